@@ -1,0 +1,6 @@
+sources += files(
+  'arena.c',
+  'error.c',
+  'fs.c',
+  'json.c',
+)

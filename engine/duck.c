@@ -1,0 +1,166 @@
+#define G_LOG_DOMAIN "duckdb"
+#include "engine/duck.h"
+
+#include "base/error.h"
+#include "sql/print_duckdb.h"
+
+struct Duck {
+    duckdb_database database;
+    duckdb_connection connection;
+};
+
+struct DuckRows {
+    duckdb_result result;
+    duckdb_data_chunk chunk;
+    idx_t row, chunk_rows;
+};
+
+static duckdb_config make_config(const DuckOptions *options)
+{
+    duckdb_config config = NULL;
+    duckdb_create_config(&config);
+    duckdb_set_config(config, "autoinstall_known_extensions", "false");
+    duckdb_set_config(config, "autoload_known_extensions", "false");
+    duckdb_set_config(config, "temp_directory", options->spill_folder ? options->spill_folder : "");
+    if (options->memory_bytes) {
+        g_autofree char *limit = g_strdup_printf("%" G_GINT64_FORMAT "B", options->memory_bytes);
+        duckdb_set_config(config, "memory_limit", limit);
+    }
+    if (options->threads) {
+        g_autofree char *threads = g_strdup_printf("%d", options->threads);
+        duckdb_set_config(config, "threads", threads);
+    }
+    return config;
+}
+
+Duck *duck_open(const DuckOptions *options, GError **error)
+{
+    g_autoptr(Duck) duck = g_new0(Duck, 1);
+    duckdb_config config = make_config(options);
+    char *message = NULL;
+    bool opened = duckdb_open_ext(NULL, &duck->database, config, &message) == DuckDBSuccess &&
+                  duckdb_connect(duck->database, &duck->connection) == DuckDBSuccess;
+    duckdb_destroy_config(&config);
+    if (!opened) {
+        fail(error, WEIR_ERROR_PASSING, "cannot start DuckDB: %s", message ? message : "no connection");
+        duckdb_free(message);
+        return NULL;
+    }
+    return duck_run(duck, "SET TimeZone = 'UTC'", error) ? g_steal_pointer(&duck) : NULL;
+}
+
+void duck_close(Duck *duck)
+{
+    if (!duck)
+        return;
+    duckdb_disconnect(&duck->connection);
+    duckdb_close(&duck->database);
+    g_free(duck);
+}
+
+duckdb_connection duck_connection(Duck *duck)
+{
+    return duck->connection;
+}
+
+static WeirError classify(const char *message)
+{
+    static const struct {
+        const char *prefix;
+        WeirError code;
+    } kinds[] = {
+        {"Out of Memory", WEIR_ERROR_OUT_OF_MEMORY}, {"IO Error", WEIR_ERROR_PASSING},
+        {"Parser Error", WEIR_ERROR_INTERNAL},       {"Binder Error", WEIR_ERROR_INTERNAL},
+        {"Catalog Error", WEIR_ERROR_INTERNAL},      {"INTERNAL Error", WEIR_ERROR_INTERNAL},
+        {"FATAL Error", WEIR_ERROR_INTERNAL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (g_str_has_prefix(message, kinds[i].prefix))
+            return kinds[i].code;
+    return WEIR_ERROR_DATA;
+}
+
+bool duck_fail(duckdb_result *result, GError **error)
+{
+    const char *message = duckdb_result_error(result);
+    /* After an empty line DuckDB quotes its own SQL or advises on its own settings, which users cannot act
+     * on. */
+    const char *advice = strstr(message, "\n\n");
+    int length = advice ? (int)(advice - message) : (int)strlen(message);
+    return fail(error, classify(message), "%.*s", length, message);
+}
+
+DuckRows *duck_query(Duck *duck, const char *sql, GError **error)
+{
+    g_autoptr(DuckRows) rows = g_new0(DuckRows, 1);
+    int64_t start_us = g_get_monotonic_time();
+    bool ran = duckdb_query(duck->connection, sql, &rows->result) == DuckDBSuccess;
+    g_debug("%.1f ms: %s", (double)(g_get_monotonic_time() - start_us) / 1000, sql);
+    return ran || duck_fail(&rows->result, error) ? g_steal_pointer(&rows) : NULL;
+}
+
+bool duck_run(Duck *duck, const char *sql, GError **error)
+{
+    g_autoptr(DuckRows) rows = duck_query(duck, sql, error);
+    return rows != NULL;
+}
+
+void duck_rows_free(DuckRows *rows)
+{
+    if (!rows)
+        return;
+    duckdb_destroy_data_chunk(&rows->chunk);
+    duckdb_destroy_result(&rows->result);
+    g_free(rows);
+}
+
+bool duck_rows_next(DuckRows *rows)
+{
+    if (++rows->row < rows->chunk_rows)
+        return true;
+    duckdb_destroy_data_chunk(&rows->chunk);
+    rows->chunk = duckdb_fetch_chunk(rows->result);
+    rows->row = 0;
+    rows->chunk_rows = rows->chunk ? duckdb_data_chunk_get_size(rows->chunk) : 0;
+    return rows->chunk_rows > 0;
+}
+
+bool duck_rows_is_null(const DuckRows *rows, int column)
+{
+    uint64_t *validity = duckdb_vector_get_validity(duckdb_data_chunk_get_vector(rows->chunk, column));
+    return !duckdb_validity_row_is_valid(validity, rows->row);
+}
+
+static void *column_values(const DuckRows *rows, int column)
+{
+    return duckdb_vector_get_data(duckdb_data_chunk_get_vector(rows->chunk, column));
+}
+
+int64_t duck_rows_int(const DuckRows *rows, int column)
+{
+    return duck_rows_is_null(rows, column) ? 0 : ((int64_t *)column_values(rows, column))[rows->row];
+}
+
+char *duck_rows_text(const DuckRows *rows, int column)
+{
+    if (duck_rows_is_null(rows, column))
+        return NULL;
+    duckdb_string_t *text = (duckdb_string_t *)column_values(rows, column) + rows->row;
+    return g_strndup(duckdb_string_t_data(text), duckdb_string_t_length(*text));
+}
+
+double duck_progress(Duck *duck)
+{
+    return duckdb_query_progress(duck->connection).percentage / 100;
+}
+
+void duck_print_path(const char *path, GString *out)
+{
+    g_autoptr(GString) pattern = g_string_new(NULL);
+    for (const char *c = path; *c; c++)
+        if (strchr("*?[", *c))
+            g_string_append_printf(pattern, "[%c]", *c);
+        else
+            g_string_append_c(pattern, *c);
+    print_duckdb_string(pattern->str, out);
+}

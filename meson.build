@@ -1,0 +1,37 @@
+project('weir', 'c',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c17', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DWEIR_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wno-format-nonliteral', '-Wvla',
+  '-Wno-missing-field-initializers',
+  language: 'c')
+
+duckdb = dependency('duckdb', version: '>=2', method: 'pkg-config', required: false)
+if not duckdb.found()
+  duckdb_folder = meson.project_source_root() / '.deps/duckdb'
+  duckdb = declare_dependency(
+    dependencies: cc.find_library('duckdb', dirs: duckdb_folder),
+    compile_args: ['-isystem', duckdb_folder])
+endif
+
+libraries = [duckdb, cc.find_library('m'), cc.find_library('roaring')]
+foreach name : ['glib-2.0', 'libcjson', 'libcurl', 'libevent_core', 'libmicrohttpd', 'sqlite3', 'zlib']
+  libraries += dependency(name, include_type: 'system')
+endforeach
+
+sources = []
+foreach folder : ['base', 'sql', 'pipeline', 'plan', 'storage', 'engine', 'daemon', 'api', 'cli']
+  subdir(folder)
+endforeach
+
+core = declare_dependency(
+  link_with: static_library('weir', sources, dependencies: libraries),
+  include_directories: '.',
+  dependencies: libraries)
+weir = executable('weir', 'cli/main.c', dependencies: core)
+
+subdir('tests/unit')

@@ -1,0 +1,3 @@
+sources += files(
+  'quote_duckdb.c',
+)

@@ -1,0 +1,24 @@
+#pragma once
+#include "base/arena.h"
+#include "base/json.h"
+
+/* SQL text, and the way back from a place in it to the line and column that the user wrote. */
+typedef struct Source Source;
+
+typedef struct {
+    const Source *source; /* NULL in nodes that no user wrote */
+    size_t offset;        /* into the text after substitution */
+} Position;
+
+/* Copies `text`, which starts at `first_line` (from 1) of `path`. Each `${key}` is replaced from
+ * `parameters`, an object of strings; with NULL none is. Fails on an undefined key, invalid UTF-8 or too much
+ * text. */
+const Source *source_new(Arena *arena, const char *path, int first_line, const char *text,
+                         const cJSON *parameters, GError **error);
+
+const char *position_path(Position position);
+int position_line(Position position);
+
+/* Sets a WEIR_ERROR_INVALID and returns false. The message is "PATH:LINE:COLUMN: what", then the line as the
+ * user wrote it, then a caret. */
+bool fail_at(GError **error, Position position, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -1,0 +1,10 @@
+# Each NAME_test.c defines test_suite(), and becomes a program of its own.
+check = dependency('check', include_type: 'system')
+runner = static_library('runner', 'runner.c', dependencies: [core, check])
+
+foreach name : [
+  'base',
+]
+  program = executable(name + '_test', name + '_test.c', link_with: runner, dependencies: [core, check])
+  test(name, program, timeout: 600, workdir: meson.project_source_root())
+endforeach
