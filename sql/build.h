@@ -8,6 +8,8 @@ Column *column_new(Tree *tree, const char *name, const Type *type);
 GPtrArray *columns_from_schema(Tree *tree, const Type *schema);
 const Type *columns_to_schema(Tree *tree, const GPtrArray *columns);
 
+/* A node that holds a copy of `value`. */
+Expr *expr_new(Tree *tree, Expr value);
 Expr *expr_column(Tree *tree, Column *column);
 /* An EXPR_COLUMN for each of `columns`. */
 GPtrArray *expr_columns(Tree *tree, const GPtrArray *columns);
@@ -19,6 +21,7 @@ Expr *expr_cast(Tree *tree, Expr *value, const Type *type);
 /* Whether `expr` calls the function that has `name` in the function table. */
 bool expr_calls(const Expr *expr, const char *name);
 bool expr_equal(const Expr *a, const Expr *b);
+bool exprs_equal(const GPtrArray *a, const GPtrArray *b);
 
 /* The first node, parents before children, for which `matches` is true. Does not enter subqueries. Accepts
  * NULL. */

@@ -1,3 +1,6 @@
 sources += files(
+  'build.c',
   'quote_duckdb.c',
+  'source.c',
+  'type.c',
 )

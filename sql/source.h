@@ -5,6 +5,8 @@
 /* SQL text, and the way back from a place in it to the line and column that the user wrote. */
 typedef struct Source Source;
 
+enum { MAX_SOURCE_BYTES = 4 * 1024 * 1024 };
+
 typedef struct {
     const Source *source; /* NULL in nodes that no user wrote */
     size_t offset;        /* into the text after substitution */
@@ -15,6 +17,9 @@ typedef struct {
  * text. */
 const Source *source_new(Arena *arena, const char *path, int first_line, const char *text,
                          const cJSON *parameters, GError **error);
+
+/* The text after substitution. */
+const char *source_text(const Source *source);
 
 const char *position_path(Position position);
 int position_line(Position position);

@@ -28,6 +28,8 @@ typedef struct {
 typedef struct Expr Expr;
 typedef struct Rel Rel;
 typedef struct Function Function;
+typedef struct ExprSyntax ExprSyntax;
+typedef struct RelSyntax RelSyntax;
 
 typedef struct {
     Expr *expr;
@@ -71,8 +73,9 @@ struct Expr {
     ExprKind kind;
     Position position;
     const Type *type;
-    const char
-        *text; /* LITERAL: the value as a cast to STRING in UTC spells it. CALL: the name as written. */
+    /* LITERAL: the value as a cast to STRING in UTC spells it; an interval is a number of months or
+     * microseconds, and BINARY is hexadecimal. CALL: the name as written. */
+    const char *text;
     Column *column;
     const Function *function;
     GPtrArray *args; /* Expr */
@@ -80,6 +83,9 @@ struct Expr {
     Expr *filter;    /* aggregates: FILTER (WHERE ...) */
     Window *window;  /* OVER (...) */
     Rel *query;
+    bool ignore_nulls;  /* IGNORE NULLS */
+    bool is_try;        /* CAST: NULL where it would fail */
+    ExprSyntax *syntax; /* before analysis */
 };
 
 /* `name => value` in a table function's call. */
@@ -107,6 +113,9 @@ typedef enum {
     REL_SORT,      /* order; then limit and offset, if set. order may be empty. */
     /* Before analysis only: */
     REL_SELECT,
+    REL_WITH,
+    REL_CTE,
+    REL_ALIAS,
 } RelKind;
 
 struct Rel {
@@ -128,4 +137,7 @@ struct Rel {
     bool stream;
     Expr *version_as_of, *timestamp_as_of; /* literals */
     void *binding;                         /* what the resolver or the planner says a leaf is */
+
+    bool outer;        /* GENERATE: a row that makes none is kept, with NULLs */
+    RelSyntax *syntax; /* before analysis */
 };

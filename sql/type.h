@@ -26,6 +26,8 @@ typedef enum {
     TYPE_STRUCT,
 } TypeKind;
 
+enum { MAX_DECIMAL_PRECISION = 38 };
+
 typedef struct Type Type;
 
 typedef struct {
@@ -50,12 +52,16 @@ const Type *type_map(Arena *arena, const Type *key, const Type *value);
 const Type *type_struct(Arena *arena, GPtrArray *fields);
 Field *field_new(Arena *arena, const char *name, const Type *type);
 
+/* Whether two names of columns, fields or tables are the same but for letter case. */
+bool name_equal(const char *a, const char *b);
+
 /* Ignores comments, and the letter case of field names. */
 bool type_equal(const Type *a, const Type *b);
 /* Whether the type, or one nested in it, is of `kind`. */
 bool type_contains(const Type *type, TypeKind kind);
 bool type_is_integer(const Type *type);
 bool type_is_floating(const Type *type);
+bool type_is_numeric(const Type *type);
 
 /* As SQL spells it: "ARRAY<DECIMAL(10,2)>". */
 const char *type_name(Arena *arena, const Type *type);
