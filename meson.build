@@ -1,7 +1,7 @@
 project('weir', 'c',
   version: '0.1.0',
   meson_version: '>=1.0',
-  default_options: ['c_std=c17', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'])
+  default_options: ['c_std=gnu17', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'])
 
 cc = meson.get_compiler('c')
 add_project_arguments(

@@ -1,1 +1,5 @@
-sources += files()
+sources += files(
+  'db.c',
+  'schema_of_pipelines.c',
+  'schema_of_tables.c',
+)

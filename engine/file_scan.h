@@ -1,0 +1,18 @@
+#pragma once
+#include "engine/duck.h"
+#include "engine/listing.h"
+
+/* Reading users' files by Spark's rules. */
+
+/* Registers what the SELECTs below call. Once for each Duck. */
+bool file_scan_register(Duck *duck, GError **error);
+
+/* Appends a SELECT of the source's columns, in order and typed as sql/print_duckdb.h says, over `files`
+ * (SourceFile; possibly none). A record that cannot be read exactly fails the statement that runs it. */
+bool file_scan_print(Tree *tree, Duck *duck, const FileSource *source, const GPtrArray *files, GString *out,
+                     GError **error);
+
+/* After such a statement failed with WEIR_ERROR_DATA: if a record of `files` is the cause, replaces `*error`
+ * with one that names the file, the line and the cause, and returns true. */
+bool file_scan_explain(Tree *tree, Duck *duck, const FileSource *source, const GPtrArray *files,
+                       GError **error);

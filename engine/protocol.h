@@ -1,0 +1,48 @@
+#pragma once
+
+/* What the daemon and a worker say to each other: one JSON object a line, on the worker's standard input and
+ * output.
+ *
+ *     weir worker --data DIR --lane heavy|light --memory BYTES --threads N [--allow-path DIR]...
+ *
+ * BYTES is the whole slot. A worker takes one request at a time, may send {"progress": 0..1} lines, and then
+ * sends one reply, which has an "outcome". It exits when its input ends. To stop a job, the daemon kills the
+ * worker.
+ *
+ * Every reply has peak_memory_bytes, and one of these outcomes:
+ *     done     finished
+ *     more     a slice is finished: commit it and send the same request again
+ *     promote  too much for a light slot, as "reason" says; nothing was written: send it to the heavy lane
+ *     failed   error: {code, message}, with a code as error_code_name spells it
+ * "commit", where present, is for commit_apply.
+ *
+ * {"kind": "build", "pipeline_id"?, "spec", "explain"?}
+ *     spec is the API's, with the update's parameters merged into its configuration. A failure also has
+ * "errors", a list of every message. Success has "graph": {"flows": [...]}, inputs before their readers; a
+ * flow is name         unique in the graph; the table's name as users would write it table
+ * catalog.schema.table type         STREAMING_TABLE or MATERIALIZED_VIEW inputs       the tables it reads, in
+ * this pipeline or not: [catalog.schema.table] always_runs  it reads files or calls a volatile function, so
+ * unchanged inputs prove nothing fingerprint  changes when the definition does schema       the table's, as
+ * Spark's JSON expectations [{name, condition, action}] comment? maintenance  only with explain: [{strategy,
+ * reason}], a step each definition   for workers only A pipeline's graph is the same as long as "stamp", a
+ * string beside "graph", is: a request that carries the last "stamp" may get "unchanged": true in place of a
+ * graph.
+ *
+ * {"kind": "flow", "attempt", "update_id", "flow", "full_refresh", "force", "continuation"?, "split"?}
+ *     attempt is a UUID; continuation is what the previous slice's reply had under that name. A heavy job
+ * that ran out of memory is sent again with "split": how often it has done so since its last commit. The
+ * reply has strategy          snapshot, append, skip, row_by_row, merge, affected_keys or recompute reason in
+ * words rows_in, rows_out, rows_deleted, bytes_out, dropped_records expectations      [{name, passed_records,
+ * failed_records}] fraction_done     of the flow's work in this update, 0..1 planning          only for
+ * views: the details of a planning_information event
+ *
+ * {"kind": "upkeep", "attempt", "table", "oldest_reader_ms"}
+ *     Never at the same time as a flow's job on that table. The reply has strategy (compact, checkpoint,
+ * vacuum or skip), reason, rows_in and rows_out. Upkeep that is due again afterwards is asked for again.
+ *
+ * {"kind": "query", "statement", "catalog"?, "schema"?, "row_limit"?, "folder"}
+ *     Writes the rows into the existing folder as 0.json, 1.json ..., each a JSON array of rows, which are
+ * arrays of strings and nulls; arrays, maps and structs are JSON text. The reply has columns    [{name,
+ * type_text, type_name}], as in the Statement Execution API chunks     [row count], at least one truncated
+ * row_limit cut rows off
+ */

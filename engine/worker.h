@@ -1,0 +1,15 @@
+#pragma once
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *data_folder; /* absolute */
+    char **allowed_paths;    /* NULL-terminated, or NULL */
+    bool heavy;
+    int64_t memory_bytes;
+    int threads;
+} WorkerOptions;
+
+/* Answers the requests of engine/protocol.h until standard input ends. */
+bool worker_serve(const WorkerOptions *options, GError **error);

@@ -1,0 +1,15 @@
+#pragma once
+#include <glib.h>
+#include <stdbool.h>
+
+/* Which of the machine's files a pipeline may read: those under DIR/files or an allowed root, and never the
+ * rest of the data folder (the token, the state, the tables), wherever that lies. */
+typedef struct Access Access;
+
+/* `allowed_paths` is NULL-terminated, or NULL. */
+Access *access_new(const char *data_folder, char *const *allowed_paths);
+void access_free(Access *access);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Access, access_free)
+
+/* The path with its symbolic links resolved, for g_free. It need not exist. Otherwise WEIR_ERROR_DENIED. */
+char *access_resolve(const Access *access, const char *path, GError **error);

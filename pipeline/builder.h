@@ -1,0 +1,14 @@
+#pragma once
+#include "pipeline/flow.h"
+
+typedef struct {
+    Surroundings surroundings; /* for tables that the pipeline does not define */
+    /* Called for each sound flow, inputs first. It may add to the flow's JSON, or refuse the flow. */
+    bool (*review)(void *context, Tree *tree, const Flow *flow, cJSON *json, GError **error);
+    void *context;
+} BuildHooks;
+
+/* Reads and checks the pipeline that `spec` names, touching no data, and returns the "graph" of
+ * engine/protocol.h. On failure returns NULL, having appended every problem's message to the JSON array
+ * `errors`, in a stable order. Tables that the pipeline defines have no binding. */
+cJSON *builder_build(const cJSON *spec, const BuildHooks *hooks, cJSON *errors);

@@ -1,0 +1,211 @@
+#include "storage/db.h"
+
+#include "base/error.h"
+#include "storage/schema.h"
+
+#include <sqlite3.h>
+
+enum { BUSY_TIMEOUT_MS = 10000 };
+
+struct Db {
+    sqlite3 *connection;
+    char *folder;
+    GHashTable *idle_statements; /* SQL text to sqlite3_stmt */
+    int depth;
+    GError *failure;
+};
+
+struct DbRows {
+    Db *db;
+    sqlite3_stmt *statement; /* NULL after a failure */
+};
+
+static void record_failure(Db *db)
+{
+    if (db->failure)
+        return;
+    int code = sqlite3_errcode(db->connection);
+    WeirError kind = code == SQLITE_CORRUPT || code == SQLITE_NOTADB     ? WEIR_ERROR_DAMAGED
+                     : code == SQLITE_ERROR || code == SQLITE_CONSTRAINT ? WEIR_ERROR_INTERNAL
+                                                                         : WEIR_ERROR_PASSING;
+    fail(&db->failure, kind, "%s/state.db: %s", db->folder, sqlite3_errmsg(db->connection));
+}
+
+static void run_script(Db *db, const char *sql)
+{
+    if (!db->failure && sqlite3_exec(db->connection, sql, NULL, NULL, NULL) != SQLITE_OK)
+        record_failure(db);
+}
+
+static bool migrate(Db *db, GError **error)
+{
+    db_begin(db);
+    int64_t version = db_int(db, "PRAGMA user_version");
+    if (version > SCHEMA_VERSION)
+        fail(&db->failure, WEIR_ERROR_CONFLICT, "%s/state.db was written by a newer Weir", db->folder);
+    if (version == 0) {
+        run_script(db, schema_of_pipelines);
+        run_script(db, schema_of_tables);
+        run_script(db, "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION));
+    }
+    return db_end(db, error);
+}
+
+static void finalize_statement(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+Db *db_open(const char *folder, bool writes, GError **error)
+{
+    g_autoptr(Db) db = g_new0(Db, 1);
+    db->folder = g_strdup(folder);
+    db->idle_statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize_statement);
+    g_autofree char *path = g_build_filename(folder, "state.db", NULL);
+    int mode = writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    if (sqlite3_open_v2(path, &db->connection, mode | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        record_failure(db);
+    sqlite3_busy_timeout(db->connection, BUSY_TIMEOUT_MS);
+    if (writes)
+        run_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+    if (db->failure) {
+        g_propagate_error(error, g_steal_pointer(&db->failure));
+        return NULL;
+    }
+    return !writes || migrate(db, error) ? g_steal_pointer(&db) : NULL;
+}
+
+void db_close(Db *db)
+{
+    if (!db)
+        return;
+    g_hash_table_unref(db->idle_statements);
+    sqlite3_close(db->connection);
+    g_clear_error(&db->failure);
+    g_free(db->folder);
+    g_free(db);
+}
+
+const char *db_folder(const Db *db)
+{
+    return db->folder;
+}
+
+/* With one writing connection, a read never has to be upgraded past another's write. */
+void db_begin(Db *db)
+{
+    db->depth++;
+    db_run(db, "SAVEPOINT step");
+}
+
+void db_rollback(Db *db)
+{
+    bool outermost = --db->depth == 0;
+    /* A failure dooms the outer transactions too: SQLite may have rolled all of them back already. */
+    if (!outermost) {
+        run_script(db, "ROLLBACK TO step; RELEASE step");
+        return;
+    }
+    if (!sqlite3_get_autocommit(db->connection))
+        (void)sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
+    g_clear_error(&db->failure);
+}
+
+bool db_end(Db *db, GError **error)
+{
+    db_run(db, "RELEASE step");
+    if (!db->failure) {
+        db->depth--;
+        return true;
+    }
+    g_propagate_error(error, g_error_copy(db->failure));
+    db_rollback(db);
+    return false;
+}
+
+static sqlite3_stmt *take_statement(Db *db, const char *sql)
+{
+    sqlite3_stmt *statement = NULL;
+    if (!g_hash_table_steal_extended(db->idle_statements, sql, NULL, (void **)&statement) &&
+        sqlite3_prepare_v3(db->connection, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL) != SQLITE_OK)
+        record_failure(db);
+    return statement;
+}
+
+DbRows *db_query_values(Db *db, const char *sql, const DbValue *values)
+{
+    g_assert(db->depth > 0);
+    DbRows *rows = g_new0(DbRows, 1);
+    rows->db = db;
+    rows->statement = db->failure ? NULL : take_statement(db, sql);
+    for (int i = 0; rows->statement && values[i].kind != DB_END; i++) {
+        int code = values[i].kind == DB_IS_INT
+                       ? sqlite3_bind_int64(rows->statement, i + 1, values[i].number)
+                       : sqlite3_bind_text(rows->statement, i + 1, values[i].text, -1, SQLITE_TRANSIENT);
+        if (code != SQLITE_OK)
+            record_failure(db);
+    }
+    return rows;
+}
+
+void db_rows_free(DbRows *rows)
+{
+    if (rows && rows->statement) {
+        sqlite3_reset(rows->statement);
+        sqlite3_clear_bindings(rows->statement);
+        g_hash_table_replace(rows->db->idle_statements, (char *)sqlite3_sql(rows->statement),
+                             rows->statement);
+    }
+    g_free(rows);
+}
+
+bool db_rows_next(DbRows *rows)
+{
+    if (rows->db->failure)
+        return false;
+    int code = sqlite3_step(rows->statement);
+    if (code != SQLITE_ROW && code != SQLITE_DONE)
+        record_failure(rows->db);
+    return code == SQLITE_ROW;
+}
+
+int64_t db_rows_drain(DbRows *rows)
+{
+    while (db_rows_next(rows))
+        continue;
+    int64_t changed = rows->db->failure ? 0 : sqlite3_changes64(rows->db->connection);
+    db_rows_free(rows);
+    return changed;
+}
+
+int64_t db_rows_first_int(DbRows *rows)
+{
+    int64_t value = db_rows_next(rows) ? db_rows_int(rows, 0) : 0;
+    db_rows_free(rows);
+    return value;
+}
+
+bool db_rows_is_null(const DbRows *rows, int column)
+{
+    return sqlite3_column_type(rows->statement, column) == SQLITE_NULL;
+}
+
+int64_t db_rows_int(const DbRows *rows, int column)
+{
+    return sqlite3_column_int64(rows->statement, column);
+}
+
+const char *db_rows_text(const DbRows *rows, int column)
+{
+    return (const char *)sqlite3_column_text(rows->statement, column);
+}
+
+cJSON *db_rows_json(DbRows *rows, int column)
+{
+    const char *text = db_rows_text(rows, column);
+    cJSON *value = text ? json_parse(text, NULL) : NULL;
+    if (text && !value && !rows->db->failure)
+        fail(&rows->db->failure, WEIR_ERROR_DAMAGED, "%s/state.db: column %s holds damaged JSON",
+             rows->db->folder, sqlite3_column_name(rows->statement, column));
+    return value;
+}

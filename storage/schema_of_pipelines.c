@@ -1,0 +1,3 @@
+#include "storage/schema.h"
+
+const char schema_of_pipelines[] = "";

@@ -1,0 +1,71 @@
+#include "storage/schema.h"
+
+const char schema_of_tables[] =
+    /* version is -1 before the first commit. revision counts every change to the table's rows here, staged
+     * ones too. metadata is what the Delta log says of the table; history before first_version is forgotten.
+     */
+    "CREATE TABLE tables ("
+    " id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, uuid TEXT NOT NULL, pipeline_id TEXT,"
+    " version INTEGER NOT NULL DEFAULT -1, revision INTEGER NOT NULL DEFAULT 0,"
+    " first_version INTEGER NOT NULL DEFAULT 0, checkpoint_version INTEGER NOT NULL DEFAULT -1) STRICT;"
+
+    /* One build of a table from nothing. A staged one grows beside the live one until a commit swaps them. */
+    "CREATE TABLE generations ("
+    " id INTEGER PRIMARY KEY AUTOINCREMENT, table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,"
+    " state TEXT NOT NULL CHECK (state IN ('staged', 'live')), UNIQUE (table_id, state)) STRICT;"
+
+    /* One Delta version. metadata (schema, properties, comment, features) is NULL where it did not change.
+     * has_changes: the rows of `changes` tell what the commit did to the table's contents. */
+    "CREATE TABLE commits ("
+    " table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, version INTEGER NOT NULL,"
+    " kind TEXT NOT NULL CHECK (kind IN ('append', 'change', 'reorganise', 'replace')),"
+    " time_ms INTEGER NOT NULL, has_changes INTEGER NOT NULL, metadata TEXT,"
+    " PRIMARY KEY (table_id, version)) STRICT, WITHOUT ROWID;"
+    "CREATE INDEX commits_with_metadata ON commits (table_id, version) WHERE metadata IS NOT NULL;"
+
+    /* A Parquet file with one deletion vector, live from `added` until `removed`; `added` is NULL while it is
+     * staged. Part 0 is the table that readers see; the others are its private state. width is its number of
+     * columns. */
+    "CREATE TABLE files ("
+    " id INTEGER PRIMARY KEY AUTOINCREMENT, table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,"
+    " part INTEGER NOT NULL, path TEXT NOT NULL, bytes INTEGER NOT NULL, rows INTEGER NOT NULL,"
+    " width INTEGER NOT NULL, stats TEXT NOT NULL, vector_path TEXT, vector_offset INTEGER NOT NULL,"
+    " vector_bytes INTEGER NOT NULL, deleted_rows INTEGER NOT NULL, added INTEGER, removed INTEGER) STRICT;"
+    "CREATE INDEX files_by_removal ON files (table_id, removed);"
+    "CREATE INDEX files_by_addition ON files (table_id, added);"
+    "CREATE INDEX files_by_path ON files (path);"
+    "CREATE INDEX files_by_vector ON files (vector_path) WHERE vector_path IS NOT NULL;"
+
+    /* Every row of the file was inserted (sign 1) or deleted (-1) by the commit. It may be a data file too.
+     */
+    "CREATE TABLE changes ("
+    " table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, version INTEGER NOT NULL,"
+    " sign INTEGER NOT NULL, path TEXT NOT NULL, bytes INTEGER NOT NULL, rows INTEGER NOT NULL,"
+    " width INTEGER NOT NULL) STRICT;"
+    "CREATE INDEX changes_by_version ON changes (table_id, version);"
+    "CREATE INDEX changes_by_path ON changes (path);"
+
+    /* Paths that state.db let go of, relative to the data folder, until they are off the disk. */
+    "CREATE TABLE trash (path TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;"
+
+    /* How far a flow has come in one generation of its table. loading: the first load has slices left. */
+    "CREATE TABLE checkpoints ("
+    " id INTEGER PRIMARY KEY, generation_id INTEGER NOT NULL REFERENCES generations ON DELETE CASCADE,"
+    " flow TEXT NOT NULL, fingerprint TEXT NOT NULL, loading INTEGER NOT NULL, state TEXT NOT NULL,"
+    " UNIQUE (generation_id, flow)) STRICT;"
+
+    /* The version of an input that a checkpoint reflects. A stream that is still reading that version's files
+     * has read those up to the id in `after_file`; otherwise it is NULL. input_id outlives a dropped table.
+     */
+    "CREATE TABLE pins ("
+    " checkpoint_id INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE, input_id INTEGER NOT NULL,"
+    " stream INTEGER NOT NULL, generation_id INTEGER NOT NULL, version INTEGER NOT NULL, after_file INTEGER,"
+    " PRIMARY KEY (checkpoint_id, input_id, stream)) STRICT, WITHOUT ROWID;"
+    "CREATE INDEX pins_by_input ON pins (input_id);"
+
+    /* The files that a stream has read, each up to read_bytes. source numbers the flow's calls of read_files.
+     */
+    "CREATE TABLE source_files ("
+    " checkpoint_id INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE, source INTEGER NOT NULL,"
+    " path TEXT NOT NULL, bytes INTEGER NOT NULL, modified_ns INTEGER NOT NULL, read_bytes INTEGER NOT NULL,"
+    " PRIMARY KEY (checkpoint_id, source, path)) STRICT, WITHOUT ROWID;";
