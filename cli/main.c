@@ -1,7 +1,56 @@
+#include "cli/commands.h"
+#include "cli/options.h"
+
+#include <locale.h>
 #include <stdio.h>
 
-int main(void)
+typedef struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary; /* NULL keeps the command out of the help */
+} Command;
+
+static const Command commands[] = {
+    {0},
+};
+
+static void print_help(FILE *stream)
 {
-    (void)puts("weir " WEIR_VERSION);
-    return 0;
+    (void)fputs("Weir keeps tables up to date from event streams.\n\nUsage:\n  weir COMMAND [OPTION]...\n\n"
+                "Commands:\n",
+                stream);
+    for (const Command *command = commands; command->name; command++)
+        if (command->summary)
+            (void)fprintf(stream, "  %-10s%s\n", command->name, command->summary);
+    (void)fputs("\n'weir COMMAND --help' lists a command's options; 'weir --version' prints the version.\n\n"
+                "Example:\n  weir run examples/transactions --data data --set landing=$PWD/landing\n",
+                stream);
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: numbers are read and written one way everywhere. */
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_MISUSE;
+    }
+    const char *name = argv[1];
+    if (g_str_equal(name, "--help") || g_str_equal(name, "-h")) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (g_str_equal(name, "--version")) {
+        (void)puts("weir " WEIR_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (const Command *command = commands; command->name; command++) {
+        if (!g_str_equal(name, command->name))
+            continue;
+        g_autofree char *title = g_strconcat("weir ", name, NULL);
+        g_set_prgname(title);
+        return command->run(argc - 1, argv + 1);
+    }
+    g_set_prgname("weir");
+    return report_misuse("unknown command '%s'", name);
 }

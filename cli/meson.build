@@ -1,1 +1,5 @@
-sources += files()
+sources += files(
+  'options.c',
+  'terminal.c',
+  'worker.c',
+)

@@ -1,0 +1,12 @@
+#pragma once
+
+/* Beside EXIT_SUCCESS and EXIT_FAILURE: the command line itself is wrong. */
+enum { EXIT_MISUSE = 2 };
+
+/* Each takes its own name as argv[0] and returns the exit status. */
+int command_serve(int argc, char **argv);
+int command_run(int argc, char **argv);
+int command_validate(int argc, char **argv);
+int command_explain(int argc, char **argv);
+int command_sql(int argc, char **argv);
+int command_worker(int argc, char **argv);
