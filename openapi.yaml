@@ -1,0 +1,726 @@
+openapi: 3.1.0
+info:
+  title: Weir
+  version: 0.1.0
+  description: |
+    The Databricks Pipelines and Statement Execution APIs, with a few more fields and routes.
+    Bodies are JSON objects in UTF-8, of at most 4 MiB. A missing body counts as `{}`, and a null member as a
+    missing one. Integers may be sent as strings, and the arguments of a GET or DELETE may be sent as its body.
+    Times are milliseconds since the epoch unless they are strings, which are ISO 8601 in UTC.
+servers:
+  - url: http://127.0.0.1:8470
+security:
+  - token: []
+
+paths:
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Answers while the daemon is up
+      security: []
+      responses:
+        "200":
+          description: The daemon is up.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [status, version]
+                properties:
+                  status:
+                    description: "`degraded` while state.db cannot be written, as `message` explains."
+                    enum: [ok, degraded]
+                  version: {type: string}
+                  message: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /.well-known/databricks-config:
+    get:
+      operationId: getClientConfig
+      summary: Satisfies the probe that the Databricks SDK makes when it starts
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Empty"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/pipelines:
+    post:
+      operationId: createPipeline
+      summary: Creates a pipeline
+      description: Its sources are not read until an update starts. A name that is taken gets a 409.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Spec"
+              required: [name]
+              properties:
+                allow_duplicate_names: {type: boolean}
+                dry_run: {type: boolean, description: Checks the request and stores nothing.}
+                run_as: {$ref: "#/components/schemas/RunAs"}
+      responses:
+        "200":
+          description: The new pipeline's id or, for a dry run, the spec that would be stored.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                minProperties: 1
+                maxProperties: 1
+                properties:
+                  pipeline_id: {$ref: "#/components/schemas/Id"}
+                  effective_settings: {$ref: "#/components/schemas/Spec"}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      operationId: listPipelines
+      summary: Lists pipelines
+      parameters:
+        - {name: max_results, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 25}}
+        - $ref: "#/components/parameters/page_token"
+        - name: order_by
+          in: query
+          description: "`id` or `name`, then `asc` or `desc`. The default is `id asc`."
+          schema: {type: array, items: {type: string}}
+        - name: filter
+          in: query
+          description: "`name LIKE '%text%'` or `notebook='/path'`."
+          schema: {type: string}
+      responses:
+        "200":
+          description: A page of pipelines.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [statuses]
+                properties:
+                  statuses:
+                    type: array
+                    items: {$ref: "#/components/schemas/PipelineInfo", unevaluatedProperties: false}
+                  next_page_token: {type: string}
+                  prev_page_token: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/pipelines/validate:
+    post:
+      operationId: validatePipeline
+      summary: Reads and checks a pipeline's sources, storing nothing
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Spec"
+              properties:
+                explain: {type: boolean, description: Adds how each flow would be maintained.}
+      responses:
+        "200":
+          description: The verdict. Mistakes in the sources are listed in `errors`.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [valid, errors, flows]
+                properties:
+                  valid: {type: boolean}
+                  errors: {$ref: "#/components/schemas/Strings"}
+                  flows: {type: array, items: {$ref: "#/components/schemas/GraphFlow"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/pipelines/{pipeline_id}:
+    parameters:
+      - $ref: "#/components/parameters/pipeline_id"
+    get:
+      operationId: getPipeline
+      summary: Gets a pipeline
+      responses:
+        "200":
+          description: The pipeline.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PipelineInfo"
+                unevaluatedProperties: false
+                required: [spec, last_modified]
+                properties:
+                  spec: {$ref: "#/components/schemas/Spec"}
+                  last_modified: {type: integer}
+                  run_as: {$ref: "#/components/schemas/RunAs"}
+                  cause: {type: string, description: "The first error of the last update to end, if it failed."}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: editPipeline
+      summary: Replaces a pipeline's spec
+      description: An active update keeps the spec that it began with. Without `name`, the name stays.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Spec"
+              properties:
+                allow_duplicate_names: {type: boolean}
+                expected_last_modified: {type: integer, description: Any other `last_modified` gets a 409.}
+                run_as: {$ref: "#/components/schemas/RunAs"}
+      responses:
+        "200": {$ref: "#/components/responses/Empty"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deletePipeline
+      summary: Stops and deletes a pipeline, with its updates and events
+      parameters:
+        - name: drop_tables
+          in: query
+          description: Deletes its tables too. Otherwise they stay, for any pipeline to read or take over.
+          schema: {type: boolean, default: false}
+        - name: force
+          in: query
+          description: Accepted for Databricks' clients. Nothing holds a deletion back.
+          schema: {type: boolean}
+      responses:
+        "200": {$ref: "#/components/responses/Empty"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/pipelines/{pipeline_id}/updates:
+    parameters:
+      - $ref: "#/components/parameters/pipeline_id"
+    post:
+      operationId: startUpdate
+      summary: Starts an update
+      description: While another is active, the answer is a 409 that names it.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/UpdateRequest"
+              unevaluatedProperties: false
+              properties:
+                reset_checkpoint_selection: {type: array, maxItems: 0}
+      responses:
+        "200":
+          description: The update has begun.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [update_id]
+                properties:
+                  update_id: {$ref: "#/components/schemas/Id"}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      operationId: listUpdates
+      summary: Lists updates, newest first
+      parameters:
+        - {name: max_results, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 25}}
+        - $ref: "#/components/parameters/page_token"
+        - name: until_update_id
+          in: query
+          description: Lists this update and those before it.
+          schema: {type: string}
+      responses:
+        "200":
+          description: A page of updates.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [updates]
+                properties:
+                  updates: {type: array, items: {$ref: "#/components/schemas/Update"}}
+                  next_page_token: {type: string}
+                  prev_page_token: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/pipelines/{pipeline_id}/updates/{update_id}:
+    get:
+      operationId: getUpdate
+      summary: Gets an update, or waits for its end
+      parameters:
+        - $ref: "#/components/parameters/pipeline_id"
+        - {name: update_id, in: path, required: true, schema: {type: string}}
+        - $ref: "#/components/parameters/wait"
+      responses:
+        "200":
+          description: The update.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [update]
+                properties:
+                  update: {$ref: "#/components/schemas/Update"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/pipelines/{pipeline_id}/stop:
+    post:
+      operationId: stopPipeline
+      summary: Cancels the active update, if there is one
+      parameters:
+        - $ref: "#/components/parameters/pipeline_id"
+      responses:
+        "200": {$ref: "#/components/responses/Empty"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/pipelines/{pipeline_id}/events:
+    get:
+      operationId: listEvents
+      summary: Lists a pipeline's events
+      parameters:
+        - $ref: "#/components/parameters/pipeline_id"
+        - {name: max_results, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 25}}
+        - $ref: "#/components/parameters/page_token"
+        - name: order_by
+          in: query
+          schema: {enum: [timestamp asc, timestamp desc], default: timestamp desc}
+        - name: filter
+          in: query
+          description: |
+            Terms joined by AND. `level`, `event_type`, `id` and `update_id` take `= 'x'` or `in ('x', 'y')`.
+            `timestamp` takes `=`, `<`, `<=`, `>` or `>=`, and an ISO 8601 time in quotes.
+          schema: {type: string}
+      responses:
+        "200":
+          description: A page of events.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [events]
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+                  next_page_token: {type: string}
+                  prev_page_token: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/sql/statements:
+    post:
+      operationId: executeStatement
+      summary: Runs a query
+      description: A mistake in the SQL is a 200 whose state is FAILED.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [statement]
+              properties:
+                statement: {type: string}
+                warehouse_id: {type: string, description: Any value will do.}
+                catalog: {type: string, default: main}
+                schema: {type: string, default: default}
+                row_limit: {type: integer, minimum: 0}
+                wait_timeout: {type: string, default: 10s, description: "`0s`, or `5s` to `50s`."}
+                on_wait_timeout: {enum: [CONTINUE, CANCEL], default: CONTINUE}
+                disposition: {const: INLINE}
+                format: {const: JSON_ARRAY}
+      responses:
+        "200": {$ref: "#/components/responses/Statement"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/sql/statements/{statement_id}:
+    parameters:
+      - $ref: "#/components/parameters/statement_id"
+    get:
+      operationId: getStatement
+      summary: Gets a statement, or waits for its end
+      description: A statement is forgotten an hour after it ends, and when the daemon stops.
+      parameters:
+        - $ref: "#/components/parameters/wait"
+      responses:
+        "200": {$ref: "#/components/responses/Statement"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteStatement
+      summary: Cancels and forgets a statement, and removes its result
+      responses:
+        "200": {$ref: "#/components/responses/Empty"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/sql/statements/{statement_id}/cancel:
+    post:
+      operationId: cancelStatement
+      summary: Cancels a statement, unless it has ended
+      parameters:
+        - $ref: "#/components/parameters/statement_id"
+      responses:
+        "200": {$ref: "#/components/responses/Empty"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/sql/statements/{statement_id}/result/chunks/{chunk_index}:
+    get:
+      operationId: getResultChunk
+      summary: Gets a part of a statement's result
+      parameters:
+        - $ref: "#/components/parameters/statement_id"
+        - {name: chunk_index, in: path, required: true, schema: {type: integer, minimum: 0}}
+      responses:
+        "200":
+          description: The chunk.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Chunk"}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: The contents of the file `token` in the data folder.
+
+  parameters:
+    pipeline_id:
+      name: pipeline_id
+      in: path
+      required: true
+      description: The pipeline's id or, if no other has it, its name.
+      schema: {type: string}
+    statement_id: {name: statement_id, in: path, required: true, schema: {type: string}}
+    page_token:
+      name: page_token
+      in: query
+      description: From an earlier page. It carries that page's filter and order.
+      schema: {type: string}
+    wait:
+      name: wait
+      in: query
+      description: Holds the answer until the work ends or this time has passed, at most `3600s`.
+      schema: {type: string, pattern: "^[0-9]+(s|ms)$"}
+
+  responses:
+    Empty:
+      description: Done.
+      content:
+        application/json:
+          schema: {type: object, additionalProperties: false}
+    Statement:
+      description: The statement, with its first rows if it has succeeded.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Statement"}
+    Error:
+      description: The request was refused (4xx) or could not be carried out (500).
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+
+  schemas:
+    Id: {type: string, format: uuid}
+    Strings: {type: array, items: {type: string}}
+    StringMap: {type: object, additionalProperties: {type: string}}
+
+    Error:
+      type: object
+      additionalProperties: false
+      required: [error_code, message]
+      properties:
+        error_code:
+          enum:
+            - INVALID_PARAMETER_VALUE # 400
+            - UNAUTHENTICATED # 401
+            - PERMISSION_DENIED # 403
+            - RESOURCE_DOES_NOT_EXIST # 404
+            - ENDPOINT_NOT_FOUND # 404
+            - METHOD_NOT_ALLOWED # 405
+            - RESOURCE_CONFLICT # 409
+            - REQUEST_TOO_LARGE # 413
+            - RESOURCE_EXHAUSTED # 429
+            - IO_ERROR # 500
+            - DATA_LOSS # 500
+            - INTERNAL_ERROR # 500
+        message: {type: string}
+
+    Spec:
+      type: object
+      description: |
+        Other members, such as `clusters` and `photon`, are stored and returned. These are refused unless false
+        or empty: `continuous`, `storage`, `event_log`, `notifications`, `trigger.cron`, `filters`,
+        `restart_window`, `ingestion_definition` and `gateway_definition`.
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        name: {type: string, minLength: 1, maxLength: 255}
+        root_path: {type: string, description: "A bundle folder. Paths are absolute, or relative to DIR/files."}
+        libraries:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
+            properties:
+              file: {type: object, required: [path], properties: {path: {type: string}}}
+              notebook: {type: object, required: [path], properties: {path: {type: string}}}
+              glob: {type: object, required: [include], properties: {include: {type: string}}}
+        catalog: {type: string}
+        schema: {type: string}
+        target: {type: string, description: The old name of `schema`. Give only one of them.}
+        configuration: {$ref: "#/components/schemas/StringMap"}
+        tags: {$ref: "#/components/schemas/StringMap"}
+        continuous: {const: false}
+        development: {type: boolean}
+
+    RunAs:
+      type: object
+      description: Stored and returned. Every pipeline runs as the daemon's user.
+
+    UpdateState:
+      enum:
+        [WAITING_FOR_RESOURCES, INITIALIZING, RESETTING, SETTING_UP_TABLES, RUNNING, STOPPING, COMPLETED,
+         FAILED, CANCELED]
+
+    PipelineInfo:
+      type: object
+      required: [pipeline_id, name, state, health, creator_user_name, run_as_user_name, latest_updates]
+      properties:
+        pipeline_id: {$ref: "#/components/schemas/Id"}
+        name: {type: string}
+        state: {enum: [IDLE, RUNNING]}
+        health: {enum: [HEALTHY, UNHEALTHY], description: UNHEALTHY if the last update to end failed.}
+        creator_user_name: {type: string}
+        run_as_user_name: {type: string}
+        latest_updates:
+          type: array
+          maxItems: 5
+          items:
+            type: object
+            additionalProperties: false
+            required: [update_id, state, creation_time]
+            properties:
+              update_id: {$ref: "#/components/schemas/Id"}
+              state: {$ref: "#/components/schemas/UpdateState"}
+              creation_time: {type: string, format: date-time}
+
+    UpdateRequest:
+      type: object
+      properties:
+        full_refresh: {type: boolean, description: Builds every table again. It excludes the selections.}
+        refresh_selection:
+          $ref: "#/components/schemas/Strings"
+          description: The tables to update, by short or full name. With both selections empty, all are.
+        full_refresh_selection:
+          $ref: "#/components/schemas/Strings"
+          description: The tables to build again.
+        validate_only: {type: boolean, description: Checks the sources and touches no table.}
+        force: {type: boolean, description: Allows a full refresh that would lose rows.}
+        parameters:
+          $ref: "#/components/schemas/StringMap"
+          description: Overrides the spec's configuration for this update.
+        cause:
+          default: API_CALL
+          enum:
+            [API_CALL, USER_ACTION, JOB_TASK, RETRY_ON_FAILURE, SCHEMA_CHANGE, SERVICE_UPGRADE,
+             INFRASTRUCTURE_MAINTENANCE]
+
+    Update:
+      $ref: "#/components/schemas/UpdateRequest"
+      unevaluatedProperties: false
+      required:
+        [pipeline_id, update_id, state, cause, creation_time, config, full_refresh, validate_only, flows, jobs]
+      properties:
+        pipeline_id: {$ref: "#/components/schemas/Id"}
+        update_id: {$ref: "#/components/schemas/Id"}
+        state: {$ref: "#/components/schemas/UpdateState"}
+        creation_time: {type: integer}
+        end_time: {type: integer}
+        config: {$ref: "#/components/schemas/Spec"}
+        errors: {$ref: "#/components/schemas/Strings", description: Why it failed.}
+        flows: {type: array, items: {$ref: "#/components/schemas/Flow"}}
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+
+    Flow:
+      type: object
+      additionalProperties: false
+      required: [name, table, state, progress, rows_out]
+      properties:
+        name: {type: string}
+        table: {type: string}
+        state: {enum: [QUEUED, RUNNING, COMPLETED, FAILED, SKIPPED, STOPPED, EXCLUDED]}
+        progress: {type: number, minimum: 0, maximum: 1}
+        rows_out: {type: integer}
+        eta_ms: {type: integer, description: The estimated time left.}
+        error: {type: string}
+
+    Job:
+      description: One try at a flow, or at a slice of it.
+      type: object
+      additionalProperties: false
+      required: [flow, lane, reason, state, start_time, rows_in, rows_out, peak_memory_bytes]
+      properties:
+        flow: {type: string}
+        lane: {enum: [heavy, light]}
+        strategy:
+          description: Known once the job has completed.
+          enum: [snapshot, append, skip, row_by_row, merge, affected_keys, recompute]
+        reason: {type: string}
+        state: {enum: [RUNNING, COMPLETED, FAILED, CANCELED]}
+        start_time: {type: integer}
+        end_time: {type: integer}
+        rows_in: {type: integer}
+        rows_out: {type: integer}
+        peak_memory_bytes: {type: integer}
+        error: {type: string}
+
+    GraphFlow:
+      type: object
+      additionalProperties: false
+      required: [name, table, type, inputs]
+      properties:
+        name: {type: string}
+        table: {type: string}
+        type: {enum: [STREAMING_TABLE, MATERIALIZED_VIEW]}
+        inputs: {$ref: "#/components/schemas/Strings"}
+        always_runs: {type: boolean, description: It reads files or calls a volatile function.}
+        fingerprint: {type: string}
+        schema: {type: object, description: "The table's schema, as Spark's JSON."}
+        comment: {type: string}
+        expectations:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, condition, action]
+            properties:
+              name: {type: string}
+              condition: {type: string}
+              action: {type: string}
+        maintenance:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [strategy, reason]
+            properties:
+              strategy: {type: string}
+              reason: {type: string}
+
+    Event:
+      type: object
+      additionalProperties: false
+      required: [id, sequence, timestamp, event_type, level, maturity_level, message, origin, details]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        sequence:
+          type: object
+          additionalProperties: false
+          required: [control_plane_seq_no]
+          properties:
+            control_plane_seq_no: {type: integer}
+        timestamp: {type: string, format: date-time}
+        event_type:
+          enum:
+            [user_action, create_update, update_progress, dataset_definition, flow_definition, flow_progress,
+             planning_information, maintenance_progress]
+        level: {enum: [INFO, WARN, ERROR]}
+        maturity_level: {enum: [STABLE, EVOLVING]}
+        message: {type: string}
+        origin:
+          type: object
+          additionalProperties: false
+          required: [pipeline_id, pipeline_name]
+          properties:
+            pipeline_id: {$ref: "#/components/schemas/Id"}
+            pipeline_name: {type: string}
+            update_id: {$ref: "#/components/schemas/Id"}
+            flow_name: {type: string}
+            dataset_name: {type: string}
+        error:
+          type: object
+          additionalProperties: false
+          required: [fatal, exceptions]
+          properties:
+            fatal: {type: boolean}
+            exceptions:
+              type: array
+              items:
+                type: object
+                additionalProperties: false
+                required: [class_name, message]
+                properties:
+                  class_name: {type: string}
+                  message: {type: string}
+        details:
+          description: One member, named as the event's type. docs/api.md lists what each holds.
+          type: object
+          minProperties: 1
+          maxProperties: 1
+          additionalProperties: {type: object}
+
+    Statement:
+      type: object
+      additionalProperties: false
+      required: [statement_id, status]
+      properties:
+        statement_id: {$ref: "#/components/schemas/Id"}
+        status:
+          type: object
+          additionalProperties: false
+          required: [state]
+          properties:
+            state: {enum: [PENDING, RUNNING, SUCCEEDED, FAILED, CANCELED]}
+            error:
+              type: object
+              additionalProperties: false
+              required: [error_code, message]
+              properties:
+                error_code: {enum: [BAD_REQUEST, NOT_FOUND, ABORTED, RESOURCE_EXHAUSTED, IO_ERROR, INTERNAL_ERROR]}
+                message: {type: string}
+        manifest:
+          type: object
+          additionalProperties: false
+          required: [format, schema, total_row_count, total_chunk_count, truncated, chunks]
+          properties:
+            format: {const: JSON_ARRAY}
+            schema:
+              type: object
+              additionalProperties: false
+              required: [column_count, columns]
+              properties:
+                column_count: {type: integer}
+                columns: {type: array, items: {$ref: "#/components/schemas/Column"}}
+            total_row_count: {type: integer}
+            total_chunk_count: {type: integer}
+            truncated: {type: boolean}
+            chunks:
+              type: array
+              items: {$ref: "#/components/schemas/ChunkInfo", unevaluatedProperties: false}
+        result: {$ref: "#/components/schemas/Chunk"}
+
+    Column:
+      type: object
+      additionalProperties: false
+      required: [name, position, type_name, type_text]
+      properties:
+        name: {type: string}
+        position: {type: integer}
+        type_name: {type: string}
+        type_text: {type: string}
+        type_precision: {type: integer}
+        type_scale: {type: integer}
+
+    ChunkInfo:
+      type: object
+      required: [chunk_index, row_offset, row_count]
+      properties:
+        chunk_index: {type: integer}
+        row_offset: {type: integer}
+        row_count: {type: integer}
+
+    Chunk:
+      $ref: "#/components/schemas/ChunkInfo"
+      unevaluatedProperties: false
+      required: [data_array]
+      properties:
+        data_array: {type: array, items: {type: array, items: {type: [string, "null"]}}}
+        next_chunk_index: {type: integer}
+        next_chunk_internal_link: {type: string}
