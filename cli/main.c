@@ -11,6 +11,10 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
+    {"run", command_run, "Bring a pipeline's tables up to date"},
+    {"validate", command_validate, "Check a pipeline without running it"},
+    {"explain", command_explain, "Show how each table will be kept up to date"},
+    {"sql", command_sql, "Query tables"},
     {0},
 };
 

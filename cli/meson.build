@@ -1,5 +1,15 @@
 sources += files(
+  'client.c',
+  'connection.c',
+  'follow.c',
+  'interrupt.c',
   'options.c',
+  'progress.c',
+  'rows.c',
+  'run.c',
+  'spec.c',
+  'sql.c',
   'terminal.c',
+  'validate.c',
   'worker.c',
 )

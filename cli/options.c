@@ -42,6 +42,8 @@ int report_misuse(const char *format, ...)
 
 int report_failure(const GError *error)
 {
+    if (error->domain == G_OPTION_ERROR)
+        return report_misuse("%s", error->message);
     terminal_print(stderr, "weir: %s\n", error->message);
     return EXIT_FAILURE;
 }

@@ -14,6 +14,6 @@ typedef struct {
  * *operand, for g_free. Otherwise it has reported the misuse. */
 bool options_parse(const Usage *usage, int argc, char **argv, char **operand);
 
-/* Say what went wrong on standard error, and return EXIT_MISUSE and EXIT_FAILURE. */
+/* Say what went wrong on standard error, and return the exit status. A G_OPTION_ERROR is a misuse too. */
 int report_misuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int report_failure(const GError *error);

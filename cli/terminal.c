@@ -2,12 +2,21 @@
 
 #include <inttypes.h>
 
+/* Returns the character at *at, and moves past it. */
+static gunichar take_character(const char **at)
+{
+    gunichar character = text_starts_with_nul(*at) ? 0 : g_utf8_get_char_validated(*at, -1);
+    bool valid = g_unichar_validate(character);
+    *at = valid ? g_utf8_next_char(*at) : *at + 1;
+    return valid ? character : 0xfffd;
+}
+
 void terminal_escape(GString *out, const char *text, const char *kept)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (!g_unichar_iscntrl(character) || strchr(kept, *at))
+    while (*text) {
+        bool is_kept = strchr(kept, *text) != NULL;
+        gunichar character = take_character(&text);
+        if (is_kept || !g_unichar_iscntrl(character))
             g_string_append_unichar(out, character);
         else if (character == '\n')
             g_string_append(out, "\\n");
@@ -30,24 +39,23 @@ void terminal_print(FILE *stream, const char *format, ...)
     (void)fflush(stream);
 }
 
-static size_t character_width(const char *at)
+static size_t character_width(gunichar character)
 {
-    gunichar character = g_utf8_get_char(at);
     return g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
 }
 
 size_t terminal_width(const char *text)
 {
     size_t width = 0;
-    for (const char *at = text; *at; at = g_utf8_next_char(at))
-        width += character_width(at);
+    while (*text)
+        width += character_width(take_character(&text));
     return width;
 }
 
 void terminal_clip(GString *text, size_t columns)
 {
     const char *at = text->str;
-    for (size_t width = 0; *at && (width += character_width(at)) <= columns;)
+    for (size_t width = 0; *at && (width += character_width(g_utf8_get_char(at))) <= columns;)
         at = g_utf8_next_char(at);
     g_string_truncate(text, at - text->str);
 }
