@@ -1,0 +1,145 @@
+"""The scenarios. Weir is always timed from the POST to the finished update, on a daemon that already runs."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import workload
+from harness.daemon import Daemon, Pipeline
+from harness.duck import Duck
+from measure import MIB, PeakMemory, Timings, await_idle, compare, live_files, print_jobs
+
+
+@dataclass
+class Settings:
+    events: int
+    batch: int
+    snapshots: int
+    updates: int
+    endurance_updates: int
+    memory: str
+    jobs: bool
+    unchecked: bool
+
+
+class Bench:
+    """One scenario's folder, with the snapshot's events delivered."""
+
+    def __init__(self, settings: Settings, folder: Path, cache: Path) -> None:
+        self.settings, self.folder = settings, folder
+        self.data, self.out = folder / "data", folder / "baseline"
+        self.landing = workload.Landing(folder / "landing", cache)
+        self.landing.add(settings.events)
+
+    @contextmanager
+    def new_pipeline(self, *options: str) -> Iterator[Pipeline]:
+        shutil.rmtree(self.data, ignore_errors=True)
+        paths = ("--allow-path", workload.PIPELINE, "--allow-path", self.landing.folder)
+        with Daemon(self.data, *paths, *options) as daemon:
+            yield daemon.create("transactions", workload.PIPELINE, {"landing": self.landing.folder})
+
+    def time_update(self, pipeline: Pipeline, timings: Timings) -> None:
+        with timings.measure():
+            finished = pipeline.update()
+        if self.settings.jobs:
+            print(f"  {timings.label}: {timings.seconds[-1]:.3f} s")
+            print_jobs(finished)
+
+    def time_baseline(self, timings: Timings) -> None:
+        shutil.rmtree(self.out, ignore_errors=True)
+        with Duck() as duck, timings.measure():
+            workload.run_baseline(duck, self.landing, self.out)
+
+    def check(self, expert: Duck | None = None) -> None:
+        """Holds Weir's tables, and the expert's, against baseline.sql over every event delivered so far."""
+        if self.settings.unchecked:
+            print("  results NOT checked")
+            return
+        with Duck() as duck:
+            workload.run_baseline(duck, self.landing, self.out)
+        workload.assert_matches_baseline(self.data, self.out)
+        if expert:
+            for table in workload.TABLES:
+                workload.assert_same_rows(expert, table, table, workload.baseline_table(self.out, table))
+        print(f"  all {len(workload.TABLES)} tables equal those of baseline.sql")
+
+    def batches(self, count: int) -> list[Path]:
+        return self.landing.generate(count * self.settings.batch, self.settings.batch)
+
+
+def snapshot(bench: Bench) -> None:
+    """the first update, beside baseline.sql"""
+    ours, theirs = Timings("Weir"), Timings("baseline.sql")
+    for _ in range(bench.settings.snapshots):
+        bench.time_baseline(theirs)
+        with bench.new_pipeline() as pipeline:
+            await_idle(pipeline.daemon)
+            bench.time_update(pipeline, ours)
+    compare(ours, theirs)
+    bench.check()
+
+
+def memory(bench: Bench) -> None:
+    """the first update within a small budget, with the peak of all Weir's processes together"""
+    ours = Timings(f"Weir, --memory {bench.settings.memory}")
+    with (
+        bench.new_pipeline("--memory", bench.settings.memory) as pipeline,
+        PeakMemory(pipeline.daemon) as peak,
+    ):
+        bench.time_update(pipeline, ours)
+    ours.report()
+    print(f"  {'peak resident':<20}{peak.bytes // MIB:9} MiB")
+    bench.check()
+
+
+def update(bench: Bench) -> None:
+    """incremental updates, in turn with expert-update.sql on an open DuckDB file"""
+    ours, theirs = Timings("Weir"), Timings("expert-update.sql")
+    with Duck() as duck:
+        workload.run_baseline(duck, bench.landing, bench.out)
+    with Duck(bench.folder / "expert.duckdb") as expert, bench.new_pipeline() as pipeline:
+        expert.run(workload.script("expert-snapshot", out=bench.out))
+        pipeline.update()
+        for file in bench.batches(bench.settings.updates):
+            bench.landing.deliver(file)
+            await_idle(pipeline.daemon)
+            bench.time_update(pipeline, ours)
+            await_idle(pipeline.daemon)
+            with theirs.measure():
+                expert.run(workload.script("expert-update", file=file))
+        compare(ours, theirs)
+        bench.check(expert)
+
+
+def _around(timings: Timings, first: int, last: int) -> Timings:
+    part = Timings(f"updates {first}-{last}")
+    part.seconds = timings.seconds[first - 1 : last]
+    return part
+
+
+def endurance(bench: Bench) -> None:
+    """many updates with no pause: the last ones beside those around the 10th, and the number of live files"""
+    count = bench.settings.endurance_updates
+    every = Timings("all updates")
+    tables = bench.data / "tables" / "main" / "default"
+    file_counts = {}
+    with bench.new_pipeline() as pipeline:
+        pipeline.update()
+        for number, file in enumerate(bench.batches(count), start=1):
+            bench.landing.deliver(file)
+            bench.time_update(pipeline, every)
+            if number in (10, count // 4, count // 2, count * 3 // 4, count):
+                file_counts[number] = {table: live_files(tables / table) for table in workload.TABLES}
+    every.report()
+    compare(_around(every, max(count - 10, 1), count), _around(every, min(5, count), min(15, count)))
+    print(f"  {'live files after':<20}" + "".join(f"{number:>9}" for number in file_counts))
+    for table in workload.TABLES:
+        print(f"    {table:<18}" + "".join(f"{counts[table]:>9}" for counts in file_counts.values()))
+    bench.check()
+
+
+SCENARIOS: dict[str, Callable[[Bench], None]] = {
+    scenario.__name__: scenario for scenario in (snapshot, memory, update, endurance)
+}
