@@ -47,6 +47,18 @@ void json_add_int(cJSON *object, const char *key, int64_t value)
     cJSON_AddRawToObject(object, key, digits);
 }
 
+void json_add_wide_int(cJSON *object, const char *key, int64_t value)
+{
+    g_autofree char *digits = g_strdup_printf("%" G_GINT64_FORMAT, value);
+    cJSON_AddStringToObject(object, key, digits);
+}
+
+int64_t json_wide_int(const cJSON *object, const char *key)
+{
+    const char *digits = json_string(object, key);
+    return digits ? g_ascii_strtoll(digits, NULL, 10) : 0;
+}
+
 void json_add_string(cJSON *object, const char *key, const char *value)
 {
     if (value)

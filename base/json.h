@@ -19,6 +19,9 @@ bool json_bool(const cJSON *object, const char *key);
 
 /* Prints every digit, which cJSON's numbers do not. Once parsed again it is exact only up to 2^53. */
 void json_add_int(cJSON *object, const char *key, int64_t value);
+/* An integer of any size, carried as a string. */
+void json_add_wide_int(cJSON *object, const char *key, int64_t value);
+int64_t json_wide_int(const cJSON *object, const char *key);
 /* These leave the member out when the value is NULL. */
 void json_add_string(cJSON *object, const char *key, const char *value);
 void json_add_copy(cJSON *object, const char *key, const cJSON *value);

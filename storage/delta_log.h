@@ -1,7 +1,23 @@
 #pragma once
-#include "storage/db.h"
+#include "storage/table.h"
 
 /* Writes each committed version that the table's _delta_log lacks, never overwriting. Call outside any
  * transaction: after each commit, and for every table at start-up. It writes nothing to state.db.
  * WEIR_ERROR_DAMAGED if the log is ahead of state.db; jobs for that table then fail with the same message. */
 bool delta_log_publish(Db *db, const char *table, GError **error);
+
+/* WEIR_ERROR_DAMAGED if the table's log has a version that state.db does not know. */
+bool delta_log_check(const Table *table, GError **error);
+
+/* Absolute paths in the table's log. */
+char *delta_log_entry_path(Arena *arena, const Table *table, int64_t version);
+char *delta_log_checkpoint_path(Arena *arena, const Table *table, int64_t version);
+
+/* The actions that a checkpoint of the table's newest version holds, as a JSON array that the caller owns.
+ * Call inside a transaction. */
+cJSON *delta_log_checkpoint_actions(Db *db, const Table *table);
+/* Makes the synced Parquet file at `written`, which holds `action_count` actions, that checkpoint. */
+bool delta_log_adopt_checkpoint(const Table *table, const char *written, int action_count, GError **error);
+
+/* Removes the entries and checkpoints before `version`, which has a checkpoint. */
+bool delta_log_clean(const Table *table, int64_t version, GError **error);

@@ -1,13 +1,13 @@
 #include "storage/schema.h"
 
 const char schema_of_tables[] =
-    /* version is -1 before the first commit. revision counts every change to the table's rows here, staged
-     * ones too. metadata is what the Delta log says of the table; history before first_version is forgotten.
-     */
+    /* version is -1 before the first commit. revision counts the jobs' commits, staged ones too. Vacuum has
+     * let go of the files of versions before first_version, and log clean-up of the entries before
+     * first_log_version. */
     "CREATE TABLE tables ("
     " id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, uuid TEXT NOT NULL, pipeline_id TEXT,"
     " version INTEGER NOT NULL DEFAULT -1, revision INTEGER NOT NULL DEFAULT 0,"
-    " first_version INTEGER NOT NULL DEFAULT 0, checkpoint_version INTEGER NOT NULL DEFAULT -1) STRICT;"
+    " first_version INTEGER NOT NULL DEFAULT 0, first_log_version INTEGER NOT NULL DEFAULT 0) STRICT;"
 
     /* One build of a table from nothing. A staged one grows beside the live one until a commit swaps them. */
     "CREATE TABLE generations ("
@@ -21,7 +21,13 @@ const char schema_of_tables[] =
     " kind TEXT NOT NULL CHECK (kind IN ('append', 'change', 'reorganise', 'replace')),"
     " time_ms INTEGER NOT NULL, has_changes INTEGER NOT NULL, metadata TEXT,"
     " PRIMARY KEY (table_id, version)) STRICT, WITHOUT ROWID;"
+    "CREATE INDEX commits_by_time ON commits (table_id, time_ms);"
     "CREATE INDEX commits_with_metadata ON commits (table_id, version) WHERE metadata IS NOT NULL;"
+
+    /* The versions that have a checkpoint in the Delta log. */
+    "CREATE TABLE log_checkpoints ("
+    " table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, version INTEGER NOT NULL,"
+    " PRIMARY KEY (table_id, version)) STRICT, WITHOUT ROWID;"
 
     /* A Parquet file with one deletion vector, live from `added` until `removed`; `added` is NULL while it is
      * staged. Part 0 is the table that readers see; the others are its private state. width is its number of
@@ -51,7 +57,8 @@ const char schema_of_tables[] =
     /* How far a flow has come in one generation of its table. loading: the first load has slices left. */
     "CREATE TABLE checkpoints ("
     " id INTEGER PRIMARY KEY, generation_id INTEGER NOT NULL REFERENCES generations ON DELETE CASCADE,"
-    " flow TEXT NOT NULL, fingerprint TEXT NOT NULL, loading INTEGER NOT NULL, state TEXT NOT NULL,"
+    " flow TEXT NOT NULL, fingerprint TEXT NOT NULL, wording TEXT NOT NULL, loading INTEGER NOT NULL,"
+    " state TEXT NOT NULL,"
     " UNIQUE (generation_id, flow)) STRICT;"
 
     /* The version of an input that a checkpoint reflects. A stream that is still reading that version's files

@@ -1,5 +1,5 @@
 #pragma once
-#include "storage/db.h"
+#include "storage/table.h"
 
 /* Compaction, Delta checkpoints, log clean-up and vacuum. */
 
@@ -7,3 +7,19 @@
  * at start-up and every hour. `oldest_reader_ms` is when the oldest job or query that is still running began.
  */
 bool upkeep_is_due(Db *db, const char *table, int64_t oldest_reader_ms, bool *due, GError **error);
+
+/* What is due. Numbers are 0 and lists empty where nothing is. */
+typedef struct {
+    GPtrArray *compact;        /* DataFile: files of one part, to be rewritten as one */
+    bool checkpoint;           /* of the newest version */
+    int64_t first_version;     /* let go of the files that only older versions need */
+    int64_t first_log_version; /* remove older log entries */
+    GPtrArray *trash;          /* absolute paths to remove */
+} Upkeep;
+
+/* Call inside a transaction. */
+Upkeep upkeep_plan(Arena *arena, Db *db, const Table *table, int64_t oldest_reader_ms);
+
+/* Records that all of a plan but its compaction is done: in the worker, then in the daemon's commit. */
+cJSON *upkeep_to_json(const Upkeep *upkeep);
+void upkeep_record(Arena *arena, Db *db, const Table *table, const cJSON *done);

@@ -1,0 +1,43 @@
+#pragma once
+#include "storage/table.h"
+
+/* How far a flow has come in one generation of its table. Call inside a transaction. */
+
+typedef struct {
+    int64_t input_id;
+    bool stream;
+    int64_t generation, version;
+    int64_t after_file; /* while a stream reads the files of `version`: the last one's id, from 0. Otherwise
+                           -1. */
+} Pin;
+
+/* A file that a stream has read. */
+typedef struct {
+    int source;
+    const char *path;
+    int64_t bytes, modified_ns;
+} ReadFile;
+
+typedef struct {
+    int64_t id; /* 0 until it is saved */
+    const char *flow;
+    const char *fingerprint; /* of what decides the rows */
+    const char *wording;     /* of the whole definition, comments and properties too */
+    bool loading;            /* the first load has slices left */
+    cJSON *state;            /* the engine's own */
+    GPtrArray *pins;         /* Pin */
+    GPtrArray *newly_read;   /* ReadFile: added to those recorded */
+} Checkpoint;
+
+/* An empty checkpoint for a flow of the graph. */
+Checkpoint *checkpoint_new(Arena *arena, const cJSON *flow);
+/* NULL if there is none. */
+Checkpoint *checkpoint_load(Arena *arena, Db *db, int64_t generation, const char *flow);
+/* Accepts NULL. NULL if there is none. */
+const Pin *checkpoint_pin(const Checkpoint *checkpoint, int64_t input_id);
+/* Path to ReadFile, for one call of read_files. Accepts NULL. */
+GHashTable *checkpoint_read_files(Arena *arena, Db *db, const Checkpoint *checkpoint, int source);
+
+/* A checkpoint travels from the worker to the daemon as JSON. */
+cJSON *checkpoint_to_json(const Checkpoint *checkpoint);
+void checkpoint_save(Db *db, int64_t generation, const cJSON *checkpoint);

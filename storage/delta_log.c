@@ -1,0 +1,207 @@
+#include "storage/delta_log.h"
+
+#include "base/error.h"
+#include "base/fs.h"
+#include "storage/deletion_vector.h"
+#include "storage/metadata.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char *log_path(Arena *arena, const Table *table, const char *name)
+{
+    return arena_printf(arena, "%s/_delta_log/%s", table->folder, name);
+}
+
+char *delta_log_entry_path(Arena *arena, const Table *table, int64_t version)
+{
+    return log_path(arena, table, arena_printf(arena, "%020" G_GINT64_FORMAT ".json", version));
+}
+
+char *delta_log_checkpoint_path(Arena *arena, const Table *table, int64_t version)
+{
+    return log_path(arena, table, arena_printf(arena, "%020" G_GINT64_FORMAT ".checkpoint.parquet", version));
+}
+
+static bool has_entry(Arena *arena, const Table *table, int64_t version)
+{
+    return g_file_test(delta_log_entry_path(arena, table, version), G_FILE_TEST_EXISTS);
+}
+
+/* Log clean-up may have removed the entry after ours, but then a later checkpoint is on record. */
+static int64_t last_checkpoint_version(Arena *arena, const Table *table)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(log_path(arena, table, "_last_checkpoint"), &text, NULL, NULL))
+        return VERSION_NONE;
+    g_autoptr(cJSON) pointer = json_parse(text, NULL);
+    return json_int(pointer, "version");
+}
+
+bool delta_log_check(const Table *table, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    if (!has_entry(arena, table, table->version + 1) &&
+        last_checkpoint_version(arena, table) <= table->version)
+        return true;
+    return fail(error, WEIR_ERROR_DAMAGED,
+                "the Delta log in %s is ahead of state.db, which ends at version %" G_GINT64_FORMAT
+                ". Nothing was deleted: restore the matching state.db",
+                table->folder, table->version);
+}
+
+static void append_action(cJSON *actions, const char *name, cJSON *body)
+{
+    cJSON_AddItemToObject(json_append_object(actions), name, body);
+}
+
+static void append_metadata(cJSON *actions, const Table *table, const cJSON *metadata)
+{
+    append_action(actions, "protocol", metadata_delta_protocol(metadata));
+    append_action(actions, "metaData", metadata_delta_description(metadata, table->uuid));
+}
+
+/* Weir's file names need no URI escapes. */
+static cJSON *append_file(cJSON *actions, const char *name, const DataFile *file, bool changes_data)
+{
+    cJSON *action = cJSON_CreateObject();
+    json_add_string(action, "path", file->path);
+    cJSON_AddObjectToObject(action, "partitionValues");
+    json_add_int(action, "size", file->bytes);
+    cJSON_AddBoolToObject(action, "dataChange", changes_data);
+    if (file->vector.path)
+        cJSON_AddItemToObject(action, "deletionVector", deletion_vector_describe(&file->vector));
+    append_action(actions, name, action);
+    return action;
+}
+
+static void append_adds(cJSON *actions, const GPtrArray *files, int64_t time_ms, bool changes_data)
+{
+    FOR_EACH (DataFile, file, files) {
+        cJSON *add = append_file(actions, "add", file, changes_data);
+        json_add_int(add, "modificationTime", time_ms);
+        /* Spliced as text: cJSON would round the large numbers in it. */
+        g_autofree char *stats =
+            g_strdup_printf("{\"tightBounds\":%s,%s", file->vector.path ? "false" : "true", file->stats + 1);
+        json_add_string(add, "stats", stats);
+    }
+}
+
+static cJSON *commit_actions(Arena *arena, Db *db, const Table *table, const Commit *commit)
+{
+    static const char *const operations[] = {[COMMIT_APPEND] = "STREAMING UPDATE",
+                                             [COMMIT_CHANGE] = "MERGE",
+                                             [COMMIT_REORGANISE] = "OPTIMIZE",
+                                             [COMMIT_REPLACE] = "CREATE OR REPLACE TABLE AS SELECT"};
+    cJSON *actions = cJSON_CreateArray();
+    cJSON *info = cJSON_CreateObject();
+    json_add_int(info, "timestamp", commit->time_ms);
+    json_add_string(info, "operation", operations[commit->kind]);
+    cJSON_AddObjectToObject(info, "operationParameters");
+    json_add_string(info, "engineInfo", "Weir/" WEIR_VERSION);
+    append_action(actions, "commitInfo", info);
+    if (commit->sets_metadata)
+        append_metadata(actions, table, table_metadata_at(arena, db, table, commit->version));
+
+    bool changes_data = commit->kind != COMMIT_REORGANISE;
+    const GPtrArray *removed = table_files_removed(arena, db, table, commit->version);
+    FOR_EACH (DataFile, file, removed) {
+        cJSON *remove = append_file(actions, "remove", file, changes_data);
+        json_add_int(remove, "deletionTimestamp", commit->time_ms);
+        cJSON_AddBoolToObject(remove, "extendedFileMetadata", true);
+    }
+    append_adds(actions, table_files_added(arena, db, table, commit->version), commit->time_ms, changes_data);
+    return actions;
+}
+
+/* Linking a finished file shows readers all of it or none, and fails where a rename would overwrite. */
+static bool write_entry(Arena *arena, const Table *table, const Commit *commit, const cJSON *actions,
+                        GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const cJSON *action;
+    cJSON_ArrayForEach (action, actions) {
+        g_autofree char *line = json_print(action);
+        g_string_append_printf(text, "%s\n", line);
+    }
+    const char *draft = log_path(arena, table, ".entry.tmp");
+    const char *path = delta_log_entry_path(arena, table, commit->version);
+    /* Delta readers take an entry's modification time for the commit's. */
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT},
+                                {commit->time_ms / 1000, commit->time_ms % 1000 * 1000000}};
+    /* A draft left by a crash may be a second name of a published entry, so it is never written to. */
+    return fs_make_folder(arena_printf(arena, "%s/_delta_log", table->folder), error) &&
+           fs_remove_tree(draft, error) &&
+           g_file_set_contents_full(draft, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_DURABLE, 0666,
+                                    error) &&
+           ((utimensat(AT_FDCWD, draft, times, 0) == 0 && link(draft, path) == 0 && unlink(draft) == 0) ||
+            fail_errno(error, "cannot publish %s", path));
+}
+
+bool delta_log_publish(Db *db, const char *name, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    db_begin(db);
+    const Table *table = table_load(arena, db, name);
+    if (!db_end(db, error) || (table && !delta_log_check(table, error)))
+        return false;
+    if (!table)
+        return true;
+    int64_t published = table->version;
+    while (published >= table_oldest_version(table) && !has_entry(arena, table, published))
+        published--;
+    if (published != VERSION_NONE && published < table_oldest_version(table))
+        return fail(error, WEIR_ERROR_DAMAGED, "the Delta log in %s has lost its entries", table->folder);
+
+    for (int64_t version = published + 1; version <= table->version; version++) {
+        db_begin(db);
+        const GPtrArray *commits = table_commits(arena, db, table, version - 1, version);
+        g_autoptr(cJSON) actions = commits->len ? commit_actions(arena, db, table, commits->pdata[0]) : NULL;
+        if (!db_end(db, error))
+            return false;
+        if (!actions)
+            return fail(error, WEIR_ERROR_DAMAGED, "state.db lacks version %" G_GINT64_FORMAT " of %s",
+                        version, name);
+        if (!write_entry(arena, table, commits->pdata[0], actions, error))
+            return false;
+    }
+    return true;
+}
+
+/* Tombstones are left out: they serve only other programs' vacuum, which weirManaged keeps away. */
+cJSON *delta_log_checkpoint_actions(Db *db, const Table *table)
+{
+    g_autoptr(Arena) arena = arena_new();
+    cJSON *actions = cJSON_CreateArray();
+    append_metadata(actions, table, table->metadata);
+    const GPtrArray *newest = table_commits(arena, db, table, table->version - 1, table->version);
+    FOR_EACH (Commit, commit, newest)
+        append_adds(actions, files_of_part(arena, table_files(arena, db, table, table->version), 0),
+                    commit->time_ms, false);
+    return actions;
+}
+
+bool delta_log_adopt_checkpoint(const Table *table, const char *written, int action_count, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const char *path = delta_log_checkpoint_path(arena, table, table->version);
+    if (rename(written, path) != 0)
+        return fail_errno(error, "cannot publish %s", path);
+    const char *pointer =
+        arena_printf(arena, "{\"version\":%" G_GINT64_FORMAT ",\"size\":%d}\n", table->version, action_count);
+    return fs_sync(log_path(arena, table, ""), error) &&
+           g_file_set_contents_full(log_path(arena, table, "_last_checkpoint"), pointer, -1,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666,
+                                    error);
+}
+
+bool delta_log_clean(const Table *table, int64_t version, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    for (int64_t old = table->first_log_version; old < version; old++)
+        if (!fs_remove_tree(delta_log_entry_path(arena, table, old), error) ||
+            !fs_remove_tree(delta_log_checkpoint_path(arena, table, old), error))
+            return false;
+    return true;
+}

@@ -1,0 +1,27 @@
+#pragma once
+#include "base/json.h"
+
+/* A table's metadata is a JSON object:
+ *     schema            Spark's JSON form
+ *     properties        strings, as the user set them
+ *     comment
+ *     append_only       its flow never deletes a row
+ *     timestamp_ntz, deletion_vectors
+ *                       Delta features that it has needed at some time
+ * The functions below take NULL for a table that has none yet. */
+
+/* What the properties that Weir acts on say. */
+typedef struct {
+    int64_t log_retention_ms, file_retention_ms;
+    int64_t checkpoint_interval;
+    bool allows_vectors;
+} TableSettings;
+
+TableSettings metadata_settings(const cJSON *metadata);
+
+/* WEIR_ERROR_INVALID if Weir acts on `key` and cannot read `value`. */
+bool metadata_check_property(const char *key, const char *value, GError **error);
+
+/* The `protocol` and `metaData` of the Delta log. The caller owns them. */
+cJSON *metadata_delta_protocol(const cJSON *metadata);
+cJSON *metadata_delta_description(const cJSON *metadata, const char *table_uuid);
