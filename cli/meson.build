@@ -7,6 +7,7 @@ sources += files(
   'progress.c',
   'rows.c',
   'run.c',
+  'serve.c',
   'spec.c',
   'sql.c',
   'terminal.c',

@@ -1,1 +1,22 @@
-sources += files()
+sources += files(
+  'budget.c',
+  'chores.c',
+  'daemon.c',
+  'flow_graph.c',
+  'flows.c',
+  'folder.c',
+  'job.c',
+  'log.c',
+  'machine.c',
+  'pipeline.c',
+  'pool.c',
+  'process.c',
+  'scheduler.c',
+  'selection.c',
+  'statement.c',
+  'step.c',
+  'tables.c',
+  'timer.c',
+  'update.c',
+  'update_events.c',
+)

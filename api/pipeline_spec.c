@@ -1,0 +1,90 @@
+#include "api/pipeline_spec.h"
+
+#include "api/arguments.h"
+#include "base/error.h"
+#include "daemon/pipeline.h"
+
+enum { NAME_LENGTH_MAX = 255, RETRIES_MAX = 1000000 };
+
+static const Field spec_fields[] = {
+    {"id", FIELD_STRING},
+    {"name", FIELD_STRING},
+    {"libraries", FIELD_LIST},
+    {"root_path", FIELD_STRING},
+    {"catalog", FIELD_STRING},
+    {"schema", FIELD_STRING},
+    {"target", FIELD_STRING},
+    {"configuration", FIELD_STRING_MAP},
+    {"tags", FIELD_STRING_MAP},
+    {"continuous", FIELD_BOOLEAN},
+    {"development", FIELD_BOOLEAN},
+    {"trigger", FIELD_OBJECT},
+    {"storage", FIELD_UNSUPPORTED},
+    {"event_log", FIELD_UNSUPPORTED},
+    {"notifications", FIELD_UNSUPPORTED},
+    {"filters", FIELD_UNSUPPORTED},
+    {"restart_window", FIELD_UNSUPPORTED},
+    {"ingestion_definition", FIELD_UNSUPPORTED},
+    {"gateway_definition", FIELD_UNSUPPORTED},
+    {0},
+};
+
+static const Field request_fields[] = {
+    {"allow_duplicate_names", FIELD_BOOLEAN},
+    {"dry_run", FIELD_BOOLEAN},
+    {"explain", FIELD_BOOLEAN},
+    {"expected_last_modified", FIELD_INTEGER},
+    {"pipeline_id", FIELD_STRING},
+    {"run_as", FIELD_OBJECT},
+    {0},
+};
+
+bool pipeline_spec_check_configuration(const cJSON *configuration, GError **error)
+{
+    const char *retries = json_string(configuration, RETRIES_KEY);
+    return !retries || g_ascii_string_to_unsigned(retries, 10, 0, RETRIES_MAX, NULL, NULL) ||
+           fail(error, WEIR_ERROR_INVALID, "'%s' must be a number from 0 to %d, not '%s'.", RETRIES_KEY,
+                RETRIES_MAX, retries);
+}
+
+static bool check_libraries(const cJSON *libraries, GError **error)
+{
+    const cJSON *library;
+    cJSON_ArrayForEach (library, libraries) {
+        const char *path = json_string(json_get(library, "file"), "path")
+                               ?: json_string(json_get(library, "notebook"), "path")
+                               ?: json_string(json_get(library, "glob"), "include");
+        if (!path || !*path || library->child->next)
+            return fail(
+                error, WEIR_ERROR_INVALID,
+                "Each of 'libraries' must be {\"file\": {\"path\": ...}}, {\"notebook\": {\"path\": ...}} "
+                "or {\"glob\": {\"include\": ...}}.");
+    }
+    return true;
+}
+
+static bool check_settings(const cJSON *spec, GError **error)
+{
+    const char *name = json_string(spec, "name");
+    if (name && (!*name || g_utf8_strlen(name, -1) > NAME_LENGTH_MAX))
+        return fail(error, WEIR_ERROR_INVALID, "'name' must have from 1 to %d characters.", NAME_LENGTH_MAX);
+    if (json_get(spec, "schema") && json_get(spec, "target"))
+        return fail(error, WEIR_ERROR_INVALID, "Give either 'schema' or 'target', not both.");
+    if (json_bool(spec, "continuous"))
+        return fail(error, WEIR_ERROR_INVALID, "'continuous' is not supported.");
+    if (json_get(json_get(spec, "trigger"), "cron"))
+        return fail(error, WEIR_ERROR_INVALID, "'trigger.cron' is not supported.");
+    return check_libraries(json_get(spec, "libraries"), error) &&
+           pipeline_spec_check_configuration(json_get(spec, "configuration"), error);
+}
+
+cJSON *pipeline_spec_read(cJSON *arguments, GError **error)
+{
+    if (!arguments_check(arguments, request_fields, false, error) ||
+        !arguments_check(arguments, spec_fields, false, error) || !check_settings(arguments, error))
+        return NULL;
+    cJSON *spec = cJSON_Duplicate(arguments, true);
+    for (const Field *field = request_fields; field->name; field++)
+        cJSON_DeleteItemFromObjectCaseSensitive(spec, field->name);
+    return spec;
+}

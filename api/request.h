@@ -1,0 +1,23 @@
+#pragma once
+#include "daemon/daemon.h"
+
+typedef struct Request Request;
+
+/* Returns the reply, for the server to free; or NULL, having set `error` or put the answer off. */
+typedef cJSON *(*Handler)(Request *request, GError **error);
+
+/* One authenticated call of a route. */
+struct Request {
+    Daemon *daemon;
+    /* The body and the query. Query values are strings, or lists where a key repeats. */
+    cJSON *arguments;
+    cJSON *parameters; /* the path's, by name */
+};
+
+/* Puts the answer off until the update or statement `id` ends or the time is up, and then lets `then` give
+ * it. Returns NULL. */
+cJSON *request_wait(Request *request, const char *id, int64_t limit_ms, Handler then);
+
+/* Puts the answer off until request_answer, which takes `reply` or else reports `error`. */
+void request_defer(Request *request);
+void request_answer(Request *request, cJSON *reply, const GError *error);

@@ -1,0 +1,78 @@
+#include "api/routes.h"
+
+static cJSON *get_health(Request *request, G_GNUC_UNUSED GError **error)
+{
+    const GError *outage = request->daemon->outage;
+    cJSON *reply = cJSON_CreateObject();
+    json_add_string(reply, "status", outage ? "degraded" : "ok");
+    json_add_string(reply, "version", WEIR_VERSION);
+    /* Anyone may ask, so the cause is left to the log. */
+    json_add_string(reply, "message",
+                    outage ? "state.db cannot be written; the daemon's log says why" : NULL);
+    return reply;
+}
+
+static cJSON *get_client_config(G_GNUC_UNUSED Request *request, G_GNUC_UNUSED GError **error)
+{
+    return cJSON_CreateObject();
+}
+
+#define PIPELINES "/api/2.0/pipelines"
+#define PIPELINE PIPELINES "/{pipeline_id}"
+#define STATEMENT STATEMENTS_PATH "/{statement_id}"
+
+const Route routes[] = {
+    {"GET", "/healthz", get_health, .needs_no_token = true},
+    {"GET", "/.well-known/databricks-config", get_client_config, .needs_no_token = true},
+    {"POST", PIPELINES, create_pipeline},
+    {"GET", PIPELINES, list_pipelines},
+    {"POST", PIPELINES "/validate", validate_pipeline},
+    {"GET", PIPELINE, get_pipeline},
+    {"PUT", PIPELINE, edit_pipeline},
+    {"DELETE", PIPELINE, delete_pipeline},
+    {"POST", PIPELINE "/updates", start_update},
+    {"GET", PIPELINE "/updates", list_updates},
+    {"GET", PIPELINE "/updates/{update_id}", get_update},
+    {"POST", PIPELINE "/stop", stop_pipeline},
+    {"GET", PIPELINE "/events", list_events},
+    {"POST", STATEMENTS_PATH, execute_statement},
+    {"GET", STATEMENT, get_statement},
+    {"DELETE", STATEMENT, delete_statement},
+    {"POST", STATEMENT "/cancel", cancel_statement},
+    {"GET", STATEMENT "/result/chunks/{chunk_index}", get_result_chunk},
+    {0},
+};
+
+/* `parameters` may be NULL. A final slash makes no difference. */
+static bool matches(const char *pattern, const char *path, cJSON *parameters)
+{
+    while (*pattern) {
+        if (*pattern != '{') {
+            if (*pattern++ != *path++)
+                return false;
+            continue;
+        }
+        const char *name_end = strchr(pattern, '}'), *value_end = strchrnul(path, '/');
+        g_autofree char *name = g_strndup(pattern + 1, name_end - pattern - 1);
+        g_autofree char *value = g_uri_unescape_segment(path, value_end, NULL);
+        if (!value || !*value || !g_utf8_validate(value, -1, NULL))
+            return false;
+        if (parameters)
+            json_add_string(parameters, name, value);
+        pattern = name_end + 1;
+        path = value_end;
+    }
+    return !*path || g_str_equal(path, "/");
+}
+
+const Route *route_find(const char *method, const char *path, cJSON *parameters, GString *allowed)
+{
+    for (const Route *route = routes; route->method; route++) {
+        if (!matches(route->path, path, NULL))
+            continue;
+        if (g_str_equal(route->method, method) && matches(route->path, path, parameters))
+            return route;
+        g_string_append_printf(allowed, "%s%s", allowed->len ? ", " : "", route->method);
+    }
+    return NULL;
+}

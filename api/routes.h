@@ -1,0 +1,40 @@
+#pragma once
+#include "api/request.h"
+
+#define STATEMENTS_PATH "/api/2.0/sql/statements"
+
+typedef struct {
+    const char *method; /* NULL ends the table */
+    const char *path;   /* a {name} stands for any one segment */
+    Handler handler;
+    bool needs_no_token;
+} Route;
+
+extern const Route routes[];
+
+/* The route for a method and a percent-encoded path, with the path's parameters added to `parameters`.
+ * Otherwise NULL, with the methods that the path does take, if any, appended to `allowed`. */
+const Route *route_find(const char *method, const char *path, cJSON *parameters, GString *allowed);
+
+/* The pipeline that the path names, as pipelines_find gives it. */
+cJSON *find_pipeline(Request *request, GError **error);
+
+cJSON *create_pipeline(Request *request, GError **error);
+cJSON *list_pipelines(Request *request, GError **error);
+cJSON *validate_pipeline(Request *request, GError **error);
+cJSON *get_pipeline(Request *request, GError **error);
+cJSON *edit_pipeline(Request *request, GError **error);
+cJSON *delete_pipeline(Request *request, GError **error);
+
+cJSON *start_update(Request *request, GError **error);
+cJSON *list_updates(Request *request, GError **error);
+cJSON *get_update(Request *request, GError **error);
+cJSON *stop_pipeline(Request *request, GError **error);
+
+cJSON *list_events(Request *request, GError **error);
+
+cJSON *execute_statement(Request *request, GError **error);
+cJSON *get_statement(Request *request, GError **error);
+cJSON *delete_statement(Request *request, GError **error);
+cJSON *cancel_statement(Request *request, GError **error);
+cJSON *get_result_chunk(Request *request, GError **error);

@@ -1,0 +1,371 @@
+#include "api/server.h"
+
+#include "api/arguments.h"
+#include "api/routes.h"
+#include "base/error.h"
+#include "daemon/log.h"
+
+#include <microhttpd.h>
+
+enum { CONNECTIONS_MAX = 2000, PATIENCE_SECONDS = 30 };
+
+struct Server {
+    Daemon *daemon;
+    char *url;
+    struct MHD_Daemon *http;
+    struct event *activity;
+    Timer *next_run;
+    GQueue waiting; /* Exchange */
+    bool closing;
+};
+
+/* A request and its answer. */
+typedef struct {
+    Request request; /* first, so that a handler's Request is its Exchange */
+    Server *server;
+    struct MHD_Connection *connection;
+    char *path;
+    const char *query;
+    bool head_is_read;
+    const Route *route;
+    GString *body;
+    unsigned status;
+    struct MHD_Response *response;
+    bool deferred;
+    bool suspended;
+    GList place; /* among those waiting */
+    char *awaited_id;
+    Timer *wait_end;
+    Handler then;
+} Exchange;
+
+static void run_http(void *context)
+{
+    Server *server = context;
+    timer_cancel(server->next_run);
+    (void)MHD_run(server->http);
+    MHD_UNSIGNED_LONG_LONG delay_ms;
+    if (MHD_get_timeout(server->http, &delay_ms) == MHD_YES)
+        timer_set_unless_pending(server->next_run, (int64_t)delay_ms);
+}
+
+static void on_activity(G_GNUC_UNUSED int fd, G_GNUC_UNUSED short what, void *server)
+{
+    run_http(server);
+}
+
+/* Takes `reply`. */
+static void set_response(Exchange *exchange, unsigned status, cJSON *reply)
+{
+    char *text = json_print(reply);
+    cJSON_Delete(reply);
+    /* Messages quote users' files, which need not be UTF-8. */
+    if (!g_utf8_validate(text, -1, NULL)) {
+        g_autofree char *invalid = text;
+        text = g_utf8_make_valid(invalid, -1);
+    }
+    exchange->status = status;
+    exchange->response = MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free);
+    (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
+    (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+}
+
+static void refuse(Exchange *exchange, unsigned status, const char *code, const char *message)
+{
+    cJSON *reply = cJSON_CreateObject();
+    json_add_string(reply, "error_code", code);
+    json_add_string(reply, "message", message);
+    set_response(exchange, status, reply);
+}
+
+static void refuse_for(Exchange *exchange, const GError *error)
+{
+    /* No 503: Databricks' clients would hide it for five minutes while they retry. */
+    static const struct {
+        unsigned status;
+        const char *code;
+    } refusals[] = {
+        [WEIR_ERROR_INVALID] = {400, "INVALID_PARAMETER_VALUE"},
+        [WEIR_ERROR_NOT_FOUND] = {404, "RESOURCE_DOES_NOT_EXIST"},
+        [WEIR_ERROR_CONFLICT] = {409, "RESOURCE_CONFLICT"},
+        [WEIR_ERROR_DENIED] = {403, "PERMISSION_DENIED"},
+        [WEIR_ERROR_DATA] = {400, "INVALID_PARAMETER_VALUE"},
+        [WEIR_ERROR_PASSING] = {500, "IO_ERROR"},
+        [WEIR_ERROR_OUT_OF_MEMORY] = {429, "RESOURCE_EXHAUSTED"},
+        [WEIR_ERROR_DAMAGED] = {500, "DATA_LOSS"},
+        [WEIR_ERROR_INTERNAL] = {500, "INTERNAL_ERROR"},
+    };
+    WeirError code = error_code(error);
+    if (refusals[code].status == MHD_HTTP_INTERNAL_SERVER_ERROR)
+        log_warning("%s %s: %s", exchange->route->method, exchange->path, error->message);
+    refuse(exchange, refusals[code].status, refusals[code].code, error->message);
+}
+
+void request_answer(Request *request, cJSON *reply, const GError *error)
+{
+    Exchange *exchange = (Exchange *)request;
+    if (reply)
+        set_response(exchange, MHD_HTTP_OK, reply);
+    else
+        refuse_for(exchange, error);
+    if (!exchange->suspended)
+        return;
+    exchange->suspended = false;
+    MHD_resume_connection(exchange->connection);
+    /* Resuming does not wake the descriptor that the loop watches. */
+    timer_set(exchange->server->next_run, 0);
+}
+
+void request_defer(Request *request)
+{
+    ((Exchange *)request)->deferred = true;
+}
+
+static void call(Exchange *exchange, Handler handler)
+{
+    g_autoptr(GError) error = NULL;
+    exchange->deferred = false;
+    cJSON *reply = handler(&exchange->request, &error);
+    if (!exchange->deferred)
+        request_answer(&exchange->request, reply, error);
+}
+
+static void end_wait(void *context)
+{
+    Exchange *exchange = context;
+    g_queue_unlink(&exchange->server->waiting, &exchange->place);
+    g_clear_pointer(&exchange->wait_end, timer_free);
+    g_clear_pointer(&exchange->awaited_id, g_free);
+    call(exchange, exchange->then);
+}
+
+cJSON *request_wait(Request *request, const char *id, int64_t limit_ms, Handler then)
+{
+    Exchange *exchange = (Exchange *)request;
+    request_defer(request);
+    exchange->awaited_id = g_strdup(id);
+    exchange->then = then;
+    exchange->wait_end = timer_new(request->daemon->loop, end_wait, exchange);
+    timer_set(exchange->wait_end, limit_ms);
+    g_queue_push_tail_link(&exchange->server->waiting, &exchange->place);
+    return NULL;
+}
+
+static void on_end(void *listener, const char *id)
+{
+    for (GList *place = ((Server *)listener)->waiting.head; place; place = place->next) {
+        Exchange *exchange = place->data;
+        if (g_str_equal(exchange->awaited_id, id))
+            timer_set(exchange->wait_end, 0);
+    }
+}
+
+/* The time taken depends on the length of what was sent, and on nothing in the token. */
+static bool is_the_token(const char *given, const char *token)
+{
+    size_t given_length = strlen(given), token_length = strlen(token);
+    volatile size_t difference = given_length ^ token_length;
+    for (size_t i = 0; i < given_length; i++)
+        difference |= (guchar)given[i] ^ (guchar)token[i % token_length];
+    return difference == 0;
+}
+
+static const char *header(const Exchange *exchange, const char *name)
+{
+    return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name) ?: "";
+}
+
+static bool has_token(const Exchange *exchange)
+{
+    static const char scheme[] = "Bearer ";
+    const char *value =
+        MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_AUTHORIZATION);
+    return value && g_ascii_strncasecmp(value, scheme, strlen(scheme)) == 0 &&
+           is_the_token(value + strlen(scheme), exchange->server->daemon->options.folder->token);
+}
+
+static void refuse_size(Exchange *exchange)
+{
+    g_autofree char *message = g_strdup_printf("The body is larger than %d bytes.", BODY_BYTES_MAX);
+    refuse(exchange, MHD_HTTP_CONTENT_TOO_LARGE, "REQUEST_TOO_LARGE", message);
+}
+
+static void read_head(Exchange *exchange, const char *method)
+{
+    g_autoptr(GString) allowed = g_string_new(NULL);
+    exchange->route = route_find(method, exchange->path, exchange->request.parameters, allowed);
+    if (!(exchange->route && exchange->route->needs_no_token) && !has_token(exchange)) {
+        refuse(exchange, MHD_HTTP_UNAUTHORIZED, "UNAUTHENTICATED",
+               "Send the contents of the data folder's file 'token' as 'Authorization: Bearer TOKEN'.");
+        (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+    } else if (!exchange->route) {
+        g_autofree char *message = g_strdup_printf("There is no route %s %s.", method, exchange->path);
+        refuse(exchange, allowed->len ? MHD_HTTP_METHOD_NOT_ALLOWED : MHD_HTTP_NOT_FOUND,
+               allowed->len ? "METHOD_NOT_ALLOWED" : "ENDPOINT_NOT_FOUND", message);
+        if (allowed->len)
+            (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_ALLOW, allowed->str);
+    } else if (g_ascii_strtoull(header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10) >
+               BODY_BYTES_MAX) {
+        refuse_size(exchange);
+    }
+}
+
+/* The body of a refused request is read and dropped, so that the client gets to hear why. */
+static void read_body(Exchange *exchange, const char *bytes, size_t count)
+{
+    if (exchange->response || exchange->route->needs_no_token)
+        return;
+    if (exchange->body->len + count > BODY_BYTES_MAX)
+        refuse_size(exchange);
+    else
+        g_string_append_len(exchange->body, bytes, (gssize)count);
+}
+
+static cJSON *handle(Request *request, GError **error)
+{
+    Exchange *exchange = (Exchange *)request;
+    if (exchange->server->closing) {
+        fail(error, WEIR_ERROR_PASSING, "The daemon is stopping.");
+        return NULL;
+    }
+    request->arguments = arguments_from_body(exchange->body->str, exchange->body->len, error);
+    if (!request->arguments || !arguments_add_query(request->arguments, exchange->query, error))
+        return NULL;
+    return exchange->route->handler(request, error);
+}
+
+/* Runs while a connection is idle or its request is still arriving. The library's own limit starts anew at
+ * each byte. */
+static Timer *patience_with(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static enum MHD_Result on_request(G_GNUC_UNUSED void *server, struct MHD_Connection *connection,
+                                  G_GNUC_UNUSED const char *url, const char *method,
+                                  G_GNUC_UNUSED const char *version, const char *bytes, size_t *count,
+                                  void **context)
+{
+    Exchange *exchange = *context;
+    if (!exchange->head_is_read) {
+        exchange->head_is_read = true;
+        read_head(exchange, method);
+        if (!exchange->response || !*header(exchange, MHD_HTTP_HEADER_EXPECT))
+            return MHD_YES;
+    } else if (*count > 0) {
+        read_body(exchange, bytes, *count);
+        *count = 0;
+        return MHD_YES;
+    }
+    timer_cancel(patience_with(connection));
+    if (!exchange->response)
+        call(exchange, handle);
+    if (exchange->response)
+        return MHD_queue_response(connection, exchange->status, exchange->response);
+    exchange->suspended = true;
+    MHD_suspend_connection(connection);
+    return MHD_YES;
+}
+
+/* Only here does the target come undecoded, so that %2F in a name is not yet a slash. */
+static void *on_target(void *context, const char *target, struct MHD_Connection *connection)
+{
+    Server *server = context;
+    Exchange *exchange = g_new(Exchange, 1);
+    *exchange = (Exchange){.request = {server->daemon, .parameters = cJSON_CreateObject()},
+                           .server = server,
+                           .connection = connection,
+                           .path = g_strdup(target ?: ""),
+                           .body = g_string_new(NULL),
+                           .place.data = exchange};
+    char *mark = strchrnul(exchange->path, '?');
+    exchange->query = *mark ? mark + 1 : mark;
+    *mark = '\0';
+    timer_set(patience_with(connection), (int64_t)PATIENCE_SECONDS * 1000);
+    return exchange;
+}
+
+static void on_completed(G_GNUC_UNUSED void *server, struct MHD_Connection *connection, void **context,
+                         G_GNUC_UNUSED enum MHD_RequestTerminationCode code)
+{
+    Exchange *exchange = g_steal_pointer(context);
+    timer_set(patience_with(connection), (int64_t)PATIENCE_SECONDS * 1000);
+    if (!exchange)
+        return;
+    g_clear_pointer(&exchange->response, MHD_destroy_response);
+    cJSON_Delete(exchange->request.arguments);
+    cJSON_Delete(exchange->request.parameters);
+    g_string_free(exchange->body, true);
+    g_free(exchange->path);
+    g_free(exchange);
+}
+
+static void hang_up(void *connection)
+{
+    (void)shutdown(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+                   SHUT_RDWR);
+}
+
+static void on_connection(void *server, struct MHD_Connection *connection, void **patience,
+                          enum MHD_ConnectionNotificationCode code)
+{
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
+        timer_free(*patience);
+        return;
+    }
+    *patience = timer_new(((Server *)server)->daemon->loop, hang_up, connection);
+    timer_set(*patience, (int64_t)PATIENCE_SECONDS * 1000);
+}
+
+Server *server_new(Daemon *daemon, Address address, GError **error)
+{
+    g_autoptr(Server) server = g_new0(Server, 1);
+    server->daemon = daemon;
+    int socket = listener_open(address, &server->url, error);
+    if (socket < 0)
+        return NULL;
+    // clang-format off
+    server->http = MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
+                                    MHD_OPTION_LISTEN_SOCKET, socket,
+                                    MHD_OPTION_CONNECTION_LIMIT, CONNECTIONS_MAX,
+                                    MHD_OPTION_CONNECTION_TIMEOUT, PATIENCE_SECONDS,
+                                    MHD_OPTION_URI_LOG_CALLBACK, on_target, server,
+                                    MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
+                                    MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+                                    MHD_OPTION_END);
+    // clang-format on
+    if (!server->http) {
+        fail_errno(error, "cannot serve on %s", server->url);
+        return NULL;
+    }
+    int epoll_fd = MHD_get_daemon_info(server->http, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    server->activity = event_new(daemon->loop, epoll_fd, EV_READ | EV_PERSIST, on_activity, server);
+    (void)event_add(server->activity, NULL);
+    server->next_run = timer_new(daemon->loop, run_http, server);
+    daemon->on_end = on_end;
+    daemon->listener = server;
+    return g_steal_pointer(&server);
+}
+
+void server_free(Server *server)
+{
+    if (!server)
+        return;
+    server->closing = true;
+    server->daemon->on_end = NULL;
+    while (server->waiting.head)
+        end_wait(server->waiting.head->data);
+    if (server->http) {
+        run_http(server);
+        event_free(server->activity);
+        MHD_stop_daemon(server->http);
+    }
+    timer_free(server->next_run);
+    g_free(server->url);
+    g_free(server);
+}
+
+const char *server_url(const Server *server)
+{
+    return server->url;
+}

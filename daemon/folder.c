@@ -1,0 +1,142 @@
+#include "daemon/folder.h"
+
+#include "base/error.h"
+#include "base/fs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PRIVATE_FILE = 0600, PRIVATE_FOLDER = 0700, TOKEN_BYTES = 32 };
+
+static char *path_in(const Folder *folder, const char *name)
+{
+    return g_build_filename(folder->path, name, NULL);
+}
+
+static bool open_private(const Folder *folder, const char *name, int *fd, GError **error)
+{
+    g_autofree char *path = path_in(folder, name);
+    *fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, PRIVATE_FILE);
+    return (*fd >= 0 && fchmod(*fd, PRIVATE_FILE) == 0) || fail_errno(error, "cannot open %s", path);
+}
+
+static bool make_private(const Folder *folder, const char *name, GError **error)
+{
+    int fd = -1;
+    bool opened = open_private(folder, name, &fd, error);
+    if (fd >= 0)
+        (void)close(fd);
+    return opened;
+}
+
+static bool take_lock(Folder *folder, GError **error)
+{
+    /* A command that looks for a daemon holds the lock for an instant. */
+    enum { TRIES = 20, PAUSE_US = 5000 };
+    if (!open_private(folder, "lock", &folder->lock_fd, error))
+        return false;
+    for (int tries = 1; flock(folder->lock_fd, LOCK_EX | LOCK_NB) != 0; tries++, g_usleep(PAUSE_US)) {
+        if (errno == EWOULDBLOCK && tries < TRIES)
+            continue;
+        if (errno == EWOULDBLOCK)
+            fail(error, WEIR_ERROR_CONFLICT, "another daemon already holds %s", folder->path);
+        else
+            fail_errno(error, "cannot lock %s", folder->path);
+        (void)close(folder->lock_fd);
+        folder->lock_fd = -1;
+        return false;
+    }
+    return true;
+}
+
+static bool check_state_is_there(const Folder *folder, GError **error)
+{
+    g_autofree char *state = path_in(folder, "state.db"), *tables = path_in(folder, "tables");
+    struct stat status;
+    if (stat(state, &status) == 0 && status.st_size > 0)
+        return true;
+    g_autoptr(GDir) listing = g_dir_open(tables, 0, NULL);
+    return !listing || !g_dir_read_name(listing) ||
+           fail(error, WEIR_ERROR_DAMAGED,
+                "%s is missing or empty, but %s holds tables. Nothing was deleted. Restore state.db, or move "
+                "the "
+                "tables folder away to start afresh.",
+                state, tables);
+}
+
+static bool make_token(const char *path, GError **error)
+{
+    guint8 bytes[TOKEN_BYTES];
+    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes)
+        return fail_errno(error, "cannot make a token");
+    g_autofree char *token = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, sizeof bytes);
+    return g_file_set_contents_full(
+        path, token, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, PRIVATE_FILE, error);
+}
+
+static bool load_token(Folder *folder, GError **error)
+{
+    g_autofree char *path = path_in(folder, "token");
+    if (!(g_file_test(path, G_FILE_TEST_EXISTS) ? make_private(folder, "token", error)
+                                                : make_token(path, error)) ||
+        !g_file_get_contents(path, &folder->token, NULL, error))
+        return false;
+    return *g_strstrip(folder->token) ||
+           fail(error, WEIR_ERROR_DAMAGED, "%s is empty. Remove it to get a new token.", path);
+}
+
+static bool prepare(Folder *folder, GError **error)
+{
+    g_autofree char *address = path_in(folder, "address"), *files = path_in(folder, "files");
+    g_autofree char *scratch = path_in(folder, "tmp");
+    /* SQLite gives its other files the mode of state.db. */
+    return fs_remove_tree(address, error) && check_state_is_there(folder, error) &&
+           make_private(folder, "state.db", error) && load_token(folder, error) &&
+           open_private(folder, "clients", &folder->clients_fd, error) && fs_make_folder(files, error) &&
+           fs_remove_tree(scratch, error) &&
+           (mkdir(scratch, PRIVATE_FOLDER) == 0 || fail_errno(error, "cannot create %s", scratch));
+}
+
+Folder *folder_open(const char *path, GError **error)
+{
+    if (!fs_make_folder(path, error))
+        return NULL;
+    g_autoptr(Folder) folder = g_new(Folder, 1);
+    *folder = (Folder){.path = realpath(path, NULL), .lock_fd = -1, .clients_fd = -1};
+    if (!folder->path) {
+        fail_errno(error, "cannot open %s", path);
+        return NULL;
+    }
+    return take_lock(folder, error) && prepare(folder, error) ? g_steal_pointer(&folder) : NULL;
+}
+
+void folder_close(Folder *folder)
+{
+    if (!folder)
+        return;
+    if (folder->lock_fd >= 0) {
+        g_autofree char *address = path_in(folder, "address");
+        (void)unlink(address);
+        (void)close(folder->lock_fd);
+    }
+    if (folder->clients_fd >= 0)
+        (void)close(folder->clients_fd);
+    g_free(folder->path);
+    g_free(folder->token);
+    g_free(folder);
+}
+
+bool folder_set_address(const Folder *folder, const char *url, GError **error)
+{
+    g_autofree char *path = path_in(folder, "address"), *line = g_strconcat(url, "\n", NULL);
+    return g_file_set_contents(path, line, -1, error);
+}
+
+bool folder_shut_out_clients(const Folder *folder)
+{
+    return flock(folder->clients_fd, LOCK_EX | LOCK_NB) == 0;
+}

@@ -1,0 +1,286 @@
+#include "daemon/job.h"
+
+#include "base/arena.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "daemon/step.h"
+#include "daemon/tables.h"
+#include "storage/attempts.h"
+#include "storage/commit.h"
+
+enum { MAX_SPLITS = 8, MAX_CONFLICTS = 20, FIRST_RETRY_MS = 500, RETRY_DOUBLINGS = 7 };
+
+static void set_member(cJSON *object, const char *key, cJSON *value)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+    if (value)
+        cJSON_AddItemToObject(object, key, value);
+}
+
+static void tell_owner(Job *job, const JobNews *news)
+{
+    if (job->listener)
+        job->listener(job->owner, news);
+}
+
+static void enqueue(Job *job, int64_t delay_ms)
+{
+    job->work.not_before_ms = timer_now_ms() + delay_ms;
+    step_tell_scheduler(job->daemon, &(SchedulerEvent){JOB_SUBMITTED, job, job->work});
+}
+
+Job *job_submit(Daemon *daemon, const Job *description, const char *reason)
+{
+    Job *job = g_memdup2(description, sizeof *job);
+    job->daemon = daemon;
+    job->reason = g_strdup(reason);
+    daemon->heavy_users += job->work.lane == LANE_HEAVY;
+    g_hash_table_add(daemon->jobs, job);
+    step_tell_scheduler(daemon, &(SchedulerEvent){JOB_SUBMITTED, job, job->work});
+    return job;
+}
+
+static void leave_lane(Job *job)
+{
+    job->worker = NULL;
+    g_ptr_array_remove(job->daemon->running, job);
+    step_tell_scheduler(job->daemon, &(SchedulerEvent){JOB_LEFT, job});
+}
+
+static void job_free(Job *job)
+{
+    job->daemon->heavy_users -= job->work.lane == LANE_HEAVY;
+    g_hash_table_remove(job->daemon->jobs, job);
+    cJSON_Delete(job->request);
+    g_free(job->reason);
+    g_free(job);
+}
+
+static void finish(Job *job, const JobNews *news)
+{
+    tell_owner(job, news);
+    job_free(job);
+}
+
+void job_start(Job *job)
+{
+    Daemon *daemon = job->daemon;
+    job->started_ms = daemon->now_ms;
+    g_ptr_array_add(daemon->running, job);
+    if (job->work.table) {
+        g_autofree char *uuid = g_uuid_string_random();
+        set_member(job->request, "attempt", cJSON_CreateString(uuid));
+        const AttemptStart start = {
+            uuid, job->update_id, job->flow, job->work.table, lane_name(job->work.lane), job->reason};
+        job->attempt_id = attempts_start(daemon->db, &start, daemon->now_ms);
+    }
+    tell_owner(job, &(JobNews){JOB_STARTED});
+}
+
+void job_send(Job *job)
+{
+    set_member(job->request, "split", job->splits ? cJSON_CreateNumber(job->splits) : NULL);
+    job->worker = pool_run(job->daemon->pool, job->work.lane, job->request, job);
+}
+
+void job_take_progress(void *job, double progress)
+{
+    ((Job *)job)->progress = progress;
+}
+
+static void end_attempt(Job *job, const AttemptEnd *end)
+{
+    if (job->attempt_id)
+        attempts_end(job->daemon->db, job->attempt_id, end, job->daemon->now_ms);
+}
+
+static void sweep_afterwards(Job *job)
+{
+    if (job->attempt_id)
+        step_then(job->daemon, tables_sweep, NULL, NULL);
+}
+
+void job_cancel(Job *job, const char *why)
+{
+    if (!job)
+        return;
+    if (!job->worker) {
+        leave_lane(job);
+        job_free(job);
+        return;
+    }
+    pool_kill(job->worker);
+    end_attempt(job, &(AttemptEnd){.state = "CANCELED", .error = why});
+    job->listener = NULL;
+}
+
+static void move_to_heavy_lane(Job *job, const char *reason)
+{
+    g_free(job->reason);
+    job->reason = g_strdup(reason);
+    job->work.lane = LANE_HEAVY;
+    job->work.promoted = true;
+    job->daemon->heavy_users++;
+}
+
+/* Readies the job for another try, and returns how soon that is; or -1 if there is to be none. */
+static int64_t plan_retry(Job *job, const GError *error, bool is_conflict)
+{
+    WeirError code = error_code(error);
+    if (is_conflict && job->conflicts++ < MAX_CONFLICTS)
+        return 0;
+    if (code == WEIR_ERROR_OUT_OF_MEMORY && job->work.lane == LANE_LIGHT) {
+        move_to_heavy_lane(job, "it ran out of memory in the light lane");
+        return 0;
+    }
+    if (code == WEIR_ERROR_OUT_OF_MEMORY && job->work.kind == WORK_FLOW && job->splits < MAX_SPLITS) {
+        job->splits++;
+        return 0;
+    }
+    if (code != WEIR_ERROR_PASSING || job->retries >= job->max_retries)
+        return -1;
+    int doublings = MIN(job->retries, RETRY_DOUBLINGS);
+    job->retries++;
+    return (int64_t)FIRST_RETRY_MS << doublings;
+}
+
+static void take_failure(Job *job, const cJSON *reply, const GError *error, bool is_conflict)
+{
+    end_attempt(job, &(AttemptEnd){.state = "FAILED",
+                                   .error = error->message,
+                                   .peak_memory_bytes = json_int(reply, "peak_memory_bytes")});
+    sweep_afterwards(job);
+    int64_t delay_ms = plan_retry(job, error, is_conflict);
+    if (delay_ms < 0) {
+        finish(job, &(JobNews){JOB_FAILED, reply, error});
+        return;
+    }
+    tell_owner(job, &(JobNews){JOB_RETRYING, reply, error});
+    enqueue(job, delay_ms);
+}
+
+/* Why the work was heavy, if it was, and then why the worker did it as it did. */
+static char *full_reason(const Job *job, const char *workers_reason)
+{
+    if (!workers_reason || job->work.lane == LANE_LIGHT || strstr(workers_reason, job->reason))
+        return g_strdup(workers_reason);
+    return g_strdup_printf("%s; %s", job->reason, workers_reason);
+}
+
+static void take_success(Job *job, const cJSON *reply, bool has_more)
+{
+    g_autofree char *reason = full_reason(job, json_string(reply, "reason"));
+    end_attempt(job, &(AttemptEnd){.state = "COMPLETED",
+                                   .strategy = json_string(reply, "strategy"),
+                                   .reason = reason,
+                                   .rows_in = json_int(reply, "rows_in"),
+                                   .rows_out = json_int(reply, "rows_out"),
+                                   .peak_memory_bytes = json_int(reply, "peak_memory_bytes")});
+    if (json_get(reply, "commit"))
+        tables_publish_afterwards(job->daemon, job->work.table);
+    if (!has_more) {
+        finish(job, &(JobNews){JOB_DONE, reply});
+        return;
+    }
+    job->retries = job->splits = job->conflicts = 0;
+    job->work.continues = true;
+    set_member(job->request, "continuation", cJSON_Duplicate(json_get(reply, "continuation"), true));
+    tell_owner(job, &(JobNews){JOB_ADVANCED, reply});
+    enqueue(job, 0);
+}
+
+/* Comes first in its step, so that a commit which breaks the transaction fails only its own job. */
+static bool apply_commit(Daemon *daemon, const cJSON *reply, GError **error)
+{
+    const cJSON *commit = json_get(reply, "commit");
+    if (!commit || commit_apply(daemon->db, commit, error))
+        return true;
+    db_rollback(daemon->db);
+    db_begin(daemon->db);
+    return false;
+}
+
+static void take_outcome(Job *job, const cJSON *reply)
+{
+    const char *outcome = json_string(reply, "outcome");
+    bool has_more = g_str_equal(outcome, "more");
+    g_autoptr(GError) error = NULL;
+    if (has_more || g_str_equal(outcome, "done")) {
+        if (apply_commit(job->daemon, reply, &error))
+            take_success(job, reply, has_more);
+        else
+            take_failure(job, reply, error, error_code(error) == WEIR_ERROR_CONFLICT);
+    } else if (g_str_equal(outcome, "promote") && job->work.lane == LANE_LIGHT) {
+        if (job->attempt_id)
+            attempts_forget(job->daemon->db, job->attempt_id);
+        move_to_heavy_lane(job, json_string(reply, "reason") ?: "too much work for a light slot");
+        enqueue(job, 0);
+    } else {
+        const cJSON *failure = json_get(reply, "error");
+        fail(&error, error_code_from_name(json_string(failure, "code")), "%s",
+             json_string(failure, "message") ?: "the worker's reply makes no sense");
+        take_failure(job, reply, error, false);
+    }
+}
+
+void job_take_reply(void *context, cJSON *reply)
+{
+    Job *job = context;
+    Daemon *daemon = job->daemon;
+    step_begin(daemon);
+    leave_lane(job);
+    job->work.promoted = false;
+    job->progress = 0;
+    if (job->listener) {
+        take_outcome(job, reply);
+    } else {
+        sweep_afterwards(job);
+        job_free(job);
+    }
+    (void)step_end(daemon, NULL);
+    cJSON_Delete(reply);
+}
+
+void jobs_abandon(Daemon *daemon, const GError *why)
+{
+    pool_abandon_jobs(daemon->pool);
+    g_ptr_array_set_size(daemon->running, 0);
+    g_autoptr(GList) jobs = g_hash_table_get_keys(daemon->jobs);
+    for (GList *job = jobs; job; job = job->next)
+        finish(job->data, &(JobNews){JOB_ABANDONED, .error = why});
+}
+
+cJSON *jobs_live_attempts(const Daemon *daemon)
+{
+    cJSON *uuids = cJSON_CreateArray();
+    FOR_EACH (Job, job, daemon->running)
+        if (job->attempt_id)
+            cJSON_AddItemToArray(uuids, cJSON_CreateString(json_string(job->request, "attempt")));
+    return uuids;
+}
+
+int64_t jobs_oldest_start_ms(const Daemon *daemon)
+{
+    int64_t oldest_ms = clock_now_ms();
+    FOR_EACH (Job, job, daemon->running)
+        oldest_ms = MIN(oldest_ms, job->started_ms);
+    return oldest_ms;
+}
+
+cJSON *job_build_request(const char *pipeline_id, cJSON *spec, const char *stamp)
+{
+    cJSON *request = cJSON_CreateObject();
+    json_add_string(request, "kind", "build");
+    json_add_string(request, "pipeline_id", pipeline_id);
+    json_add_string(request, "stamp", stamp);
+    cJSON_AddItemToObject(request, "spec", spec);
+    return request;
+}
+
+cJSON *job_build_errors(const JobNews *news)
+{
+    const cJSON *errors = json_get(news->reply, "errors");
+    const char *message = news->error->message;
+    return cJSON_GetArraySize(errors) > 0 ? cJSON_Duplicate(errors, true)
+                                          : cJSON_CreateStringArray(&message, 1);
+}

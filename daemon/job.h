@@ -1,0 +1,66 @@
+#pragma once
+#include "daemon/daemon.h"
+
+/* One request to a worker, seen through to its end: through slices, promotion to the heavy lane, and retries.
+ * If it writes a table, each try is recorded as an attempt, and its commit is applied and published. */
+typedef struct Job Job;
+
+typedef struct {
+    enum {
+        JOB_STARTED,  /* a try begins. The listener may change its request, but not submit or cancel jobs. */
+        JOB_ADVANCED, /* a slice is committed */
+        JOB_RETRYING,
+        /* After any of the following the job is gone. */
+        JOB_DONE,
+        JOB_FAILED,
+        JOB_ABANDONED, /* the only one that comes outside a step */
+    } kind;
+    const cJSON *reply;  /* the worker's, where there is one */
+    const GError *error; /* for RETRYING, FAILED and ABANDONED */
+} JobNews;
+
+typedef void (*JobListener)(void *owner, const JobNews *news);
+
+struct Job {
+    /* The submitter sets these. The strings are borrowed until the job is gone or canceled. */
+    Work work;
+    cJSON *request; /* taken */
+    JobListener listener;
+    void *owner;
+    int max_retries;
+    int64_t update_id; /* these two are its attempts' */
+    const char *flow;
+
+    Daemon *daemon;
+    char *reason;   /* why it is in its lane */
+    Worker *worker; /* while it runs */
+    int64_t started_ms;
+    int64_t attempt_id;
+    double progress; /* as the worker last said in this try */
+    int retries;     /* these three count from the last commit */
+    int splits;
+    int conflicts;
+};
+
+/* These two are called within a step. */
+Job *job_submit(Daemon *daemon, const Job *description, const char *reason);
+/* Its listener hears no more. Its slot and table are free once its worker has been reaped. Accepts NULL. */
+void job_cancel(Job *job, const char *why);
+
+/* Kills all workers that have jobs and drops every job, recording nothing. */
+void jobs_abandon(Daemon *daemon, const GError *why);
+/* The uuids of the attempts that workers are busy with. */
+cJSON *jobs_live_attempts(const Daemon *daemon);
+/* When the oldest running job began, or now. */
+int64_t jobs_oldest_start_ms(const Daemon *daemon);
+
+/* A build request. `stamp` and `pipeline_id` may be NULL; `spec` is taken. */
+cJSON *job_build_request(const char *pipeline_id, cJSON *spec, const char *stamp);
+/* Every message of a failed build. */
+cJSON *job_build_errors(const JobNews *news);
+
+/* For the step and the pool. */
+void job_start(Job *job);
+void job_send(Job *job);
+void job_take_reply(void *job, cJSON *reply);
+void job_take_progress(void *job, double progress);

@@ -1,0 +1,33 @@
+#pragma once
+#include "base/json.h"
+#include "daemon/budget.h"
+
+#include <event2/event.h>
+
+/* The worker processes, and the lines of engine/protocol.h that pass to and from them. */
+typedef struct Pool Pool;
+typedef struct Worker Worker;
+
+typedef struct {
+    const char *folder; /* this and the next two are borrowed */
+    char **allowed_paths;
+    const Budget *budget;
+    bool keep_warm; /* start light workers before they are needed */
+    /* Called from the event loop only. Each request gets one reply, which the callee takes. If the worker was
+     * lost or killed, or outgrew its slot, it is a failure made up here once the process has been reaped. */
+    void (*on_reply)(void *job, cJSON *reply);
+    void (*on_progress)(void *job, double progress);
+} PoolOptions;
+
+Pool *pool_new(struct event_base *loop, const PoolOptions *options);
+/* Returns when every worker has ended. No more replies come. Accepts NULL. */
+void pool_free(Pool *pool);
+
+/* Gives the request to an idle worker or a new one; the caller keeps count of the slots. The result is valid
+ * until the reply. */
+Worker *pool_run(Pool *pool, Lane lane, const cJSON *request, void *job);
+void pool_kill(Worker *worker);
+/* Lets the lane's idle workers exit. */
+void pool_retire(Pool *pool, Lane lane);
+/* Kills every worker that has a job and waits for its end. Those jobs get no reply. */
+void pool_abandon_jobs(Pool *pool);

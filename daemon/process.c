@@ -1,0 +1,99 @@
+#include "daemon/process.h"
+
+#include <glib-unix.h>
+#include <linux/ioprio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+/* Low, but short of the idle classes, which any other load could starve. */
+enum { HEAVY_NICENESS = 10, HEAVY_IO_LEVEL = 7 };
+
+typedef struct {
+    pid_t daemon;
+    Lane lane;
+} Child;
+
+static void prepare_child(void *context)
+{
+    const Child *child = context;
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != child->daemon)
+        _exit(EXIT_FAILURE);
+    /* Ctrl-C at a terminal is for the daemon, which would otherwise count its workers as lost. */
+    (void)setpgid(0, 0);
+    (void)signal(SIGTTOU, SIG_IGN);
+    (void)signal(SIGPIPE, SIG_DFL);
+    if (child->lane == LANE_HEAVY) {
+        (void)setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + HEAVY_NICENESS);
+        (void)syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0,
+                      IOPRIO_PRIO_VALUE(IOPRIO_CLASS_BE, HEAVY_IO_LEVEL));
+    }
+}
+
+bool process_start(Process *process, const char *folder, char **allowed_paths, Lane lane,
+                   const LaneBudget *budget, GError **error)
+{
+    g_autofree char *memory = g_strdup_printf("%" G_GINT64_FORMAT, budget->slot_bytes);
+    g_autofree char *threads = g_strdup_printf("%d", budget->threads);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "/proc/self/exe", "weir", "worker", "--data", folder, "--lane",
+                            lane_name(lane), "--memory", memory, "--threads", threads, NULL);
+    for (char **path = allowed_paths; path && *path; path++)
+        g_strv_builder_add_many(builder, "--allow-path", *path, NULL);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+
+    Child child = {getpid(), lane};
+    if (!g_spawn_async_with_pipes(
+            NULL, arguments, NULL,
+            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_CLOEXEC_PIPES, prepare_child,
+            &child, &process->pid, &process->input, &process->output, NULL, error))
+        return false;
+    (void)g_unix_set_fd_nonblocking(process->input, true, NULL);
+    (void)g_unix_set_fd_nonblocking(process->output, true, NULL);
+    process->alive = true;
+    return true;
+}
+
+void process_kill(const Process *process)
+{
+    if (process->alive)
+        (void)kill(process->pid, SIGKILL);
+}
+
+void process_await(const Process *process, int limit_ms)
+{
+    enum { PAUSE_US = 500 };
+    int64_t deadline_us = g_get_monotonic_time() + (int64_t)limit_ms * 1000;
+    siginfo_t ended = {0};
+    while (process->alive && waitid(P_PID, process->pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           !ended.si_pid && g_get_monotonic_time() < deadline_us)
+        g_usleep(PAUSE_US);
+}
+
+bool process_reap(Process *process, int *status)
+{
+    process->alive = process->alive && waitpid(process->pid, status, WNOHANG) == 0;
+    return !process->alive;
+}
+
+/* statm counts pages: all, resident, and resident but backed by a file. The difference is RssAnon. */
+int64_t process_memory_bytes(const Process *process)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/statm", process->pid);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return 0;
+    char *rest = text;
+    (void)g_ascii_strtoll(rest, &rest, 10);
+    int64_t resident = g_ascii_strtoll(rest, &rest, 10);
+    return (resident - g_ascii_strtoll(rest, NULL, 10)) * sysconf(_SC_PAGESIZE);
+}
+
+char *process_describe_end(int status)
+{
+    if (WIFSIGNALED(status))
+        return g_strdup_printf("was ended by signal %d (%s)", WTERMSIG(status),
+                               g_strsignal(WTERMSIG(status)));
+    return g_strdup_printf("exited with status %d", WEXITSTATUS(status));
+}

@@ -1,0 +1,27 @@
+#pragma once
+#include "daemon/budget.h"
+
+#include <sys/types.h>
+
+/* A child process that runs `weir worker`, and dies with the daemon. */
+typedef struct {
+    pid_t pid;
+    bool alive; /* started and not reaped: after that, its pid may be anybody's */
+    int input;  /* the daemon's ends of two pipes, which do not block; the caller closes them */
+    int output;
+} Process;
+
+bool process_start(Process *process, const char *folder, char **allowed_paths, Lane lane,
+                   const LaneBudget *budget, GError **error);
+
+void process_kill(const Process *process);
+/* Blocks until it has ended or the time is up. */
+void process_await(const Process *process, int limit_ms);
+/* Whether it has ended, or never began. If it has just ended, sets `status`, which may be NULL. */
+bool process_reap(Process *process, int *status);
+
+/* Its resident memory that no file backs; 0 if it has ended. */
+int64_t process_memory_bytes(const Process *process);
+
+/* What a status from waitpid means, to follow "the worker". For g_free. */
+char *process_describe_end(int status);

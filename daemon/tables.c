@@ -1,0 +1,91 @@
+#include "daemon/tables.h"
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "daemon/chores.h"
+#include "daemon/job.h"
+#include "daemon/log.h"
+#include "daemon/step.h"
+#include "storage/attempts.h"
+#include "storage/catalog.h"
+#include "storage/commit.h"
+#include "storage/delta_log.h"
+
+bool tables_publish(Daemon *daemon, const char *table, GError **error)
+{
+    if (g_hash_table_contains(daemon->unpublished, table) && !delta_log_publish(daemon->db, table, error))
+        return false;
+    g_hash_table_remove(daemon->unpublished, table);
+    return true;
+}
+
+static void publish_or_warn(Daemon *daemon, void *table)
+{
+    g_autoptr(GError) error = NULL;
+    if (!tables_publish(daemon, table, &error))
+        log_warning("%s", error->message);
+}
+
+void tables_publish_afterwards(Daemon *daemon, const char *table)
+{
+    g_hash_table_add(daemon->unpublished, g_strdup(table));
+    step_then(daemon, publish_or_warn, g_strdup(table), g_free);
+    chores_consider(daemon->chores, table);
+}
+
+void tables_empty_trash(Daemon *daemon, G_GNUC_UNUSED void *unused)
+{
+    g_autoptr(GError) error = NULL;
+    if (!catalog_empty_trash(daemon->db, &error))
+        log_warning("%s", error->message);
+}
+
+bool tables_recover(Daemon *daemon, GError **error)
+{
+    g_autoptr(GPtrArray) tables = catalog_table_names(daemon->db, error);
+    if (!tables)
+        return false;
+    FOR_EACH (char, table, tables) {
+        g_hash_table_add(daemon->unpublished, g_strdup(table));
+        publish_or_warn(daemon, table);
+    }
+    /* An old copy of state.db may call trash what has since come back into use. */
+    if (g_hash_table_size(daemon->unpublished) == 0)
+        tables_empty_trash(daemon, NULL);
+    return true;
+}
+
+/* If state.db is an old copy, an attempt that it calls dead may have gone on to commit. The table's log is
+ * then ahead, which publishing finds out. */
+static bool sweep_attempt(Daemon *daemon, const cJSON *attempt, GError **error)
+{
+    const char *table = json_string(attempt, "table");
+    g_autoptr(GError) failure = NULL;
+    if (!(delta_log_publish(daemon->db, table, &failure) &&
+          commit_sweep_attempt(daemon->db, table, json_string(attempt, "uuid"), &failure)) &&
+        error_code(failure) != WEIR_ERROR_NOT_FOUND) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    db_begin(daemon->db);
+    attempts_mark_swept(daemon->db, json_int(attempt, "id"));
+    return db_end(daemon->db, error);
+}
+
+void tables_sweep(Daemon *daemon, G_GNUC_UNUSED void *unused)
+{
+    g_autoptr(cJSON) live = jobs_live_attempts(daemon);
+    db_begin(daemon->db);
+    g_autoptr(cJSON) attempts = attempts_unswept(daemon->db, live);
+    g_autoptr(GError) error = NULL;
+    if (!db_end(daemon->db, &error)) {
+        log_warning("%s", error->message);
+        return;
+    }
+    const cJSON *attempt;
+    cJSON_ArrayForEach (attempt, attempts) {
+        if (!sweep_attempt(daemon, attempt, &error))
+            log_warning("a dead job's files stay for now: %s", error->message);
+        g_clear_error(&error);
+    }
+}

@@ -1,0 +1,18 @@
+#pragma once
+#include "daemon/daemon.h"
+
+/* Keeps the tables' folders in step with state.db. Only tables_publish_afterwards is called within a step. */
+
+/* At start-up: publishes what a crash left unpublished, and empties the trash. A table whose log is ahead of
+ * state.db is only reported. */
+bool tables_recover(Daemon *daemon, GError **error);
+
+/* The step has committed to the table. */
+void tables_publish_afterwards(Daemon *daemon, const char *table);
+/* Does nothing if the table's log is known to be complete. */
+bool tables_publish(Daemon *daemon, const char *table, GError **error);
+
+/* These two report their own failures, and suit step_then. */
+/* Removes the files of every dead attempt. */
+void tables_sweep(Daemon *daemon, void *unused);
+void tables_empty_trash(Daemon *daemon, void *unused);

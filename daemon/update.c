@@ -1,0 +1,310 @@
+#include "daemon/update.h"
+
+#include "base/error.h"
+#include "daemon/active_update.h"
+#include "daemon/log.h"
+#include "daemon/pipeline.h"
+#include "daemon/step.h"
+#include "daemon/tables.h"
+#include "storage/attempts.h"
+#include "storage/catalog.h"
+#include "storage/pipelines.h"
+#include "storage/updates.h"
+
+enum { DEFAULT_RETRIES = 2 };
+
+static cJSON *own_json(Update *update, cJSON *json)
+{
+    return arena_own(update->arena, json, (GDestroyNotify)cJSON_Delete);
+}
+
+static int retries_allowed(const cJSON *record)
+{
+    const char *text = json_string(json_get(record, "parameters"), RETRIES_KEY)
+                           ?: json_string(json_get(json_get(record, "config"), "configuration"), RETRIES_KEY);
+    return text ? (int)g_ascii_strtoll(text, NULL, 10) : DEFAULT_RETRIES;
+}
+
+/* Takes `record`. */
+static Update *update_new(Daemon *daemon, cJSON *record)
+{
+    Arena *arena = arena_new();
+    Update *update = ARENA_NEW(arena, Update);
+    *update = (Update){
+        .daemon = daemon,
+        .arena = arena,
+        .id = json_int(json_get(record, "key"), "id"),
+        .state = json_string(record, "state"),
+        .origin = {json_string(record, "pipeline_id"), json_string(json_get(record, "config"), "name"),
+                   json_string(record, "update_id")},
+        .max_retries = retries_allowed(record),
+    };
+    update->record = own_json(update, record);
+    update->errors = own_json(update, cJSON_CreateArray());
+    g_hash_table_insert(daemon->updates, (char *)update->origin.pipeline_id, update);
+    return update;
+}
+
+void update_free(void *data)
+{
+    Update *update = data;
+    update->daemon->heavy_users -= update->uses_heavy_lane;
+    FOR_EACH (FlowRun, flow, update->flows)
+        cJSON_Delete(flow->continuation);
+    g_queue_clear(&update->ready);
+    arena_free(update->arena);
+}
+
+static void set_state(Update *update, const char *state)
+{
+    update->state = state;
+    updates_set_state(update->daemon->db, update->id, state);
+    event_of_state(update, NULL);
+}
+
+static void log_afterwards(G_GNUC_UNUSED Daemon *daemon, void *line)
+{
+    log_info("%s", (char *)line);
+}
+
+static void end(Update *update, const char *state)
+{
+    Daemon *daemon = update->daemon;
+    bool failed = g_str_equal(state, "FAILED");
+    g_autoptr(GError) error = NULL;
+    if (failed)
+        fail(&error, WEIR_ERROR_INVALID, "%s", update->errors->child->valuestring);
+    update->state = state;
+    updates_end(daemon->db, update->id, state, failed ? update->errors : NULL, daemon->now_ms);
+    event_of_state(update, error);
+    step_then(daemon, log_afterwards,
+              g_strdup_printf("%s: update %s is %s after %" G_GINT64_FORMAT " ms%s%s",
+                              update->origin.pipeline_name, update->origin.update_uuid, state,
+                              daemon->now_ms - json_int(update->record, "creation_time"), failed ? ": " : "",
+                              failed ? error->message : ""),
+              g_free);
+    daemon_announce_end(daemon, update->origin.update_uuid);
+    g_hash_table_remove(daemon->updates, update->origin.pipeline_id);
+}
+
+static void end_by_errors(Update *update)
+{
+    end(update, update->errors->child ? "FAILED" : "COMPLETED");
+}
+
+static void publish_and_end(Daemon *daemon, void *data)
+{
+    Update *update = data;
+    FOR_EACH (FlowRun, flow, update->flows) {
+        g_autoptr(GError) error = NULL;
+        if (flow->state == FLOW_COMPLETED && !tables_publish(daemon, flow->node->table, &error))
+            cJSON_AddItemToArray(update->errors, cJSON_CreateString(error->message));
+    }
+    step_begin(daemon);
+    end_by_errors(update);
+    (void)step_end(daemon, NULL);
+}
+
+void update_conclude(Update *update)
+{
+    FOR_EACH (FlowRun, flow, update->flows) {
+        if (g_hash_table_contains(update->daemon->unpublished, flow->node->table)) {
+            step_then(update->daemon, publish_and_end, update, NULL);
+            return;
+        }
+    }
+    end_by_errors(update);
+}
+
+static void load_graph(Update *update)
+{
+    const cJSON *graph = own_json(update, pipelines_graph(update->daemon->db, update->origin.pipeline_id));
+    update->nodes = flow_graph_new(update->arena, graph);
+}
+
+static void take_graph(Update *update, const cJSON *reply)
+{
+    const cJSON *graph = json_get(reply, "graph");
+    if (graph)
+        pipelines_save_graph(update->daemon->db, update->origin.pipeline_id, json_string(reply, "stamp"),
+                             graph);
+    load_graph(update);
+    if (graph)
+        FOR_EACH (FlowNode, node, update->nodes)
+            event_of_definition(update, node);
+}
+
+/* All or none. */
+static void claim_tables(Update *update)
+{
+    Db *db = update->daemon->db;
+    db_begin(db);
+    FOR_EACH (FlowNode, node, update->nodes) {
+        g_autoptr(GError) error = NULL;
+        if (!catalog_claim(db, node->table, update->origin.pipeline_id, &error))
+            cJSON_AddItemToArray(update->errors, cJSON_CreateString(error->message));
+    }
+    if (update->errors->child)
+        db_rollback(db);
+    else
+        (void)db_end(db, NULL);
+}
+
+static void set_up(Update *update)
+{
+    const cJSON *record = update->record;
+    g_autofree Choice *choices = selection_resolve(record, update->nodes, update->errors);
+    if (update->errors->child || json_bool(record, "validate_only")) {
+        end_by_errors(update);
+        return;
+    }
+    if (json_bool(record, "full_refresh") ||
+        cJSON_GetArraySize(json_get(record, "full_refresh_selection")) > 0)
+        set_state(update, "RESETTING");
+    set_state(update, "SETTING_UP_TABLES");
+    claim_tables(update);
+    if (update->errors->child) {
+        end_by_errors(update);
+        return;
+    }
+    flows_create(update, choices);
+    set_state(update, "RUNNING");
+    flows_advance(update);
+}
+
+static void on_build_news(void *owner, const JobNews *news)
+{
+    Update *update = owner;
+    if (news->kind == JOB_STARTED && !g_str_equal(update->state, "INITIALIZING"))
+        set_state(update, "INITIALIZING");
+    if (news->kind >= JOB_DONE)
+        update->build = NULL;
+    if (news->kind == JOB_FAILED) {
+        update->errors = own_json(update, job_build_errors(news));
+        end_by_errors(update);
+    } else if (news->kind == JOB_DONE) {
+        take_graph(update, news->reply);
+        set_up(update);
+    }
+}
+
+static cJSON *spec_with_parameters(const cJSON *record)
+{
+    cJSON *spec = cJSON_Duplicate(json_get(record, "config"), true);
+    const cJSON *parameters = json_get(record, "parameters");
+    if (!parameters)
+        return spec;
+    g_autoptr(cJSON) configuration = cJSON_DetachItemFromObjectCaseSensitive(spec, "configuration");
+    cJSON *merged = cJSON_Duplicate(parameters, true);
+    const cJSON *setting;
+    cJSON_ArrayForEach (setting, configuration)
+        if (!json_get(parameters, setting->string))
+            json_add_copy(merged, setting->string, setting);
+    cJSON_AddItemToObject(spec, "configuration", merged);
+    return spec;
+}
+
+static void build(Update *update)
+{
+    const char *pipeline_id = update->origin.pipeline_id;
+    g_autofree char *stamp = pipelines_stamp(update->daemon->db, pipeline_id);
+    const Job job = {.work = {WORK_BUILD, .pipeline = pipeline_id},
+                     .request = job_build_request(pipeline_id, spec_with_parameters(update->record), stamp),
+                     .listener = on_build_news,
+                     .owner = update,
+                     .max_retries = update->max_retries};
+    update->build = job_submit(update->daemon, &job, "build");
+}
+
+/* Takes `record`. Nothing is started. */
+static Update *restore(Daemon *daemon, cJSON *record)
+{
+    Update *update = update_new(daemon, record);
+    g_autoptr(cJSON) flows = updates_flows_to_resume(daemon->db, update->id);
+    if (flows->child) {
+        load_graph(update);
+        flows_restore(update, flows);
+    }
+    return update;
+}
+
+static void resume(Daemon *daemon, const cJSON *record)
+{
+    if (g_hash_table_contains(daemon->updates, json_string(record, "pipeline_id")))
+        return;
+    Update *update = restore(daemon, cJSON_Duplicate(record, true));
+    log_info("%s: resuming update %s", update->origin.pipeline_name, update->origin.update_uuid);
+    if (update->flows)
+        flows_advance(update);
+    else
+        build(update);
+}
+
+void updates_resume(Daemon *daemon)
+{
+    g_autoptr(cJSON) records = updates_active(daemon->db);
+    const cJSON *record;
+    cJSON_ArrayForEach (record, records)
+        if (!daemon->options.is_private ||
+            g_hash_table_contains(daemon->asked_for, json_string(record, "pipeline_id")))
+            resume(daemon, record);
+}
+
+static char *begin(Daemon *daemon, const cJSON *pipeline, const cJSON *request)
+{
+    cJSON *record =
+        updates_add(daemon->db, json_get(pipeline, "spec"), request, "WAITING_FOR_RESOURCES", daemon->now_ms);
+    if (!record)
+        return NULL;
+    Update *update = update_new(daemon, record);
+    pipeline_note_action(daemon, &update->origin, "START");
+    event_of_creation(update);
+    event_of_state(update, NULL);
+    build(update);
+    return g_strdup(update->origin.update_uuid);
+}
+
+char *update_start(Daemon *daemon, const cJSON *pipeline, const cJSON *request, GError **error)
+{
+    const char *pipeline_id = json_string(pipeline, "pipeline_id");
+    if (daemon->options.is_private)
+        g_hash_table_add(daemon->asked_for, g_strdup(pipeline_id));
+    step_begin(daemon);
+    g_autoptr(cJSON) active = updates_active_of(daemon->db, pipeline_id);
+    g_autofree char *id = active ? NULL : begin(daemon, pipeline, request);
+    if (active)
+        resume(daemon, active);
+    if (!step_end(daemon, error))
+        return NULL;
+    if (active)
+        fail(error, WEIR_ERROR_CONFLICT, "An active update '%s' already exists for pipeline '%s'.",
+             json_string(active, "update_id"), pipeline_id);
+    return g_steal_pointer(&id);
+}
+
+void update_cancel(Daemon *daemon, const cJSON *pipeline, const char *why)
+{
+    const char *pipeline_id = json_string(pipeline, "pipeline_id");
+    Update *update = g_hash_table_lookup(daemon->updates, pipeline_id);
+    cJSON *dormant = update ? NULL : updates_active_of(daemon->db, pipeline_id);
+    if (dormant)
+        update = restore(daemon, dormant);
+    if (!update)
+        return;
+    pipeline_note_action(daemon, &update->origin, "STOP");
+    set_state(update, "STOPPING");
+    job_cancel(update->build, why);
+    flows_stop(update, why);
+    end(update, "CANCELED");
+}
+
+void update_describe(Daemon *daemon, cJSON *record)
+{
+    int64_t id = json_int(json_get(record, "key"), "id");
+    cJSON *flows = updates_flows(daemon->db, id);
+    const Update *update = g_hash_table_lookup(daemon->updates, json_string(record, "pipeline_id"));
+    if (update && update->id == id)
+        flows_add_live_progress(update, flows);
+    cJSON_AddItemToObject(record, "flows", flows);
+    cJSON_AddItemToObject(record, "jobs", attempts_of_update(daemon->db, id));
+}

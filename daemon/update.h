@@ -1,0 +1,21 @@
+#pragma once
+#include "daemon/daemon.h"
+
+/* An update's life: a build, then each flow as its inputs finish, then the end. `pipeline` is as
+ * pipelines_find gives it. */
+
+/* Starts an update and returns its id. `request` is the API's UpdateRequest, already checked.
+ * WEIR_ERROR_CONFLICT if one is active; that one is resumed if it lay dormant. */
+char *update_start(Daemon *daemon, const cJSON *pipeline, const cJSON *request, GError **error);
+
+/* These two are called within a step. */
+/* Cancels the pipeline's active update, if it has one. */
+void update_cancel(Daemon *daemon, const cJSON *pipeline, const char *why);
+/* Takes up the updates that state.db calls active and the daemon is not running. */
+void updates_resume(Daemon *daemon);
+
+/* Makes an update's record (storage/updates.h) the API's Update. Call within a transaction. */
+void update_describe(Daemon *daemon, cJSON *record);
+
+/* For the daemon's table of updates. */
+void update_free(void *update);
