@@ -11,6 +11,7 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
+    {"serve", command_serve, "Run the daemon and its REST API"},
     {"run", command_run, "Bring a pipeline's tables up to date"},
     {"validate", command_validate, "Check a pipeline without running it"},
     {"explain", command_explain, "Show how each table will be kept up to date"},
