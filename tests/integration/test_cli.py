@@ -19,8 +19,8 @@ from harness.processes import children_of
 from sources import ENDLESS, ENDLESS_ROWS, NUMBERS, NUMBERS_FILE_BY_FILE, TOTAL, Sources, await_jobs
 from terminal import Terminal
 
-CHECKED = """CREATE OR REFRESH STREAMING TABLE checked (CONSTRAINT positive EXPECT (n > 0) ON VIOLATION DROP ROW)
-AS SELECT n FROM STREAM(numbers);
+CHECKED = """CREATE OR REFRESH STREAMING TABLE checked
+(CONSTRAINT positive EXPECT (n > 0) ON VIOLATION DROP ROW) AS SELECT n FROM STREAM(numbers);
 """
 
 

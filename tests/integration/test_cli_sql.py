@@ -55,8 +55,9 @@ def test_csv_quotes_what_it_must_and_keeps_null_and_empty_apart(data):
 
 def test_json_has_real_values_with_all_their_digits(data):
     text = r"""SELECT 9223372036854775807 AS big, 12345678901234567890.123456789 AS exact, -0.25D AS fraction,
-        CAST('NaN' AS DOUBLE) AS nan, true AS yes, CAST(NULL AS INT) AS nothing, '12' AS digits, 'a"\\u0000' AS text,
-        DATE '2026-01-04' AS day, array(1, NULL) AS list, named_struct('k', array('v')) AS nested"""
+        CAST('NaN' AS DOUBLE) AS nan, true AS yes, CAST(NULL AS INT) AS nothing, '12' AS digits,
+        'a"\\u0000' AS text, DATE '2026-01-04' AS day, array(1, NULL) AS list,
+        named_struct('k', array('v')) AS nested"""
     assert json.loads(printed(data, "json", text), parse_float=Decimal) == [
         {
             "big": 2**63 - 1,

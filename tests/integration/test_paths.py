@@ -8,7 +8,8 @@ from harness.daemon import PIPELINES
 from sources import NUMBERS, Sources
 
 SECRET = 987654321
-LINES = "CREATE MATERIALIZED VIEW lines AS SELECT * FROM read_files('${file}', format => 'csv', header => false, schema => 'line STRING')"
+LINES = """CREATE MATERIALIZED VIEW lines AS
+SELECT * FROM read_files('${file}', format => 'csv', header => false, schema => 'line STRING')"""
 
 
 @pytest.fixture
