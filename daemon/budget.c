@@ -42,8 +42,10 @@ bool budget_plan(const BudgetWishes *wishes, Machine machine, Budget *budget, GE
                     "workers need --memory %" G_GINT64_FORMAT "M or more",
                     total, (int)light_slots, (int)heavy_slots, least);
 
-    int64_t light_size = MIN(CLAMP(light_share / light_slots, LIGHT_SLOT_MIN, LIGHT_SLOT_MAX),
-                             LIGHT_SLOT_MIN + (total - least) / light_slots);
+    /* A heavy slot is never the smaller. */
+    int64_t light_size = CLAMP(light_share / light_slots, LIGHT_SLOT_MIN, LIGHT_SLOT_MAX);
+    light_size = MIN(light_size, (total - DAEMON_RESERVE) / (light_slots + heavy_slots));
+    light_size = MIN(light_size, LIGHT_SLOT_MIN + (total - least) / light_slots);
     int64_t heavy_size = (total - DAEMON_RESERVE - light_slots * light_size) / heavy_slots;
     budget->total_bytes = total * MEBIBYTE;
     budget->lanes[LANE_LIGHT] = lane_budget(light_slots, light_size, machine.cores);

@@ -1,7 +1,6 @@
 #include "daemon/tables.h"
 
 #include "base/arena.h"
-#include "base/error.h"
 #include "daemon/chores.h"
 #include "daemon/job.h"
 #include "daemon/log.h"
@@ -55,18 +54,10 @@ bool tables_recover(Daemon *daemon, GError **error)
     return true;
 }
 
-/* If state.db is an old copy, an attempt that it calls dead may have gone on to commit. The table's log is
- * then ahead, which publishing finds out. */
 static bool sweep_attempt(Daemon *daemon, const cJSON *attempt, GError **error)
 {
-    const char *table = json_string(attempt, "table");
-    g_autoptr(GError) failure = NULL;
-    if (!(delta_log_publish(daemon->db, table, &failure) &&
-          commit_sweep_attempt(daemon->db, table, json_string(attempt, "uuid"), &failure)) &&
-        error_code(failure) != WEIR_ERROR_NOT_FOUND) {
-        g_propagate_error(error, g_steal_pointer(&failure));
+    if (!commit_sweep_attempt(daemon->db, json_string(attempt, "table"), json_string(attempt, "uuid"), error))
         return false;
-    }
     db_begin(daemon->db);
     attempts_mark_swept(daemon->db, json_int(attempt, "id"));
     return db_end(daemon->db, error);

@@ -4,6 +4,9 @@ runner = static_library('runner', 'runner.c', dependencies: [core, check])
 
 foreach name : [
   'base',
+  'budget',
+  'scheduler',
+  'update',
 ]
   program = executable(name + '_test', name + '_test.c', link_with: runner, dependencies: [core, check])
   test(name, program, timeout: 600, workdir: meson.project_source_root())
