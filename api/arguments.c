@@ -112,7 +112,7 @@ static void convert_string(cJSON *arguments, const Field *field, const char *tex
     else if (field->kind == FIELD_INTEGER &&
              g_ascii_string_to_signed(text, 10, G_MININT64, G_MAXINT64, &number, NULL))
         meant = cJSON_CreateNumber((double)number);
-    else if (field->kind == FIELD_STRING_LIST)
+    else if (field->kind == FIELD_REPEATED)
         meant = cJSON_CreateStringArray(&text, 1);
     if (meant)
         cJSON_ReplaceItemInObjectCaseSensitive(arguments, field->name, meant);
@@ -142,6 +142,7 @@ static const char *what_was_expected(const cJSON *value, FieldKind kind)
     case FIELD_LIST:
         return cJSON_IsArray(value) ? NULL : "a list";
     case FIELD_STRING_LIST:
+    case FIELD_REPEATED:
         return cJSON_IsArray(value) && holds_only_strings(value) ? NULL : "a list of strings";
     default:
         return cJSON_IsObject(value) && holds_only_strings(value) ? NULL

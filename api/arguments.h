@@ -17,6 +17,7 @@ typedef enum {
     FIELD_OBJECT,
     FIELD_LIST,
     FIELD_STRING_LIST,
+    FIELD_REPEATED, /* a list of strings, or one string, as a query gives it */
     FIELD_STRING_MAP,
     FIELD_UNSUPPORTED, /* refused unless it is false or empty */
 } FieldKind;

@@ -83,7 +83,7 @@ static bool read_search(const cJSON *choice, EventSearch *search, cJSON *allowed
 
 cJSON *list_events(Request *request, GError **error)
 {
-    static const Field fields[] = {{"filter", FIELD_STRING}, {"order_by", FIELD_STRING_LIST}, {0}};
+    static const Field fields[] = {{"filter", FIELD_STRING}, {"order_by", FIELD_REPEATED}, {0}};
     g_auto(Page) page = {0};
     g_autoptr(cJSON) pipeline = find_pipeline(request, error);
     g_autoptr(cJSON) allowed = cJSON_CreateObject();

@@ -178,7 +178,7 @@ static bool read_filter(const cJSON *terms, PipelineSearch *search, GError **err
 
 cJSON *list_pipelines(Request *request, GError **error)
 {
-    static const Field fields[] = {{"filter", FIELD_STRING}, {"order_by", FIELD_STRING_LIST}, {0}};
+    static const Field fields[] = {{"filter", FIELD_STRING}, {"order_by", FIELD_REPEATED}, {0}};
     g_auto(Page) page = {0};
     if (!page_begin(&page, request->arguments, fields, PAGE_SIZE_MAX, error))
         return NULL;

@@ -67,13 +67,20 @@ static void log_afterwards(G_GNUC_UNUSED Daemon *daemon, void *line)
     log_info("%s", (char *)line);
 }
 
+static GError *join_errors(const cJSON *errors)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const cJSON *message;
+    cJSON_ArrayForEach (message, errors)
+        g_string_append_printf(text, "%s%s", text->len ? "\n" : "", message->valuestring);
+    return g_error_new_literal(WEIR_ERROR, WEIR_ERROR_INVALID, text->str);
+}
+
 static void end(Update *update, const char *state)
 {
     Daemon *daemon = update->daemon;
     bool failed = g_str_equal(state, "FAILED");
-    g_autoptr(GError) error = NULL;
-    if (failed)
-        fail(&error, WEIR_ERROR_INVALID, "%s", update->errors->child->valuestring);
+    g_autoptr(GError) error = failed ? join_errors(update->errors) : NULL;
     update->state = state;
     updates_end(daemon->db, update->id, state, failed ? update->errors : NULL, daemon->now_ms);
     event_of_state(update, error);
@@ -81,7 +88,7 @@ static void end(Update *update, const char *state)
               g_strdup_printf("%s: update %s is %s after %" G_GINT64_FORMAT " ms%s%s",
                               update->origin.pipeline_name, update->origin.update_uuid, state,
                               daemon->now_ms - json_int(update->record, "creation_time"), failed ? ": " : "",
-                              failed ? error->message : ""),
+                              failed ? update->errors->child->valuestring : ""),
               g_free);
     daemon_announce_end(daemon, update->origin.update_uuid);
     g_hash_table_remove(daemon->updates, update->origin.pipeline_id);

@@ -6,6 +6,7 @@
 #include "daemon/log.h"
 #include "daemon/pipeline.h"
 #include "daemon/update.h"
+#include "storage/commit.h"
 #include "storage/pipelines.h"
 #include "storage/updates.h"
 #include "tests/unit/runner.h"
@@ -16,8 +17,8 @@
 #include <unistd.h>
 
 /* The spec's "script" is such as "a=more,done b:a=DATA": b reads a, and each flow has an action for each try.
- * An action is an outcome, an error's code, or one of crash, hang and swell. Past the last, tries are done.
- */
+ * An action is an outcome, an error's code, or one of crash, hang, swell, commit and stale. Past the last,
+ * tries are done. A flow with no inputs always runs. */
 static cJSON *scripted_graph(const char *script)
 {
     cJSON *graph = cJSON_CreateObject();
@@ -37,6 +38,7 @@ static cJSON *scripted_graph(const char *script)
         }
         json_add_string(flow, "name", names[0]);
         json_add_string(flow, "type", "STREAMING_TABLE");
+        cJSON_AddBoolToObject(flow, "always_runs", !names[1]);
         json_add_string(flow, "fingerprint", "same");
         json_add_string(flow, "definition", sides[1] ?: "");
     }
@@ -55,6 +57,20 @@ static char *next_action(const char *folder, const cJSON *flow)
     return g_strdup(count <= g_strv_length(actions) ? actions[count - 1] : "done");
 }
 
+/* Builds the table, with no rows. A stale commit rests on a revision that the table never had. */
+static cJSON *empty_commit(const char *folder, const cJSON *flow, bool stale)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    g_autoptr(Db) db = db_open(folder, false, NULL);
+    db_begin(db);
+    Table *table = table_load(scratch, db, json_string(flow, "table"));
+    db_rollback(db);
+    table->revision += stale;
+    g_autoptr(cJSON) metadata = json_parse("{\"schema\":{\"type\":\"struct\",\"fields\":[]}}", NULL);
+    return commit_describe(&(TableChange){table, COMMIT_REPLACE, .restarts = true, .swaps = true,
+                                          .metadata = metadata, .checkpoint = checkpoint_new(scratch, flow)});
+}
+
 static void act(const char *folder, const cJSON *request, cJSON *reply)
 {
     enum { SWELL_BYTES = 200 << 20 };
@@ -66,7 +82,11 @@ static void act(const char *folder, const cJSON *request, cJSON *reply)
     if (g_str_equal(action, "swell") || g_str_equal(action, "hang"))
         (void)pause();
     bool fails = g_ascii_isupper(*action);
-    json_add_string(reply, "outcome", fails ? "failed" : action);
+    bool commits = g_str_equal(action, "commit") || g_str_equal(action, "stale");
+    if (commits)
+        cJSON_AddItemToObject(reply, "commit",
+                              empty_commit(folder, json_get(request, "flow"), g_str_equal(action, "stale")));
+    json_add_string(reply, "outcome", fails ? "failed" : commits ? "done" : action);
     cJSON *error = fails ? cJSON_AddObjectToObject(reply, "error") : NULL;
     json_add_string(error, "code", fails ? action : NULL);
     json_add_string(error, "message", fails ? action : NULL);
@@ -227,6 +247,34 @@ START_TEST(a_heavy_job_that_outgrows_its_slot_is_split)
 }
 END_TEST
 
+START_TEST(light_jobs_move_to_the_heavy_lane_and_current_flows_need_no_worker)
+{
+    start("a=commit,promote,more,done,OUT_OF_MEMORY b:a=commit,DATA", "{}");
+    ck_assert_str_eq(final_state(), "COMPLETED");
+    start_again("{}");
+    ck_assert_str_eq(final_state(), "COMPLETED");
+    ck_assert_str_eq(column("jobs", "lane"), "heavy heavy light");
+    ck_assert_str_eq(column("jobs", "strategy"), "- - skip");
+    ck_assert_str_eq(json_string(job_at(0), "reason"),
+                     "promote slice=0 split=0 full=0; more slice=0 split=0 full=0");
+    start_again("{}");
+    ck_assert_str_eq(final_state(), "COMPLETED");
+    ck_assert_str_eq(column("jobs", "lane"), "light heavy light");
+    ck_assert_str_eq(column("jobs", "state"), "FAILED COMPLETED COMPLETED");
+}
+END_TEST
+
+START_TEST(a_stale_commit_is_planned_again_and_the_good_one_published)
+{
+    start("a=stale,commit", "{\"parameters\":{\"" RETRIES_KEY "\":\"0\"}}");
+    ck_assert_str_eq(final_state(), "COMPLETED");
+    ck_assert_str_eq(column("jobs", "state"), "FAILED COMPLETED");
+    const char *entry =
+        arena_printf(arena, "%s/tables/main/default/a/_delta_log/%020d.json", folder->path, 0);
+    ck_assert(g_file_test(entry, G_FILE_TEST_EXISTS));
+}
+END_TEST
+
 START_TEST(splitting_ends)
 {
     g_autoptr(GString) script = g_string_new("a=OUT_OF_MEMORY");
@@ -329,6 +377,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_failure_skips_dependants_and_spares_other_branches);
     tcase_add_test(tests, passing_faults_are_retried_and_a_slice_resets_the_count);
     tcase_add_test(tests, a_heavy_job_that_outgrows_its_slot_is_split);
+    tcase_add_test(tests, light_jobs_move_to_the_heavy_lane_and_current_flows_need_no_worker);
+    tcase_add_test(tests, a_stale_commit_is_planned_again_and_the_good_one_published);
     tcase_add_test(tests, splitting_ends);
     tcase_add_test(tests, stop_ends_the_update_and_frees_the_lane);
     tcase_add_test(tests, a_restart_resumes_from_the_last_slice);
