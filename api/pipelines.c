@@ -212,8 +212,10 @@ static cJSON *verdict(const JobNews *news)
 
 static void on_validation_news(void *request, const JobNews *news)
 {
+    /* A build that was cut short says nothing about the sources. */
+    bool has_verdict = !news->error || json_get(news->reply, "errors");
     if (news->kind >= JOB_DONE)
-        request_answer(request, news->kind == JOB_ABANDONED ? NULL : verdict(news), news->error);
+        request_answer(request, has_verdict ? verdict(news) : NULL, news->error);
 }
 
 cJSON *validate_pipeline(Request *request, GError **error)

@@ -1,4 +1,5 @@
 #pragma once
+#include "base/error.h"
 #include "daemon/flow_graph.h"
 #include "daemon/job.h"
 #include "daemon/selection.h"
@@ -51,6 +52,7 @@ struct Update {
     guint unfinished_flows;
     bool uses_heavy_lane;
     cJSON *errors;
+    WeirError failure_code; /* of the last job to fail */
 };
 
 /* update.c: ends the update, and frees it, once its tables are published. */

@@ -70,7 +70,10 @@ static void end_flow(FlowRun *flow, FlowState state, const JobNews *news)
     flow->state = state;
     flow->job = NULL;
     flow->progress = state == FLOW_COMPLETED ? 1 : flow->progress;
-    flow->error = news && news->error ? arena_strdup(flow->update->arena, news->error->message) : NULL;
+    if (state == FLOW_FAILED) {
+        flow->error = arena_strdup(flow->update->arena, news->error->message);
+        flow->update->failure_code = error_code(news->error);
+    }
     g_clear_pointer(&flow->continuation, cJSON_Delete);
     record(flow, news);
     expect_write(flow, false);

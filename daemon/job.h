@@ -62,5 +62,5 @@ cJSON *job_build_errors(const JobNews *news);
 /* For the step and the pool. */
 void job_start(Job *job);
 void job_send(Job *job);
-void job_take_reply(void *job, cJSON *reply);
+void job_take_reply(void *context, cJSON *reply);
 void job_take_progress(void *job, double progress);

@@ -33,4 +33,4 @@ void statement_cancel(Statement *statement);
 void statement_forget(Statement *statement);
 
 /* For the daemon's table of statements. */
-void statement_free(void *statement);
+void statement_free(void *data);

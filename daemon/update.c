@@ -67,20 +67,20 @@ static void log_afterwards(G_GNUC_UNUSED Daemon *daemon, void *line)
     log_info("%s", (char *)line);
 }
 
-static GError *join_errors(const cJSON *errors)
+static GError *join_errors(const Update *update)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const cJSON *message;
-    cJSON_ArrayForEach (message, errors)
+    cJSON_ArrayForEach (message, update->errors)
         g_string_append_printf(text, "%s%s", text->len ? "\n" : "", message->valuestring);
-    return g_error_new_literal(WEIR_ERROR, WEIR_ERROR_INVALID, text->str);
+    return g_error_new_literal(WEIR_ERROR, update->failure_code, text->str);
 }
 
 static void end(Update *update, const char *state)
 {
     Daemon *daemon = update->daemon;
     bool failed = g_str_equal(state, "FAILED");
-    g_autoptr(GError) error = failed ? join_errors(update->errors) : NULL;
+    g_autoptr(GError) error = failed ? join_errors(update) : NULL;
     update->state = state;
     updates_end(daemon->db, update->id, state, failed ? update->errors : NULL, daemon->now_ms);
     event_of_state(update, error);
@@ -188,6 +188,7 @@ static void on_build_news(void *owner, const JobNews *news)
         update->build = NULL;
     if (news->kind == JOB_FAILED) {
         update->errors = own_json(update, job_build_errors(news));
+        update->failure_code = error_code(news->error);
         end_by_errors(update);
     } else if (news->kind == JOB_DONE) {
         take_graph(update, news->reply);

@@ -18,4 +18,4 @@ void updates_resume(Daemon *daemon);
 void update_describe(Daemon *daemon, cJSON *record);
 
 /* For the daemon's table of updates. */
-void update_free(void *update);
+void update_free(void *data);
