@@ -11,5 +11,11 @@ Access *access_new(const char *data_folder, char *const *allowed_paths);
 void access_free(Access *access);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Access, access_free)
 
+/* `path`, which starts from DIR/files if it is relative, as an absolute one, for g_free. Checks nothing. */
+char *access_absolute(const Access *access, const char *path);
+
 /* The path with its symbolic links resolved, for g_free. It need not exist. Otherwise WEIR_ERROR_DENIED. */
 char *access_resolve(const Access *access, const char *path, GError **error);
+
+/* Whether a path that is absolute and holds no symbolic link may be read. */
+bool access_allows(const Access *access, const char *resolved);

@@ -12,3 +12,7 @@ typedef struct {
  * engine/protocol.h. On failure returns NULL, having appended every problem's message to the JSON array
  * `errors`, in a stable order. Tables that the pipeline defines have no binding. */
 cJSON *builder_build(const cJSON *spec, const BuildHooks *hooks, cJSON *errors);
+
+/* A digest of the spec and of its source files, for g_free. Fails if they cannot be found or read; then
+ * builder_build tells why. */
+char *builder_stamp(const cJSON *spec, const Access *access, GError **error);

@@ -23,12 +23,15 @@ typedef struct {
     /* Temporary views are expanded. The columns are the table's: distinct names, declared types, in order. */
     Rel *query;
     const Type *schema; /* with the columns' comments */
-    GPtrArray *
-        expectations; /* Expectation, analysed over query's columns. NOT NULL is one that fails the update. */
+    /* Expectation, analysed over query's columns. NOT NULL is one that fails the update. */
+    GPtrArray *expectations;
     GPtrArray *properties; /* Property */
     const char *comment;
     RefreshPolicy refresh_policy;
     Position position;
+    const cJSON *configuration; /* the pipeline's keys that start with "weir.": an object of strings */
+    GPtrArray *inputs;          /* the catalog.schema.table names of the tables it reads, each once */
+    bool always_runs;           /* it reads files or calls a volatile function */
 } Flow;
 
 /* Analyses a flow of the graph (engine/protocol.h) against the tables as they are now. */

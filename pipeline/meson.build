@@ -1,1 +1,15 @@
-sources += files()
+sources += files(
+  'access.c',
+  'builder.c',
+  'column_list.c',
+  'dataset.c',
+  'flow.c',
+  'glob.c',
+  'order.c',
+  'query_facts.c',
+  'settings.c',
+  'source_files.c',
+  'storable.c',
+  'table_name.c',
+  'walk.c',
+)

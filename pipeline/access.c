@@ -1,0 +1,123 @@
+#include "pipeline/access.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+struct Access {
+    char *data_folder, *files_folder;
+    GPtrArray *roots;
+    GPtrArray *secrets; /* parts of the data folder, which links may have put elsewhere */
+};
+
+/* Like realpath, but parts of the absolute `path` may be missing. NULL, with errno, on other failures. */
+static char *resolve_links(const char *path)
+{
+    char *whole = realpath(path, NULL);
+    if (whole)
+        return whole;
+    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+    g_autofree char *resolved = g_strdup("/");
+    for (char **part = parts; *part; part++) {
+        g_autofree char *next = g_canonicalize_filename(*part, resolved);
+        char *real = realpath(next, NULL);
+        if (!real && errno != ENOENT && errno != ENOTDIR)
+            return NULL;
+        g_free(resolved);
+        resolved = real ? real : g_steal_pointer(&next);
+    }
+    return g_steal_pointer(&resolved);
+}
+
+static char *resolve_root(const char *path, const char *folder)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, folder);
+    char *resolved = resolve_links(absolute);
+    return resolved ? resolved : g_steal_pointer(&absolute);
+}
+
+Access *access_new(const char *data_folder, char *const *allowed_paths)
+{
+    Access *access = g_new0(Access, 1);
+    access->data_folder = resolve_root(data_folder, NULL);
+    access->files_folder = g_build_filename(access->data_folder, "files", NULL);
+    access->roots = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(access->roots, resolve_root(access->files_folder, NULL));
+    for (char *const *path = allowed_paths; path && *path; path++)
+        g_ptr_array_add(access->roots, resolve_root(*path, NULL));
+
+    char *state = resolve_root("state.db", access->data_folder);
+    access->secrets = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(access->secrets, state);
+    g_ptr_array_add(access->secrets, g_strconcat(state, "-wal", NULL));
+    g_ptr_array_add(access->secrets, g_strconcat(state, "-shm", NULL));
+    g_ptr_array_add(access->secrets, resolve_root("token", access->data_folder));
+    g_ptr_array_add(access->secrets, resolve_root("tables", access->data_folder));
+    return access;
+}
+
+void access_free(Access *access)
+{
+    if (!access)
+        return;
+    g_free(access->data_folder);
+    g_free(access->files_folder);
+    g_ptr_array_unref(access->roots);
+    g_ptr_array_unref(access->secrets);
+    g_free(access);
+}
+
+static bool is_within(const char *path, const char *folder)
+{
+    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
+static bool is_within_any(const char *path, const GPtrArray *folders)
+{
+    for (guint i = 0; i < folders->len; i++)
+        if (is_within(path, folders->pdata[i]))
+            return true;
+    return false;
+}
+
+static bool is_private(const Access *access, const char *resolved)
+{
+    return is_within_any(resolved, access->secrets) ||
+           (is_within(resolved, access->data_folder) && !is_within(resolved, access->files_folder));
+}
+
+bool access_allows(const Access *access, const char *resolved)
+{
+    return is_within_any(resolved, access->roots) && !is_private(access, resolved);
+}
+
+char *access_absolute(const Access *access, const char *path)
+{
+    return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(access->files_folder, path, NULL);
+}
+
+char *access_resolve(const Access *access, const char *path, GError **error)
+{
+    g_autofree char *absolute = access_absolute(access, path);
+    g_autofree char *resolved = resolve_links(absolute);
+    int cause = errno;
+    if (resolved && access_allows(access, resolved))
+        return g_steal_pointer(&resolved);
+
+    g_autofree char *shown = g_utf8_make_valid(path, -1);
+    if (!resolved)
+        fail(error, WEIR_ERROR_DENIED, "cannot follow the path %s: %s", shown, g_strerror(cause));
+    else if (is_private(access, resolved))
+        fail(error, WEIR_ERROR_DENIED,
+             "%s leads into Weir's data folder, of which pipelines may read only %s", shown,
+             access->files_folder);
+    else
+        fail(error, WEIR_ERROR_DENIED,
+             "%s leads outside the folders that pipelines may read: move it under %s, or allow its folder "
+             "with "
+             "--allow-path",
+             shown, access->files_folder);
+    return NULL;
+}

@@ -1,0 +1,12 @@
+#pragma once
+#include "sql/tree.h"
+
+typedef struct {
+    const Rel *stream; /* the first leaf that is read with STREAM, or NULL */
+    bool is_volatile;  /* it calls a function whose value changes by itself */
+} QueryFacts;
+
+/* Surveys an analysed query. Fails where it does to a stream what cannot be done batch by batch. */
+bool query_facts_find(Tree *tree, const Rel *query, QueryFacts *facts, GError **error);
+
+bool query_facts_is_volatile(Expr *expr);

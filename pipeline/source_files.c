@@ -1,0 +1,140 @@
+#include "pipeline/source_files.h"
+
+#include "base/error.h"
+#include "pipeline/walk.h"
+#include "sql/source.h"
+
+#define SQL_FILES "*.[sS][qQ][lL]"
+#define OTHER_CODE_FILES "*.py", "*.ipynb", "*.scala"
+
+typedef struct {
+    Arena *arena;
+    const Access *access;
+    GPtrArray *paths;
+} Search;
+
+static bool is_hidden(const char *name)
+{
+    return name[0] == '.';
+}
+
+static void add_path(void *context, const char *path, const struct stat *status G_GNUC_UNUSED)
+{
+    g_ptr_array_add(context, (char *)path);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GPtrArray *find(const Search *search, const char *path, const GPtrArray *names, GError **error)
+{
+    GPtrArray *paths = arena_list(search->arena);
+    if (!walk_files(search->arena, path, &(Walk){search->access, is_hidden, names, add_path, paths}, error))
+        return NULL;
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
+static bool fail_not_sql(const char *path, GError **error)
+{
+    return fail(error, WEIR_ERROR_INVALID,
+                "%s is not a .sql file: Weir runs pipelines that are written in SQL", path);
+}
+
+static bool add_sql_files(Search *search, const char *path, GError **error)
+{
+    GPtrArray *found = find(search, path, arena_list_of(search->arena, SQL_FILES, NULL), error);
+    if (!found)
+        return false;
+    g_ptr_array_extend(search->paths, found, NULL, NULL);
+    if (found->len)
+        return true;
+    g_autofree char *absolute = access_absolute(search->access, path);
+    if (g_file_test(absolute, G_FILE_TEST_IS_REGULAR))
+        return fail_not_sql(absolute, error);
+    return fail(error, WEIR_ERROR_INVALID, "there is no .sql file at %s", absolute);
+}
+
+/* Code in other languages would define datasets too, so passing over it would run half a pipeline. */
+static bool add_glob(Search *search, const char *pattern, GError **error)
+{
+    GPtrArray *others = find(search, pattern, arena_list_of(search->arena, OTHER_CODE_FILES, NULL), error);
+    if (!others)
+        return false;
+    return others->len ? fail_not_sql(others->pdata[0], error) : add_sql_files(search, pattern, error);
+}
+
+/* A notebook's path leaves out the ending that its exported file has. */
+static bool add_notebook(Search *search, const char *path, GError **error)
+{
+    g_autofree char *absolute = access_absolute(search->access, path);
+    g_autofree char *exported = g_strconcat(absolute, ".sql", NULL);
+    return add_glob(search, g_file_test(exported, G_FILE_TEST_EXISTS) ? exported : path, error);
+}
+
+static bool add_library(Search *search, const cJSON *library, GError **error)
+{
+    static const struct {
+        const char *kind, *key;
+        bool (*add)(Search *search, const char *path, GError **error);
+    } kinds[] = {
+        {"file", "path", add_glob}, {"notebook", "path", add_notebook}, {"glob", "include", add_glob}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        const char *path = json_string(json_get(library, kinds[i].kind), kinds[i].key);
+        if (path && *path && cJSON_GetArraySize(library) == 1)
+            return kinds[i].add(search, path, error);
+    }
+    g_autofree char *text = json_print(library);
+    return fail(error, WEIR_ERROR_INVALID,
+                "the library %s is not supported: give one of file.path, notebook.path and glob.include",
+                text);
+}
+
+static bool add_root(Search *search, const char *root, GError **error)
+{
+    if (root && *root)
+        return add_sql_files(search, root, error);
+    return fail(error, WEIR_ERROR_INVALID, "the pipeline has no SQL: give it libraries or a root_path");
+}
+
+GPtrArray *source_files_find(Arena *arena, const cJSON *spec, const Access *access, cJSON *errors)
+{
+    Search search = {arena, access, arena_list(arena)};
+    const cJSON *libraries = json_get(spec, "libraries"), *library = NULL;
+    g_autoptr(GError) error = NULL;
+    cJSON_ArrayForEach (library, libraries) {
+        if (!add_library(&search, library, &error))
+            cJSON_AddItemToArray(errors, cJSON_CreateString(error->message));
+        g_clear_error(&error);
+    }
+    if (!cJSON_GetArraySize(libraries) && !add_root(&search, json_string(spec, "root_path"), &error))
+        cJSON_AddItemToArray(errors, cJSON_CreateString(error->message));
+
+    g_ptr_array_sort(search.paths, compare_paths);
+    GPtrArray *distinct = arena_list(arena);
+    FOR_EACH (char, path, search.paths)
+        if (!path_index || !g_str_equal(path, search.paths->pdata[path_index - 1]))
+            g_ptr_array_add(distinct, path);
+    return distinct;
+}
+
+const char *source_files_read(Arena *arena, const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > MAX_SOURCE_BYTES) {
+        fail(error, WEIR_ERROR_INVALID, "%s: the file is longer than %d bytes", path, MAX_SOURCE_BYTES);
+        return NULL;
+    }
+    char *text = NULL;
+    size_t bytes = 0;
+    if (!g_file_get_contents(path, &text, &bytes, error))
+        return NULL;
+    arena_own(arena, text, g_free);
+    if (strlen(text) == bytes)
+        return text;
+    fail(error, WEIR_ERROR_INVALID, "%s: the file holds NUL bytes, as UTF-16 does: save it as UTF-8", path);
+    return NULL;
+}

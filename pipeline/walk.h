@@ -1,0 +1,21 @@
+#pragma once
+#include <sys/stat.h>
+
+#include "base/arena.h"
+#include "pipeline/access.h"
+
+/* Finding the regular files that a path stands for. */
+
+typedef struct {
+    const Access *access;
+    /* Whether to pass over a file or folder that the path does not name outright. */
+    bool (*is_hidden)(const char *name);
+    const GPtrArray *name_patterns; /* from glob_expand: a file's name must match one. NULL takes all. */
+    /* Called once for each file, in no order. `path` is resolved, allowed, and in the arena. */
+    void (*visit)(void *context, const char *path, const struct stat *status);
+    void *context;
+} Walk;
+
+/* `path` is a file, a folder, which is read with all beneath it, or a pattern of either (pipeline/glob.h).
+ * What does not exist has no files. A link that leads where `access` forbids is WEIR_ERROR_DENIED. */
+bool walk_files(Arena *arena, const char *path, const Walk *walk, GError **error);
