@@ -8,11 +8,15 @@
 bool file_scan_register(Duck *duck, GError **error);
 
 /* Appends a SELECT of the source's columns, in order and typed as sql/print_duckdb.h says, over `files`
- * (SourceFile; possibly none). A record that cannot be read exactly fails the statement that runs it. */
+ * (SourceFile; possibly none). A record that cannot be read exactly fails the statement that runs it.
+ * The SELECT works any number of times while `tree`, `source` and the files' records live. It uses several
+ * threads only where DuckDB's preserve_insertion_order is off; even then, rows come roughly in the order of
+ * `files`. */
 bool file_scan_print(Tree *tree, Duck *duck, const FileSource *source, const GPtrArray *files, GString *out,
                      GError **error);
 
-/* After such a statement failed with WEIR_ERROR_DATA: if a record of `files` is the cause, replaces `*error`
- * with one that names the file, the line and the cause, and returns true. */
+/* After such a statement failed with WEIR_ERROR_DATA: if reading `source` is the cause, replaces `*error`
+ * with one that names the file, the line and the cause, and returns true. It is WEIR_ERROR_PASSING if the
+ * file could not be read, or changed meanwhile. */
 bool file_scan_explain(Tree *tree, Duck *duck, const FileSource *source, const GPtrArray *files,
                        GError **error);

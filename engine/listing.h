@@ -1,4 +1,6 @@
 #pragma once
+#include <sys/stat.h>
+
 #include "pipeline/access.h"
 #include "pipeline/file_source.h"
 
@@ -12,3 +14,5 @@ typedef struct {
 /* The source's files (SourceFile, in `arena`), by modification time and then path. A folder that is empty or
  * does not exist yet has none. */
 GPtrArray *listing_read(Arena *arena, const FileSource *source, const Access *access, GError **error);
+
+SourceFile listing_describe(const char *path, const struct stat *status);

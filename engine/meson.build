@@ -1,3 +1,15 @@
 sources += files(
   'duck.c',
+  'file_scan.c',
+  'files/csv.c',
+  'files/csv_record.c',
+  'files/json_cursor.c',
+  'files/json_lines.c',
+  'files/lines.c',
+  'files/moment.c',
+  'files/number.c',
+  'files/piece_reader.c',
+  'files/slot.c',
+  'files/text.c',
+  'listing.c',
 )

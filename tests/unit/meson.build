@@ -7,6 +7,7 @@ foreach name : [
   'budget',
   'scheduler',
   'update',
+  'listing',
 ]
   program = executable(name + '_test', name + '_test.c', link_with: runner, dependencies: [core, check])
   test(name, program, timeout: 600, workdir: meson.project_source_root())

@@ -1,0 +1,142 @@
+/* The table function weir_files(id), through which DuckDB pulls the rows of a registered scan. */
+#include "engine/file_scan.h"
+
+#include "base/error.h"
+#include "engine/files/piece_reader.h"
+
+/* Only for DuckDB's choice of a join's order. */
+enum { TYPICAL_RECORD_BYTES = 100 };
+
+typedef struct {
+    int64_t id;
+    const FileSource *source;
+    GPtrArray *pieces; /* Piece */
+    int64_t bytes;
+    GError *failure; /* the first; under the lock */
+} Scan;
+
+/* One thread's part in one run of a scan. */
+typedef struct {
+    PieceReader *reader;
+} Share;
+
+static GMutex lock;
+static GList *scans;
+static int64_t last_id;
+
+static Scan *find_scan(int64_t id)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    for (GList *link = scans; link; link = link->next)
+        if (((Scan *)link->data)->id == id)
+            return link->data;
+    return NULL;
+}
+
+static void remove_scan(void *data)
+{
+    Scan *scan = data;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    scans = g_list_remove(scans, scan);
+    g_clear_error(&scan->failure);
+}
+
+static void bind_scan(duckdb_bind_info info)
+{
+    duckdb_value id = duckdb_bind_get_parameter(info, 0);
+    Scan *scan = find_scan(duckdb_get_int64(id));
+    duckdb_destroy_value(&id);
+    if (!scan) {
+        duckdb_bind_set_error(info, "the scan of files has ended");
+        return;
+    }
+    FOR_EACH (Field, field, scan->source->schema->fields) {
+        duckdb_logical_type type = slot_duckdb_type(field->type);
+        duckdb_bind_add_result_column(info, field->name, type);
+        duckdb_destroy_logical_type(&type);
+    }
+    duckdb_bind_set_cardinality(info, scan->bytes / TYPICAL_RECORD_BYTES + 1, false);
+    duckdb_bind_set_bind_data(info, scan, NULL);
+}
+
+static void start_run(duckdb_init_info info)
+{
+    const Scan *scan = duckdb_init_get_bind_data(info);
+    int *next_piece = g_new0(int, 1);
+    duckdb_init_set_init_data(info, next_piece, g_free);
+    duckdb_init_set_max_threads(info, MAX(scan->pieces->len, 1));
+}
+
+static void free_share(void *data)
+{
+    Share *share = data;
+    g_clear_pointer(&share->reader, piece_reader_free);
+    g_free(share);
+}
+
+static void start_share(duckdb_init_info info)
+{
+    duckdb_init_set_init_data(info, g_new0(Share, 1), free_share);
+}
+
+static void fill_chunk(duckdb_function_info info, duckdb_data_chunk chunk)
+{
+    Scan *scan = duckdb_function_get_bind_data(info);
+    Share *share = duckdb_function_get_local_init_data(info);
+    if (!share->reader)
+        share->reader = piece_reader_new(scan->source, scan->pieces, duckdb_function_get_init_data(info));
+    g_autoptr(GError) error = NULL;
+    if (piece_reader_fill(share->reader, chunk, &error))
+        return;
+    duckdb_function_set_error(info, error->message);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    if (!scan->failure)
+        scan->failure = g_steal_pointer(&error);
+}
+
+bool file_scan_register(Duck *duck, GError **error)
+{
+    duckdb_table_function function = duckdb_create_table_function();
+    duckdb_logical_type id_type = duckdb_create_logical_type(DUCKDB_TYPE_BIGINT);
+    duckdb_table_function_set_name(function, "weir_files");
+    duckdb_table_function_add_parameter(function, id_type);
+    duckdb_table_function_set_bind(function, bind_scan);
+    duckdb_table_function_set_init(function, start_run);
+    duckdb_table_function_set_local_init(function, start_share);
+    duckdb_table_function_set_function(function, fill_chunk);
+    bool registered = duckdb_register_table_function(duck_connection(duck), function) == DuckDBSuccess;
+    duckdb_destroy_logical_type(&id_type);
+    duckdb_destroy_table_function(&function);
+    return registered || fail(error, WEIR_ERROR_INTERNAL, "cannot register the reader of files with DuckDB");
+}
+
+bool file_scan_print(Tree *tree, Duck *duck G_GNUC_UNUSED, const FileSource *source, const GPtrArray *files,
+                     GString *out, GError **error G_GNUC_UNUSED)
+{
+    Scan *scan = ARENA_NEW(tree->arena, Scan);
+    *scan = (Scan){.source = source, .pieces = pieces_cut(tree->arena, source, files)};
+    FOR_EACH (SourceFile, file, files)
+        scan->bytes += file->bytes;
+    arena_own(tree->arena, scan, remove_scan);
+
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    scan->id = ++last_id;
+    scans = g_list_prepend(scans, scan);
+    g_string_append_printf(out, "SELECT * FROM weir_files(%" G_GINT64_FORMAT ")", scan->id);
+    return true;
+}
+
+bool file_scan_explain(Tree *tree G_GNUC_UNUSED, Duck *duck G_GNUC_UNUSED, const FileSource *source,
+                       const GPtrArray *files G_GNUC_UNUSED, GError **error)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    for (GList *link = scans; link; link = link->next) {
+        Scan *scan = link->data;
+        if (scan->source != source || !scan->failure)
+            continue;
+        g_clear_error(error);
+        g_propagate_error(error, g_steal_pointer(&scan->failure));
+        return true;
+    }
+    return false;
+}

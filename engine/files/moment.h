@@ -1,0 +1,21 @@
+#pragma once
+#include <stdint.h>
+
+#include "engine/files/text.h"
+
+#define US_PER_DAY (INT64_C(86400) * G_USEC_PER_SEC)
+
+/* A date, with or without a time and a zone. */
+typedef struct {
+    int32_t days;    /* since 1970-01-01 */
+    int64_t time_us; /* since midnight */
+    bool has_zone;
+    int64_t zone_us; /* ahead of UTC */
+} Moment;
+
+/* Reads yyyy-[m]m-[d]d, then optionally T or a space and [h]h:mm[:ss[.fraction]], and a zone: Z, UTC, GMT or
+ * an offset. Digits beyond microseconds are cut off. Returns false unless all of `text` is that. */
+bool moment_read(Text text, Moment *moment);
+
+/* Whether so many seconds after 1970 fall into the years 1 to 9999. */
+bool moment_holds_seconds(int64_t seconds);

@@ -1,0 +1,52 @@
+#include "engine/files/text.h"
+
+#include "base/error.h"
+
+enum { EXCERPT_BYTES = 100 };
+
+char *text_excerpt(Text text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text.start, (gssize)MIN(text_length(text), EXCERPT_BYTES));
+    GString *shown = g_string_new(NULL);
+    for (const char *c = valid; *c; c++)
+        if (*c == '\t')
+            g_string_append(shown, "\\t");
+        else if (g_ascii_iscntrl(*c))
+            g_string_append_printf(shown, "\\x%02x", *c);
+        else
+            g_string_append_c(shown, *c);
+    if (text_length(text) > EXCERPT_BYTES)
+        g_string_append(shown, "...");
+    return g_string_free(shown, FALSE);
+}
+
+/* Passes over plain ASCII eight bytes at a time. */
+static Text skip_ascii(Text text)
+{
+    const guint64 ones = 0x0101010101010101, high_bits = ones << 7;
+    for (guint64 word; text_length(text) >= sizeof word; text.start += sizeof word) {
+        memcpy(&word, text.start, sizeof word);
+        if ((word | (word - ones)) & high_bits)
+            break;
+    }
+    return text;
+}
+
+bool text_check_encoding(Text text, GError **error)
+{
+    text = skip_ascii(text);
+    const char *invalid = NULL;
+    return g_utf8_validate_len(text.start, text_length(text), &invalid) ||
+           fail(error, WEIR_ERROR_DATA, "the byte 0x%02X is not UTF-8 text: save the file as UTF-8",
+                (unsigned char)*invalid);
+}
+
+static void free_buffer(void *buffer)
+{
+    g_string_free(buffer, TRUE);
+}
+
+GString *text_buffer_new(Arena *arena)
+{
+    return arena_own(arena, g_string_new(NULL), free_buffer);
+}

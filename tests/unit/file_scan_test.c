@@ -1,0 +1,376 @@
+#include <zlib.h>
+
+#include "base/error.h"
+#include "engine/file_scan.h"
+#include "sql/build.h"
+#include "tests/unit/runner.h"
+#include "tests/unit/user_files.h"
+
+static Duck *duck;
+
+static void set_up(void)
+{
+    scratch_set_up();
+    duck = duck_open(&(DuckOptions){.threads = 3}, NULL);
+    ck_assert(file_scan_register(duck, NULL) && duck_run(duck, "SET preserve_insertion_order = false", NULL));
+}
+
+static void tear_down(void)
+{
+    duck_close(duck);
+    scratch_tear_down();
+}
+
+static void add_argument(Tree *tree, Rel *call, const char *name, const char *value)
+{
+    Argument *argument = ARENA_NEW(tree->arena, Argument);
+    *argument = (Argument){arena_strdup(tree->arena, name), call->position,
+                           expr_literal(tree, type_simple(TYPE_STRING), value)};
+    g_ptr_array_add(call->arguments, argument);
+}
+
+/* `options` is "format name=value name=value". The source is the folder `in`. */
+static FileSource *source_of(Tree *tree, const char *options, const char *schema)
+{
+    Position position = {source_new(tree->arena, scratch_path("p.sql"), 1, "", NULL, NULL)};
+    Rel call = {REL_FILES, position, .arguments = arena_list(tree->arena)};
+    g_auto(GStrv) words = g_strsplit(options, " ", -1);
+    add_argument(tree, &call, NULL, "in");
+    add_argument(tree, &call, "format", words[0]);
+    add_argument(tree, &call, "schema", schema);
+    for (char **word = words + 1; *word; word++) {
+        g_auto(GStrv) pair = g_strsplit(*word, "=", 2);
+        add_argument(tree, &call, pair[0], pair[1]);
+    }
+    g_autoptr(GError) error = NULL;
+    FileSource *source = file_source_new(tree, &call, scratch.access, &error);
+    assert_no_error(error);
+    return source;
+}
+
+/* The values of `select` over the files, a row a line; or the error's code and message. */
+static const char *run_scan(Tree *tree, const FileSource *source, const GPtrArray *files, const char *select)
+{
+    g_autoptr(GString) sql = g_string_new(NULL), out = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    g_string_printf(sql, "SELECT %s FROM (", select);
+    ck_assert(file_scan_print(tree, duck, source, files, sql, &error));
+    g_autoptr(DuckRows) rows = duck_query(duck, g_string_append(sql, ") t")->str, &error);
+    if (!rows) {
+        ck_assert_msg(error_code(error) == WEIR_ERROR_DATA &&
+                          file_scan_explain(tree, duck, source, files, &error),
+                      "%s", error->message);
+        g_string_printf(out, "%s %s", error_code_name(error_code(error)), error->message);
+        g_string_replace(out, scratch_path("in"), "in", 0);
+    }
+    while (rows && duck_rows_next(rows)) {
+        g_autofree char *text = duck_rows_text(rows, 0);
+        g_string_append_printf(out, "%s%s", out->len ? "\n" : "", text);
+    }
+    return arena_strdup(scratch.arena, out->str);
+}
+
+static const char *scan(const char *options, const char *schema, const char *select)
+{
+    Tree *tree = tree_new(scratch.arena);
+    const FileSource *source = source_of(tree, options, schema);
+    return run_scan(tree, source, listing_read(scratch.arena, source, scratch.access, NULL), select);
+}
+
+#define ROWS "concat_ws('|', UNPACK(coalesce(COLUMNS(*)::VARCHAR, '-')))"
+
+/* An expected text that starts with "!" is part of a data error. */
+static void check_file(const char *options, const char *schema, const char *content, const char *expected)
+{
+    scratch_write("in/f", content);
+    const char *got = scan(options, schema, ROWS);
+    bool right = *expected == '!' ? g_str_has_prefix(got, "DATA in/f:") && strstr(got, expected + 1)
+                                  : g_str_equal(got, expected);
+    ck_assert_msg(right, "%s (%s) over %.200s: expected %s, got %s", options, schema, content, expected, got);
+}
+
+#define UNFIT "!does not fit the column `v"
+
+START_TEST(json_values_are_exact_or_refused)
+{
+    static const char *const cases[][3] = {
+        {"BIGINT", "-9223372036854775808", "-9223372036854775808"},
+        {"BIGINT", "9223372036854775807", "9223372036854775807"},
+        {"BIGINT", "9223372036854775808", UNFIT},
+        {"BIGINT", "18446744073709551617", UNFIT},
+        {"BIGINT", "1.7", UNFIT},
+        {"BIGINT", "1e3", UNFIT},
+        {"BIGINT", "true", UNFIT},
+        {"BIGINT", "\"12\"", UNFIT},
+        {"BIGINT", "[1]", UNFIT},
+        {"BIGINT", "null", "-"},
+        {"INT", "2147483648", UNFIT},
+        {"SMALLINT", "-32768", "-32768"},
+        {"TINYINT", "128", UNFIT},
+        {"TINYINT", "-128", "-128"},
+        {"DOUBLE", "0.1", "0.1"},
+        {"DOUBLE", "-12E-3", "-0.012"},
+        {"DOUBLE", "NaN", "nan"},
+        {"DOUBLE", "\"-Infinity\"", "-inf"},
+        {"DOUBLE", "\"1.5\"", UNFIT},
+        {"DOUBLE", "1e999", UNFIT},
+        {"FLOAT", "1.1", "1.1"},
+        {"FLOAT", "1e39", UNFIT},
+        {"DECIMAL(38,3)", "12345678901234567890123456789012345.678",
+         "12345678901234567890123456789012345.678"},
+        {"DECIMAL(20,3)", "-12345678901234567.891", "-12345678901234567.891"},
+        {"DECIMAL(4,2)", "-1.005", "-1.01"},
+        {"DECIMAL(4,2)", "99.995", UNFIT},
+        {"DECIMAL(9,2)", "\"1.5e2\"", "150.00"},
+        {"DECIMAL(18,2)", "5e-3", "0.01"},
+        {"DECIMAL(18,2)", "0e2000000000", "0.00"},
+        {"DECIMAL(18,2)", "1e-2000000000", "0.00"},
+        {"DECIMAL(18,2)", "1e2000000000", UNFIT},
+        {"DECIMAL(9,2)", "\"1,5\"", UNFIT},
+        {"BOOLEAN", "false", "false"},
+        {"BOOLEAN", "1", UNFIT},
+        {"STRING", "1.10", "1.10"},
+        {"STRING", "{\"a\": [1, \"}\"]}", "{\"a\": [1, \"}\"]}"},
+        {"STRING", "\"\\u00e9\\ud83d\\ude00\\t\\\"\\\\\\/ and a longer end\"", "é😀\t\"\\/ and a longer end"},
+        {"STRING", "\"\\ud83d\"", "!half of a character"},
+        {"STRING", "\"caf\xE9\"", "!0xE9 is not UTF-8"},
+        {"BINARY", "\"AGE=\"", "\\x00a"},
+        {"BINARY", "\"A?E=\"", UNFIT},
+        {"DATE", "\"2024-2-29\"", "2024-02-29"},
+        {"DATE", "\"2023-02-29\"", UNFIT},
+        {"DATE", "\"01/02/2024\"", UNFIT},
+        {"DATE", "20240102", UNFIT},
+        {"TIMESTAMP", "\"2026-01-01T01:00:00+02:00\"", "2025-12-31 23:00:00"},
+        {"TIMESTAMP", "\"2026-01-01 01:00:00.123456789 -0330\"", "2026-01-01 04:30:00.123456"},
+        {"TIMESTAMP", "\"1969-12-31T23:59:59.5Z\"", "1969-12-31 23:59:59.5"},
+        {"TIMESTAMP", "\"2026-01-01 10:30 UTC\"", "2026-01-01 10:30:00"},
+        {"TIMESTAMP", "\"2026-01-01\"", "2026-01-01 00:00:00"},
+        {"TIMESTAMP", "\"2026-01-01 10:30:00 PM\"", UNFIT},
+        {"TIMESTAMP", "\"2026-01-01T24:00:00\"", UNFIT},
+        {"TIMESTAMP", "\"\"", UNFIT},
+        {"TIMESTAMP", "86400", "1970-01-02 00:00:00"},
+        {"TIMESTAMP", "1767225600000", UNFIT},
+        {"TIMESTAMP_NTZ", "\"2026-01-01T01:00:00\"", "2026-01-01 01:00:00"},
+        {"TIMESTAMP_NTZ", "\"2026-01-01T01:00:00+02:00\"", UNFIT},
+        {"ARRAY<INT>", "[1, null ,3]", "[1, NULL, 3]"},
+        {"ARRAY<INT>", "[1.5]", "!1.5 does not fit the column `v[]`"},
+        {"ARRAY<INT>", "1", UNFIT},
+        {"STRUCT<a: INT, b: ARRAY<INT>>", "{\"x\":1,\"B\":[]}", "{'a': NULL, 'b': []}"},
+        {"STRUCT<a: INT, b: ARRAY<INT>>", "null", "-"},
+        {"STRUCT<a: INT>", "{\"a\":true}", "!`v.a`"},
+        {"MAP<STRING, INT>", "{\"a\":1,\"A\":null}", "{a=1, A=NULL}"},
+        {"MAP<STRING, INT>", "{\"a\":1,\"b\":1,\"a\":2}", "!the key \"a\" twice"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        check_file("json", arena_printf(scratch.arena, "v %s", cases[i][0]),
+                   arena_printf(scratch.arena, "{\"v\":%s}\n", cases[i][1]), cases[i][2]);
+}
+END_TEST
+
+START_TEST(json_lines_are_whole_objects)
+{
+    static const char *const cases[][2] = {
+        {"", ""},
+        {"\xEF\xBB\xBF{\"id\":1}\r\n\r\n \t\n{ \"name\" : \"b\" , \"id\" : 2 }", "1|-\n2|b"},
+        {"{\"ID\":1,\"Name\":\"a\",\"more\":{\"id\":[9]}}\n{}", "1|a\n-|-"},
+        {"{\"ID\":\"other\",\"id\":1}", "1|-"},
+        {"{\"\\u0069d\":1,\"id\\u0000\":2}", "1|-"},
+        {"{\"id\":1,\"id\":2}", "!two keys for the column `id`"},
+        {"{\"ID\":1,\"Id\":2}", "!two keys for the column `id`"},
+        {"{\"id\":1}\n\n{\"id\":2,\"name\":\"b", "!in/f:3: malformed JSON: the line ends"},
+        {"{\"id\":1}{\"id\":2}", "!column 9"},
+        {"{\"id\":1}\r{\"id\":2}", "!a line break"},
+        {"{\"id\":1,}", "!a key"},
+        {"{\"id\":01}", "!a value"},
+        {"{\"id\":1,\"x\":[1 2]}", "!a comma or ]"},
+        {"{\"id\":1,\"x\":nul}", "!a value"},
+        {"{\"name\":\"C:\\dir\"}", "!an escape"},
+        {"{\n  \"id\": 1\n}", "!one whole object"},
+        {"[{\"id\":1}]", "!JSON array"},
+        {"null", "!an object"},
+        {"\xFF\xFE{", "!UTF-16"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        check_file("json", "id INT, name STRING", cases[i][0], cases[i][1]);
+    g_autofree char *brackets = g_strnfill(100000, '[');
+    check_file("json", "id INT", arena_printf(scratch.arena, "{\"x\":%s", brackets), "!levels deep");
+}
+END_TEST
+
+START_TEST(csv_fields_find_their_columns)
+{
+    static const char *const cases[][3] = {
+        {"csv", "1,a\n 2 , b \n,x\n3,\n4,\"\"", "1|a\n2| b \n-|x\n3|-\n4|-"},
+        {"csv", "1,\"a,\"\"b\"\" \\\"c\\\" \\d\\\\\"\n2,5\" disk", "1|a,\"b\" \"c\" \\d\\\n2|5\" disk"},
+        {"csv", "id,name\n1,a", "!looks like a header"},
+        {"csv", "1,a\n2", "!in/f:2: the record has 1 field, but the schema has 2"},
+        {"csv", "1,a,b", "!has 3 fields"},
+        {"csv", "1.7,a", "!\"1.7\" does not fit the column `id`"},
+        {"csv", "1;a", "!sep => ';'"},
+        {"csv", "1,\"a\nb\"", "!multiLine => true"},
+        {"csv", "1,\"a\"b", "!text follows a closing quote"},
+        {"csv", "1,a\r2,b\r", "!CR alone"},
+        {"csv", "1,caf\xE9", "!not UTF-8"},
+        {"csv", "1,\"C:\\\"", "!escape => ''"},
+        {"csv escape=", "1,\"C:\\\"", "1|C:\\"},
+        {"csv quote=", "1,\"a", "1|\"a"},
+        {"csv quote=' sep=||", "1||'a||''b'", "1|a||'b"},
+        {"csv delimiter=\\t", "1\ta,b", "1|a,b"},
+        {"csv nullValue=NA", "NA,NA\n1,\"\"\n2,", "-|-\n1|\n2|-"},
+        {"csv comment=#", "# \"x\n1,a", "1|a"},
+        {"csv ignoreLeadingWhiteSpace=true ignoreTrailingWhiteSpace=true", "1, \" a\" \n2, b ", "1| a\n2|b"},
+        {"csv multiLine=true", "1,\"a\r\n\r\nb\"\r\n2,c", "1|a\n\nb\n2|c"},
+        {"csv multiLine=true", "1,\"a\nb\"\n2,\"c\n", "!in/f:3: a quote is not closed"},
+        {"csv header=true", "", ""},
+        {"csv header=true", "id,name", ""},
+        {"csv header=true", "\xEF\xBB\xBF\r\n\"Name\", ID \r\na,1\r\n,\r\n\r\nb,2", "1|a\n2|b"},
+        {"csv header=true", "x,name,id\n0,a,1", "1|a"},
+        {"csv header=true", "id\n1", "1|-"},
+        {"csv header=true", "id,nmae\n1,a", "!lacks the column `name`, and has \"nmae\""},
+        {"csv header=true", "id,name,ID\n1,a,2", "!`id` twice"},
+        {"csv header=true", "id;name\n1;a", "!sep => ';'"},
+        {"csv header=true", "1,a\n2,b", "!the header lacks"},
+        {"csv header=true", "Sales 2026\nid,name\n1,a", "!skipRows"},
+        {"csv header=true skipRows=1", "Sales \"2026\nid,name\n1,a", "1|a"},
+        {"csv header=true enforceSchema=true", "No.,Who\n1,a", "1|a"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        check_file(cases[i][0], "id INT, name STRING", cases[i][1], cases[i][2]);
+    check_file("csv header=false", "a STRING", "a", "a");
+    check_file("csv", "b BOOLEAN, d DOUBLE, t TIMESTAMP", "TRUE,.5,2026-01-01 00:00:00+01",
+               "true|0.5|2025-12-31 23:00:00");
+    check_file("csv sep=;", "d DOUBLE", "1,5", "!\"1,5\" does not fit");
+}
+END_TEST
+
+START_TEST(each_file_has_its_own_header_and_folders)
+{
+    ck_assert_str_eq(scan("csv", "id INT", "count(*)::VARCHAR"), "0");
+    scratch_write("in/a[1].csv", "id,name\n1,a");
+    scratch_write("in/id=99/b.csv", "name,id\nb,2");
+    scratch_write("in/name=x%20y/c.csv", "id,more\n3,z");
+    scratch_write("in/z.csv", "id\n4");
+    ck_assert_str_eq(scan("csv header=true", "id INT, name STRING",
+                          "string_agg(id || coalesce(name, '-'), ' ' ORDER BY id)"),
+                     "1a 2b 3x y 4-");
+}
+END_TEST
+
+START_TEST(gzip_is_unpacked_and_checked)
+{
+    const char *path = scratch_place("in/a.csv.gz");
+    gzFile file = gzopen(path, "wb");
+    for (int i = 1; i <= 50000; i++)
+        gzprintf(file, "%d\n", i);
+    gzclose(file);
+    ck_assert_str_eq(scan("csv", "id INT", "sum(id)::VARCHAR"), "1250025000");
+    assert_contains(scan("csv", "id SMALLINT", "sum(id)::VARCHAR"), "in/a.csv.gz:32768: ");
+    ck_assert_int_eq(truncate(path, 50000), 0);
+    assert_contains(scan("csv", "id INT", "sum(id)::VARCHAR"), "cut off");
+}
+END_TEST
+
+/* Lines of 64 bytes, which `_i` shifts so that pieces start on a line, just before and just after. */
+START_TEST(pieces_of_a_large_file_hold_each_line_once)
+{
+    enum { COUNT = 200000 };
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%-*s\r\n", 61 + _i, "pad,id");
+    for (int i = 1; i <= COUNT; i++)
+        g_string_append_printf(text, "x,%60d\r\n", i);
+    scratch_write("in/f", text->str);
+    ck_assert_str_eq(scan("csv header=true", "id INT", "count(*) || ' ' || sum(id)"), "200000 20000100000");
+    check_file("csv header=true", "id INT", g_string_append(text, "x,y")->str, "!in/f:200002: ");
+}
+END_TEST
+
+START_TEST(nested_values_outgrow_a_chunk)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int row = 0; row < 5000; row++) {
+        g_string_append(text, "{\"v\":[null");
+        for (int i = 0; i < 9; i++)
+            g_string_append_printf(text, ",{\"n\":[%d,null],\"m\":{\"a long key, number %d\":\"%d\"}}", row,
+                                   i, i);
+        g_string_append(text, row % 2 ? "]}\n" : "]}\n{}\n");
+    }
+    scratch_write("in/f", text->str);
+    const char *select =
+        "concat_ws(' ', count(*), count(v), count(v[1]), count(v[10]), sum(v[7].n[1]), count(v[7].n[2]),"
+        " sum(v[10].m['a long key, number 8']::INT))";
+    ck_assert_str_eq(scan("json", "v ARRAY<STRUCT<n: ARRAY<INT>, m: MAP<STRING, STRING>>>", select),
+                     "7500 5000 0 5000 12497500 0 40000");
+}
+END_TEST
+
+START_TEST(long_lines_have_a_limit)
+{
+    g_autofree char *letters = g_strnfill(33 << 20, 'a');
+    check_file("csv", "v STRING", letters, "!longer than 32 MB");
+    scratch_write("in/f", letters + (24 << 20));
+    ck_assert_str_eq(scan("csv", "v STRING", "length(v)::VARCHAR"), "9437184");
+}
+END_TEST
+
+START_TEST(a_file_that_changed_since_the_listing_is_tried_again)
+{
+    Tree *tree = tree_new(scratch.arena);
+    const FileSource *source = source_of(tree, "csv", "id INT");
+    scratch_write("in/f", "1");
+    GPtrArray *files = listing_read(scratch.arena, source, scratch.access, NULL);
+    scratch_write("in/f", "23");
+    assert_contains(run_scan(tree, source, files, ROWS), "PASSING in/f: the file changed");
+    ck_assert_int_eq(unlink(scratch_path("in/f")), 0);
+    assert_contains(run_scan(tree, source, files, ROWS), "PASSING in/f: cannot open");
+}
+END_TEST
+
+/* DuckDB's casts of well-formed text are the reference. */
+START_TEST(random_values_equal_their_casts)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(7);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < 20000; i++) {
+        g_autofree char *number =
+            g_strdup_printf("%.*f", i % 19, g_rand_double_range(dice, -1, 1) * (1 << i % 30));
+        g_autoptr(GDateTime) time =
+            g_date_time_new_from_unix_utc((gint64)g_rand_double_range(dice, -3e10, 2e11));
+        g_autofree char *when = g_date_time_format(time, "%Y-%m-%d %H:%M:%S");
+        g_string_append_printf(text, "%s,%s,%s,%s,%s,%s\n", number, number, number, number, when, when);
+    }
+    scratch_write("in/f", text->str);
+    ck_assert_str_eq(scan("csv", "n STRING, d DOUBLE, f FLOAT, x DECIMAL(20,5), w STRING, t TIMESTAMP",
+                          "count_if(d = n::DOUBLE AND f = n::FLOAT AND x = n::DECIMAL(20,5) AND t = "
+                          "w::TIMESTAMP)::VARCHAR"),
+                     "20000");
+}
+END_TEST
+
+START_TEST(every_cut_off_json_line_is_refused)
+{
+    const char *line =
+        "{\"a\":[1.5e3,\"\\u00e9\\n\"],\"s\":{\"t\":true,\"m\":{\"k\":null}},\"x\":{\"y\":[\"é\"]}}";
+    for (int length = 1; line[length]; length++)
+        check_file("json", "a ARRAY<STRING>, s STRUCT<t: BOOLEAN, m: MAP<STRING, INT>>",
+                   arena_printf(scratch.arena, "%.*s", length, line), "!in/f:1: ");
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    TCase *tests = NULL;
+    Suite *suite = suite_with_case("file_scan", &tests);
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, json_values_are_exact_or_refused);
+    tcase_add_test(tests, json_lines_are_whole_objects);
+    tcase_add_test(tests, csv_fields_find_their_columns);
+    tcase_add_test(tests, each_file_has_its_own_header_and_folders);
+    tcase_add_test(tests, gzip_is_unpacked_and_checked);
+    tcase_add_loop_test(tests, pieces_of_a_large_file_hold_each_line_once, 0, 4);
+    tcase_add_test(tests, nested_values_outgrow_a_chunk);
+    tcase_add_test(tests, long_lines_have_a_limit);
+    tcase_add_test(tests, a_file_that_changed_since_the_listing_is_tried_again);
+    tcase_add_test(tests, random_values_equal_their_casts);
+    tcase_add_test(tests, every_cut_off_json_line_is_refused);
+    return suite;
+}
