@@ -148,13 +148,12 @@ def test_a_fault_that_keeps_coming_is_retried_ever_later_and_then_fails(daemon, 
     def kill_until_failed():
         update = endless.get(update_id)
         if jobs_of(update, "endless", "RUNNING"):
-            for worker in daemon.workers("heavy"):
-                os.kill(worker, signal.SIGTERM)
-                await_end_of([worker])
+            kill_heavy_worker(daemon)
         return update if "end_time" in update else None
 
     update = wait_for(kill_until_failed, "the update to give up")
     tries = jobs_of(update, "endless")
     assert update["state"] == "FAILED"
-    assert len(tries) >= 3
-    assert {job["state"] for job in tries} == {"FAILED"}
+    assert [job["state"] for job in tries] == ["FAILED"] * 3
+    assert tries[1]["start_time"] - tries[0]["end_time"] > 400
+    assert tries[2]["start_time"] - tries[1]["end_time"] > 800
