@@ -63,6 +63,35 @@ duckdb_connection duck_connection(Duck *duck)
     return duck->connection;
 }
 
+static void give_type(duckdb_scalar_function function,
+                      void (*give)(duckdb_scalar_function, duckdb_logical_type), duckdb_type id)
+{
+    if (id == DUCKDB_TYPE_INVALID)
+        return;
+    duckdb_logical_type type = duckdb_create_logical_type(id);
+    give(function, type);
+    duckdb_destroy_logical_type(&type);
+}
+
+bool duck_register(Duck *duck, const DuckFunction *function, GError **error)
+{
+    duckdb_scalar_function made = duckdb_create_scalar_function();
+    duckdb_scalar_function_set_name(made, function->name);
+    duckdb_scalar_function_set_function(made, function->run);
+    if (function->context)
+        duckdb_scalar_function_set_extra_info(made, function->context, NULL);
+    duckdb_scalar_function_set_special_handling(made);
+    if (function->is_volatile)
+        duckdb_scalar_function_set_volatile(made);
+    for (size_t i = 0; i < G_N_ELEMENTS(function->parameters); i++)
+        give_type(made, duckdb_scalar_function_add_parameter, function->parameters[i]);
+    give_type(made, duckdb_scalar_function_set_varargs, function->further_parameters);
+    give_type(made, duckdb_scalar_function_set_return_type, function->result);
+    bool registered = duckdb_register_scalar_function(duck->connection, made) == DuckDBSuccess;
+    duckdb_destroy_scalar_function(&made);
+    return registered || fail(error, WEIR_ERROR_INTERNAL, "DuckDB refuses the function %s", function->name);
+}
+
 static WeirError classify(const char *message)
 {
     static const struct {
@@ -80,14 +109,18 @@ static WeirError classify(const char *message)
     return WEIR_ERROR_DATA;
 }
 
-bool duck_fail(duckdb_result *result, GError **error)
+static bool fail_with(const char *message, GError **error)
 {
-    const char *message = duckdb_result_error(result);
     /* After an empty line DuckDB quotes its own SQL or advises on its own settings, which users cannot act
      * on. */
     const char *advice = strstr(message, "\n\n");
     int length = advice ? (int)(advice - message) : (int)strlen(message);
     return fail(error, classify(message), "%.*s", length, message);
+}
+
+bool duck_fail(duckdb_result *result, GError **error)
+{
+    return fail_with(duckdb_result_error(result), error);
 }
 
 DuckRows *duck_query(Duck *duck, const char *sql, GError **error)
@@ -97,6 +130,24 @@ DuckRows *duck_query(Duck *duck, const char *sql, GError **error)
     bool ran = duckdb_query(duck->connection, sql, &rows->result) == DuckDBSuccess;
     g_debug("%.1f ms: %s", (double)(g_get_monotonic_time() - start_us) / 1000, sql);
     return ran || duck_fail(&rows->result, error) ? g_steal_pointer(&rows) : NULL;
+}
+
+DuckRows *duck_stream(Duck *duck, const char *sql, GError **error)
+{
+    g_autoptr(DuckRows) rows = g_new0(DuckRows, 1);
+    duckdb_prepared_statement statement = NULL;
+    g_debug("streaming: %s", sql);
+    bool started = duckdb_prepare(duck->connection, sql, &statement) == DuckDBSuccess
+                       ? duckdb_execute_prepared_streaming(statement, &rows->result) == DuckDBSuccess ||
+                             duck_fail(&rows->result, error)
+                       : fail_with(duckdb_prepare_error(statement), error);
+    duckdb_destroy_prepare(&statement);
+    return started ? g_steal_pointer(&rows) : NULL;
+}
+
+bool duck_rows_finish(DuckRows *rows, GError **error)
+{
+    return !duckdb_result_error(&rows->result) || duck_fail(&rows->result, error);
 }
 
 bool duck_run(Duck *duck, const char *sql, GError **error)
@@ -125,15 +176,20 @@ bool duck_rows_next(DuckRows *rows)
     return rows->chunk_rows > 0;
 }
 
+duckdb_vector duck_rows_vector(const DuckRows *rows, int column)
+{
+    return duckdb_data_chunk_get_vector(rows->chunk, column);
+}
+
 bool duck_rows_is_null(const DuckRows *rows, int column)
 {
-    uint64_t *validity = duckdb_vector_get_validity(duckdb_data_chunk_get_vector(rows->chunk, column));
+    uint64_t *validity = duckdb_vector_get_validity(duck_rows_vector(rows, column));
     return !duckdb_validity_row_is_valid(validity, rows->row);
 }
 
 static void *column_values(const DuckRows *rows, int column)
 {
-    return duckdb_vector_get_data(duckdb_data_chunk_get_vector(rows->chunk, column));
+    return duckdb_vector_get_data(duck_rows_vector(rows, column));
 }
 
 int64_t duck_rows_int(const DuckRows *rows, int column)

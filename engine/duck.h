@@ -19,6 +19,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Duck, duck_close)
 
 duckdb_connection duck_connection(Duck *duck);
 
+/* A scalar function in C. It is handed flat vectors, NULLs included, from any of DuckDB's threads. */
+typedef struct {
+    const char *name;
+    duckdb_scalar_function_t run;
+    void *context; /* for duckdb_scalar_function_get_extra_info */
+    duckdb_type result;
+    duckdb_type parameters[4];
+    duckdb_type further_parameters; /* any number of them, if set */
+    bool is_volatile;
+} DuckFunction;
+
+bool duck_register(Duck *duck, const DuckFunction *function, GError **error);
+
 /* A query's whole result, read one row at a time. */
 typedef struct DuckRows DuckRows;
 
@@ -26,6 +39,9 @@ typedef struct DuckRows DuckRows;
  * rejects). G_MESSAGES_DEBUG=duckdb logs each statement with its time. */
 DuckRows *duck_query(Duck *duck, const char *sql, GError **error);
 bool duck_run(Duck *duck, const char *sql, GError **error);
+/* As duck_query, but rows are computed as they are read. Call duck_rows_finish after the last. */
+DuckRows *duck_stream(Duck *duck, const char *sql, GError **error);
+bool duck_rows_finish(DuckRows *rows, GError **error);
 /* Sets `error` from the result of a failed statement, and returns false. */
 bool duck_fail(duckdb_result *result, GError **error);
 
@@ -39,6 +55,9 @@ bool duck_rows_is_null(const DuckRows *rows, int column);
 int64_t duck_rows_int(const DuckRows *rows, int column);
 /* A VARCHAR column, for g_free; NULL for NULL. */
 char *duck_rows_text(const DuckRows *rows, int column);
+
+/* A column's values for the rows around this one, which is the first of them if it is the result's first. */
+duckdb_vector duck_rows_vector(const DuckRows *rows, int column);
 
 /* The running statement's progress from 0 to 1, or a negative number if it is not known. */
 double duck_progress(Duck *duck);

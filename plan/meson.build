@@ -1,1 +1,12 @@
-sources += files()
+sources += files(
+  'changes.c',
+  'cost.c',
+  'expectations.c',
+  'merge.c',
+  'narrow.c',
+  'normalise.c',
+  'plan.c',
+  'refresh.c',
+  'shape.c',
+  'slice.c',
+)

@@ -1,0 +1,81 @@
+#include "engine/jobs.h"
+
+#include "base/error.h"
+#include "pipeline/builder.h"
+#include "storage/metadata.h"
+
+static bool check_properties(const Flow *flow, GError **error)
+{
+    FOR_EACH (Property, property, flow->properties) {
+        g_autoptr(GError) problem = NULL;
+        if (!metadata_check_property(property->key, property->value, &problem))
+            return fail_at(error, property->position, "%s", problem->message);
+    }
+    const char *slice_rows = json_string(flow->configuration, "weir.sliceRows");
+    return !slice_rows || g_ascii_string_to_signed(slice_rows, 10, 1, INT64_MAX, NULL, NULL) ||
+           fail(error, WEIR_ERROR_INVALID, "weir.sliceRows must be a whole number above 0, not '%s'",
+                slice_rows);
+}
+
+static void add_step(cJSON *steps, const char *strategy, const char *reason)
+{
+    cJSON *step = json_append_object(steps);
+    json_add_string(step, "strategy", strategy);
+    json_add_string(step, "reason", reason);
+}
+
+static void describe_maintenance(const Plan *plan, cJSON *steps)
+{
+    if (plan->stateless_reason) {
+        add_step(steps, stage_strategy(STAGE_RECOMPUTE), plan->stateless_reason);
+        return;
+    }
+    FOR_EACH (Stage, stage, plan->stages) {
+        bool appends = plan->flow->streaming && stage->kind == STAGE_ROWS && stage->output.append_only;
+        const char *reason = appends ? "new rows are appended" : stage->reason;
+        add_step(steps, appends ? "append" : stage_strategy(stage->kind),
+                 stage->part ? arena_printf(plan->tree->arena, "in a private table, %s", reason) : reason);
+    }
+}
+
+static bool review_flow(void *context, Tree *tree, const Flow *flow, cJSON *json, GError **error)
+{
+    const Job *job = context;
+    bool explains = json_bool(job->request, "explain");
+    bool must_be_incremental =
+        flow->refresh_policy == REFRESH_INCREMENTAL || flow->refresh_policy == REFRESH_INCREMENTAL_STRICT;
+    if (!check_properties(flow, error))
+        return false;
+    if (!explains && !must_be_incremental)
+        return true;
+    const Plan *plan = plan_flow(tree, flow);
+    if (must_be_incremental && plan_obstacle(plan))
+        return fail_at(error, flow->position,
+                       "%s cannot be refreshed incrementally, as its REFRESH POLICY asks: %s", flow->name,
+                       plan_obstacle(plan));
+    if (explains)
+        describe_maintenance(plan, cJSON_AddArrayToObject(json, "maintenance"));
+    return true;
+}
+
+bool build_job(Job *job, GError **error)
+{
+    const cJSON *spec = json_get(job->request, "spec");
+    g_autofree char *digest = builder_stamp(spec, job->session->access, NULL);
+    const char *stamp = digest ? arena_printf(job->arena, WEIR_VERSION " %s", digest) : NULL;
+    job_conclude(job, false, 1);
+    if (stamp && g_strcmp0(stamp, json_string(job->request, "stamp")) == 0) {
+        cJSON_AddTrueToObject(job->reply, "unchanged");
+        return true;
+    }
+    g_autoptr(cJSON) errors = cJSON_CreateArray();
+    cJSON *graph = builder_build(spec, &(BuildHooks){store_surroundings(job), review_flow, job}, errors);
+    if (!graph) {
+        json_add_copy(job->reply, "errors", errors);
+        return fail(error, WEIR_ERROR_INVALID, "%s", cJSON_GetStringValue(errors->child));
+    }
+    cJSON_AddItemToObject(job->reply, "graph", graph);
+    /* Other pipelines' tables may change under a graph without its sources doing so. */
+    json_add_string(job->reply, "stamp", job->inputs->len ? NULL : stamp);
+    return true;
+}

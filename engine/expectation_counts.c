@@ -1,0 +1,116 @@
+#include "engine/expectation_counts.h"
+
+#include "base/error.h"
+#include "engine/run.h"
+#include "plan/expectations.h"
+
+#include <stdatomic.h>
+
+struct ExpectationCounts {
+    const GPtrArray *expectations;
+    atomic_int_fast64_t checked, dropped;
+    atomic_int_fast64_t *failed;
+    const Expectation *_Atomic fatal;
+};
+
+static int64_t count_violations(duckdb_vector results, idx_t count, bool drops, bool *kept)
+{
+    const uint8_t *met = duckdb_vector_get_data(results);
+    const uint64_t *validity = duckdb_vector_get_validity(results);
+    int64_t violations = 0;
+    for (idx_t row = 0; row < count; row++) {
+        bool violated = (validity && !(validity[row / 64] >> row % 64 & 1)) || !met[row];
+        violations += violated;
+        kept[row] &= !(violated && drops);
+    }
+    return violations;
+}
+
+static void check_rows(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
+{
+    const Session *session = duckdb_scalar_function_get_extra_info(info);
+    ExpectationCounts *counts = session->job->counts;
+    idx_t count = duckdb_data_chunk_get_size(input);
+    bool *kept = memset(duckdb_vector_get_data(output), true, count);
+    FOR_EACH (Expectation, expectation, counts->expectations) {
+        int64_t violations = count_violations(duckdb_data_chunk_get_vector(input, expectation_index), count,
+                                              expectation->action == VIOLATION_DROP_ROW, kept);
+        counts->failed[expectation_index] += violations;
+        if (violations && expectation->action == VIOLATION_FAIL_UPDATE) {
+            counts->fatal = expectation;
+            duckdb_scalar_function_set_error(info, "an expectation is violated");
+            return;
+        }
+    }
+    int64_t dropped = 0;
+    for (idx_t row = 0; row < count; row++)
+        dropped += !kept[row];
+    counts->checked += (int64_t)count;
+    counts->dropped += dropped;
+}
+
+bool expectation_counts_register(Session *session, GError **error)
+{
+    DuckFunction function = {.name = "weir_expect",
+                             .run = check_rows,
+                             .context = session,
+                             .result = DUCKDB_TYPE_BOOLEAN,
+                             .further_parameters = DUCKDB_TYPE_BOOLEAN,
+                             .is_volatile = true};
+    return duck_register(session->duck, &function, error);
+}
+
+void expectation_counts_reset(Job *job, const Flow *flow)
+{
+    job->counts = ARENA_NEW(job->arena, ExpectationCounts);
+    job->counts->expectations = flow->expectations;
+    job->counts->failed =
+        arena_alloc(job->arena, list_length(flow->expectations) * sizeof *job->counts->failed);
+}
+
+void expectation_counts_report(const Job *job)
+{
+    const ExpectationCounts *counts = job->counts;
+    json_add_int(job->reply, "dropped_records", counts->dropped);
+    cJSON *list = cJSON_AddArrayToObject(job->reply, "expectations");
+    FOR_EACH (Expectation, expectation, counts->expectations) {
+        cJSON *item = json_append_object(list);
+        json_add_string(item, "name", expectation->name);
+        json_add_int(item, "passed_records", counts->checked - counts->failed[expectation_index]);
+        json_add_int(item, "failed_records", counts->failed[expectation_index]);
+    }
+}
+
+bool expectation_counts_failed(const Job *job)
+{
+    return job->counts->fatal != NULL;
+}
+
+static void append_example(Job *job, Rel *example, GString *message)
+{
+    enum { MAX_VALUE_CHARACTERS = 100 };
+    g_autoptr(DuckRows) rows = run_rows(job, example, NULL);
+    if (!rows || !duck_rows_next(rows))
+        return;
+    FOR_EACH (Column, column, example->columns) {
+        g_autofree char *value = duck_rows_text(rows, (int)column_index);
+        g_autofree char *start =
+            value ? g_utf8_substring(value, 0, MIN(g_utf8_strlen(value, -1), MAX_VALUE_CHARACTERS)) : NULL;
+        g_string_append_printf(message, "%s%s = %s", column_index ? ", " : ", by the row ", column->name,
+                               value ? start : "NULL");
+    }
+}
+
+void expectation_counts_explain(Job *job, const Plan *plan, Rel *unchecked, GError **error)
+{
+    const Expectation *expectation = job->counts->fatal;
+    if (!expectation)
+        return;
+    g_autoptr(GString) message = g_string_new(NULL);
+    g_string_printf(message, "%s:%d: expectation %s (%s) of %s is violated",
+                    position_path(expectation->position), position_line(expectation->position),
+                    expectation->name, expectation->condition_text, plan->flow->name);
+    append_example(job, expectations_example(plan, unchecked, expectation), message);
+    g_clear_error(error);
+    fail(error, WEIR_ERROR_DATA, "%s", message->str);
+}

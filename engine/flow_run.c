@@ -1,0 +1,128 @@
+#include "engine/flow_run.h"
+
+#include "base/error.h"
+#include "engine/expectation_counts.h"
+#include "plan/expectations.h"
+#include "sql/build.h"
+#include "storage/delta_log.h"
+
+static bool load_table(FlowRun *run, GError **error)
+{
+    Job *job = run->job;
+    Db *db = job->session->db;
+    db_begin(db);
+    const Table *table = run->table = table_load(job->arena, db, run->flow->table);
+    if (table) {
+        run->live = checkpoint_load(job->arena, db, table->live_generation, run->next->flow);
+        run->staged = checkpoint_load(job->arena, db, table->staged_generation, run->next->flow);
+        run->has_readers = table_has_readers(db, table);
+    }
+    if (!db_end(db, error))
+        return false;
+    return table ? delta_log_check(table, error)
+                 : fail(error, WEIR_ERROR_NOT_FOUND, "%s has been dropped", run->flow->table);
+}
+
+FlowRun *flow_run_open(Job *job, GError **error)
+{
+    const cJSON *definition = json_get(job->request, "flow");
+    Surroundings surroundings = store_surroundings(job);
+    FlowRun *run = ARENA_NEW(job->arena, FlowRun);
+    *run = (FlowRun){
+        .job = job,
+        .flow = flow_load(job->tree, definition, &surroundings, error),
+        .full_refresh = json_bool(job->request, "full_refresh"),
+        .next = checkpoint_new(job->arena, definition),
+    };
+    if (!run->flow || !load_table(run, error))
+        return NULL;
+    store_bind_files(job, run->flow->query);
+    json_add_string(run->next->state, "update_id", json_string(job->request, "update_id"));
+    cJSON_AddBoolToObject(run->next->state, "streaming", run->flow->streaming);
+    return run;
+}
+
+static cJSON *describe_table(const FlowRun *run)
+{
+    const Flow *flow = run->flow;
+    const cJSON *old = run->table->metadata;
+    const Stage *last = run->plan->stages->pdata[run->plan->stages->len - 1];
+    cJSON *metadata = arena_own(run->job->arena, cJSON_CreateObject(), (GDestroyNotify)cJSON_Delete);
+    cJSON_AddItemToObject(metadata, "schema", type_to_json(flow->schema));
+    cJSON *properties = cJSON_AddObjectToObject(metadata, "properties");
+    FOR_EACH (Property, property, flow->properties)
+        json_add_string(properties, property->key, property->value);
+    json_add_string(metadata, "comment", flow->comment);
+    cJSON_AddBoolToObject(metadata, "append_only", flow->streaming && last->output.append_only);
+    /* Delta has no simple way to take a feature back. */
+    cJSON_AddBoolToObject(metadata, "timestamp_ntz",
+                          json_bool(old, "timestamp_ntz") || type_contains(flow->schema, TYPE_TIMESTAMP_NTZ));
+    json_add_copy(metadata, "deletion_vectors", json_get(old, "deletion_vectors"));
+    return metadata;
+}
+
+void flow_run_plan(FlowRun *run)
+{
+    run->plan = plan_flow(run->job->tree, run->flow);
+    run->metadata = describe_table(run);
+    json_add_string(run->next->state, "layout", run->plan->layout);
+    /* By part number, for compaction, which has no plan. Part 0 is the last stage. */
+    cJSON *parts = cJSON_AddArrayToObject(run->next->state, "parts");
+    FOR_EACH (Stage, stage, run->plan->stages) {
+        cJSON *part = cJSON_CreateObject();
+        cJSON_AddItemToObject(part, "columns",
+                              type_to_json(columns_to_schema(run->job->tree, stage->query->columns)));
+        json_add_int(part, "visible", stage->visible);
+        cJSON_InsertItemInArray(parts, stage->part ? (int)stage_index : 0, part);
+    }
+}
+
+bool flow_run_begin(FlowRun *run, int64_t version, GError **error)
+{
+    Job *job = run->job;
+    job_discard_files(job);
+    expectation_counts_reset(job, run->flow);
+    db_begin(job->session->db);
+    run->target = target_new(job, run->table, table_files(job->arena, job->session->db, run->table, version),
+                             run->metadata);
+    run->target->records_changes = run->has_readers && version >= 0;
+    target_add_stages(run->target, run->plan);
+    return db_end(job->session->db, error);
+}
+
+bool flow_run_staged_by_this_update(const FlowRun *run)
+{
+    return run->staged && g_strcmp0(json_string(run->staged->state, "update_id"),
+                                    json_string(run->job->request, "update_id")) == 0;
+}
+
+bool flow_run_insert(FlowRun *run, const Stage *stage, Rel *rows, GError **error)
+{
+    if (part_insert(target_part(run->target, stage->part),
+                    stage->part ? rows : expectations_check(run->plan, rows), error))
+        return true;
+    expectation_counts_explain(run->job, run->plan, rows, error);
+    return false;
+}
+
+int64_t flow_run_slice_rows(const FlowRun *run, int64_t usual_rows)
+{
+    int64_t configured = json_wide_int(run->flow->configuration, "weir.sliceRows");
+    return configured > 0 ? configured : usual_rows;
+}
+
+bool flow_run_commit(FlowRun *run, TableChange change, GError **error)
+{
+    cJSON *reply = run->job->reply;
+    const Input *output = target_part(run->target, 0)->input;
+    int64_t bytes = 0;
+    FOR_EACH (DataFile, file, store_of(output)->inserted)
+        bytes += file->bytes;
+    json_add_int(reply, "rows_in", run->rows_in);
+    json_add_int(reply, "rows_out", output->inserted_rows);
+    json_add_int(reply, "rows_deleted", output->deleted_rows);
+    json_add_int(reply, "bytes_out", bytes);
+    expectation_counts_report(run->job);
+    change.checkpoint = run->next;
+    return target_commit(run->target, change, run->metadata, error);
+}

@@ -1,0 +1,35 @@
+#pragma once
+#include "engine/target.h"
+
+/* What the jobs of views and of streaming tables share. */
+typedef struct {
+    Job *job;
+    Flow *flow;
+    const Plan *plan;
+    const Table *table;
+    const Checkpoint *live, *staged; /* or NULL */
+    bool has_readers;
+    bool full_refresh;
+    Checkpoint *next; /* what the job will commit */
+    cJSON *metadata;  /* likewise */
+    Target *target;
+    int64_t rows_in;
+} FlowRun;
+
+/* Loads the request's flow, its inputs and its table. `plan` and `target` are left for later. */
+FlowRun *flow_run_open(Job *job, GError **error);
+void flow_run_plan(FlowRun *run);
+/* Starts the changes to the table, or starts them again, from the files at a version, at VERSION_STAGED or at
+ * VERSION_NONE. */
+bool flow_run_begin(FlowRun *run, int64_t version, GError **error);
+/* Whether the staged generation was begun by the update that this job belongs to. */
+bool flow_run_staged_by_this_update(const FlowRun *run);
+
+/* Inserts into a stage's part; expectations apply if that is the table itself. */
+bool flow_run_insert(FlowRun *run, const Stage *stage, Rel *rows, GError **error);
+
+/* About how many input rows a slice should have, given the engine's own choice. */
+int64_t flow_run_slice_rows(const FlowRun *run, int64_t usual_rows);
+
+/* Puts the commit and the counts into the reply. */
+bool flow_run_commit(FlowRun *run, TableChange change, GError **error);

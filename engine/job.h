@@ -1,0 +1,54 @@
+#pragma once
+#include "engine/duck.h"
+#include "engine/worker.h"
+#include "plan/plan.h"
+#include "storage/table.h"
+
+typedef struct Job Job;
+
+/* What a worker keeps from one request to the next. */
+typedef struct {
+    const WorkerOptions *options;
+    Duck *duck;
+    Db *db;
+    Access *access;
+    Job *job; /* the one that is running, for the functions that DuckDB calls back */
+    /* The running statement is the stretch of the flow's work from `progress_start`, in millionths. */
+    gint progress_start, progress_span;
+} Session;
+
+typedef struct ExpectationCounts ExpectationCounts;
+
+/* One request of engine/protocol.h. Everything here dies with the arena. */
+struct Job {
+    Session *session;
+    Arena *arena;
+    Tree *tree;
+    const cJSON *request;
+    cJSON *reply;
+    GPtrArray *inputs;                 /* Input: the tables and files that the flow or query names */
+    GHashTable *deleted;               /* DataFile to roaring_bitmap_t, once read or changed */
+    GPtrArray *masks;                  /* engine/live_rows.h */
+    GPtrArray *written;                /* absolute paths; those still listed when the job ends are removed */
+    int scratch_tables, files_written; /* how many it has made */
+    ExpectationCounts *counts;
+};
+
+Job *job_new(Arena *arena, Session *session, const cJSON *request);
+/* Drops its scratch tables. */
+void job_clean_up(Job *job);
+/* Removes the files that it wrote and did not hand over. */
+void job_discard_files(Job *job);
+
+/* The most input rows that a light job takes on. */
+int64_t job_light_rows(const Job *job);
+/* If this is a light job and `rows` are too many for it, makes the reply a promotion and returns true. */
+bool job_promote(Job *job, int64_t rows, const char *what);
+bool job_is_promoted(const Job *job);
+
+/* Sets the reply's strategy and reason. */
+void job_explain(Job *job, const char *strategy, const char *reason);
+/* Says that the statements from now on take the flow's work from `start` to `end`, of 1. */
+void job_set_progress(Job *job, double start, double end);
+/* Sets the reply's outcome to "more" or "done". */
+void job_conclude(Job *job, bool more, double fraction_done);

@@ -1,0 +1,155 @@
+#include "engine/rebuild.h"
+
+#include "base/error.h"
+#include "engine/slicing.h"
+#include "plan/cost.h"
+#include "plan/shape.h"
+
+/* Slices smaller than this share a job. */
+enum { JOB_ROWS = 500000 };
+
+typedef struct {
+    guint stage;
+    GArray *slices; /* the stage's that were left when the job began; none if it has yet to be cut */
+    guint done;     /* of those */
+    int64_t done_before;
+} Cursor;
+
+static bool same_state(const FlowRun *run, const char *key)
+{
+    return g_strcmp0(json_string(run->staged->state, key), json_string(run->next->state, key)) == 0;
+}
+
+static bool pins_hold(const FlowRun *run)
+{
+    FOR_EACH (Input, input, run->job->inputs) {
+        const Table *table = store_of(input)->table;
+        const Pin *pin = table ? checkpoint_pin(run->staged, table->id) : NULL;
+        if (table &&
+            (!pin || pin->generation != table->live_generation || pin->version < table_oldest_version(table)))
+            return false;
+    }
+    return true;
+}
+
+bool rebuild_can_resume(FlowRun *run, bool *resumes, GError **error)
+{
+    Job *job = run->job;
+    bool must_be_fresh = run->full_refresh || run->plan->is_volatile;
+    *resumes = run->staged && !json_bool(run->staged->state, "streaming") &&
+               g_str_equal(run->staged->fingerprint, run->next->fingerprint) && same_state(run, "layout") &&
+               same_state(run, "files") && pins_hold(run) &&
+               (!must_be_fresh || flow_run_staged_by_this_update(run));
+    if (!*resumes)
+        return true;
+    db_begin(job->session->db);
+    FOR_EACH (Input, input, job->inputs)
+        if (store_of(input)->table)
+            store_set_version(job, input, checkpoint_pin(run->staged, store_of(input)->table->id)->version);
+    return db_end(job->session->db, error);
+}
+
+static double fraction_done(const FlowRun *run, const Cursor *cursor, guint done)
+{
+    double slices = (double)cursor->done_before + MAX(cursor->slices->len, 1);
+    return (cursor->stage + (double)(cursor->done_before + done) / slices) / run->plan->stages->len;
+}
+
+static bool prepare_stage(FlowRun *run, Cursor *cursor, int splits, GError **error)
+{
+    const Stage *stage = run->plan->stages->pdata[cursor->stage];
+    if (cursor->slices->len == 0 && !(cursor->slices = slicing_choose(run, stage, error)))
+        return false;
+    if (splits && slice_is_possible(run->job->tree, stage)) {
+        cursor->slices = slicing_split(run->job->arena, cursor->slices, splits);
+        cursor->done_before <<= splits;
+    }
+    return true;
+}
+
+static bool run_slice(FlowRun *run, Cursor *cursor, GError **error)
+{
+    Job *job = run->job;
+    const Stage *stage = run->plan->stages->pdata[cursor->stage];
+    job_set_progress(job, fraction_done(run, cursor, cursor->done),
+                     fraction_done(run, cursor, cursor->done + 1));
+    if (!flow_run_insert(run, stage,
+                         slice_query(job->tree, stage, g_array_index(cursor->slices, Slice, cursor->done)),
+                         error))
+        return false;
+    run->rows_in += cost_rows_read(job->tree, stage->query) / (cursor->done_before + cursor->slices->len);
+    if (++cursor->done == cursor->slices->len)
+        *cursor = (Cursor){cursor->stage + 1, slicing_from_json(job->arena, NULL), 0, 0};
+    return true;
+}
+
+static bool run_slices(FlowRun *run, Cursor *cursor, GError **error)
+{
+    /* A job that ran out of memory makes one slice, so that a further split hits the right stage. */
+    int splits = (int)json_int(run->job->request, "split");
+    do {
+        if ((cursor->done == 0 && !prepare_stage(run, cursor, splits, error)) ||
+            !run_slice(run, cursor, error))
+            return false;
+    } while (cursor->stage < run->plan->stages->len && !splits &&
+             run->rows_in < flow_run_slice_rows(run, JOB_ROWS) / 2);
+    return true;
+}
+
+static bool inputs_are_current(const Job *job)
+{
+    FOR_EACH (Input, input, job->inputs)
+        if (store_of(input)->table && store_of(input)->version != store_of(input)->table->version)
+            return false;
+    return true;
+}
+
+static bool rebuild(FlowRun *run, Cursor cursor, bool restarts, GError **error)
+{
+    Job *job = run->job;
+    if (job_promote(job, cost_rows_read(job->tree, run->flow->query), "a recompute"))
+        return true;
+    run->rows_in = 0;
+    if (!flow_run_begin(run, restarts ? VERSION_NONE : VERSION_STAGED, error) ||
+        !run_slices(run, &cursor, error))
+        return false;
+
+    bool is_whole = cursor.stage == run->plan->stages->len;
+    run->next->loading = !is_whole;
+    if (!is_whole) {
+        cJSON *progress = cJSON_AddObjectToObject(run->next->state, "rebuild");
+        json_add_copy(progress, "strategy", json_get(job->reply, "strategy"));
+        json_add_copy(progress, "reason", json_get(job->reply, "reason"));
+        json_add_wide_int(progress, "now_us", job->tree->now_us);
+        json_add_int(progress, "stage", cursor.stage);
+        json_add_int(progress, "done", cursor.done_before + cursor.done);
+        cJSON_AddItemToObject(progress, "slices", slicing_to_json(cursor.slices, cursor.done));
+    }
+    FOR_EACH (Input, input, job->inputs)
+        if (store_of(input)->table)
+            g_ptr_array_add(run->next->pins, store_pin(job, input));
+    /* Slices from an earlier update are of older inputs, whose changes a further job then follows. */
+    bool is_behind = !restarts && !flow_run_staged_by_this_update(run) && !inputs_are_current(job);
+    job_conclude(job, !is_whole || is_behind, fraction_done(run, &cursor, cursor.done));
+    return flow_run_commit(
+        run, (TableChange){.kind = COMMIT_REPLACE, .restarts = restarts, .swaps = is_whole}, error);
+}
+
+bool rebuild_start(FlowRun *run, const char *strategy, const char *reason, GError **error)
+{
+    job_explain(run->job, strategy, reason);
+    return rebuild(run, (Cursor){0, slicing_from_json(run->job->arena, NULL), 0, 0}, true, error);
+}
+
+bool rebuild_resume(FlowRun *run, GError **error)
+{
+    Job *job = run->job;
+    const cJSON *progress = json_get(run->staged->state, "rebuild");
+    job_explain(job, json_string(progress, "strategy"), json_string(progress, "reason"));
+    job->tree->now_us = json_wide_int(progress, "now_us");
+    cJSON_ReplaceItemInObjectCaseSensitive(run->next->state, "update_id",
+                                           cJSON_Duplicate(json_get(run->staged->state, "update_id"), false));
+    Cursor cursor = {json_int(progress, "stage"), slicing_from_json(job->arena, json_get(progress, "slices")),
+                     0, json_int(progress, "done")};
+    return rebuild(run, cursor, false, error);
+}

@@ -1,0 +1,66 @@
+#include "engine/run.h"
+
+#include "base/error.h"
+#include "engine/file_scan.h"
+#include "engine/scan.h"
+#include "plan/shape.h"
+#include "sql/print_duckdb.h"
+
+char *run_print(Job *job, const char *before, const Rel *rel, const char *after, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new(before);
+    if (!print_duckdb_query(job->tree, rel, &(LeafPrinter){scan_print, job}, sql, error))
+        return NULL;
+    g_string_append(sql, after);
+    return arena_own(job->arena, g_string_free(g_steal_pointer(&sql), false), g_free);
+}
+
+DuckRows *run_sql(Job *job, const char *sql, GError **error)
+{
+    GError *failure = NULL;
+    DuckRows *rows = duck_query(job->session->duck, sql, &failure);
+    if (rows)
+        return rows;
+    FOR_EACH (Input, input, job->inputs) {
+        const Store *store = store_of(input);
+        if (store->source && error_code(failure) == WEIR_ERROR_DATA &&
+            file_scan_explain(job->tree, job->session->duck, store->source, store->source_files, &failure))
+            break;
+    }
+    g_propagate_error(error, failure);
+    return NULL;
+}
+
+DuckRows *run_rows(Job *job, const Rel *rel, GError **error)
+{
+    const char *sql = run_print(job, "", rel, "", error);
+    return sql ? run_sql(job, sql, error) : NULL;
+}
+
+int64_t *run_numbers(Job *job, const Rel *rel, GError **error)
+{
+    g_autoptr(DuckRows) rows = run_rows(job, rel, error);
+    if (!rows)
+        return NULL;
+    int64_t *numbers = arena_alloc(job->arena, rel->columns->len * sizeof *numbers);
+    if (duck_rows_next(rows))
+        for (guint i = 0; i < rel->columns->len; i++)
+            numbers[i] = duck_rows_int(rows, (int)i);
+    return numbers;
+}
+
+Rel *run_into_scratch(Job *job, const Rel *rel, GError **error)
+{
+    Store *store = ARENA_NEW(job->arena, Store);
+    store->scratch_table = ++job->scratch_tables;
+    const char *create =
+        arena_printf(job->arena, "CREATE OR REPLACE TEMP TABLE scratch%d AS ", store->scratch_table);
+    const char *sql = run_print(job, create, rel, "", error);
+    g_autoptr(DuckRows) count = sql ? run_sql(job, sql, error) : NULL;
+    if (!count)
+        return NULL;
+    Input *input = ARENA_NEW(job->arena, Input);
+    *input = (Input){
+        .name = "scratch", .rows = duck_rows_next(count) ? duck_rows_int(count, 0) : 0, .store = store};
+    return rel_scan(job->tree, rel->columns, input, SCAN_NOW);
+}

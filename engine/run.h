@@ -1,0 +1,18 @@
+#pragma once
+#include "engine/job.h"
+
+/* Running trees on DuckDB. */
+
+/* `before`, the tree's SQL, and `after`, in the job's arena. */
+char *run_print(Job *job, const char *before, const Rel *rel, const char *after, GError **error);
+
+/* Runs SQL that run_print made. Where one of the users' files is at fault, the error names it and the line.
+ */
+DuckRows *run_sql(Job *job, const char *sql, GError **error);
+DuckRows *run_rows(Job *job, const Rel *rel, GError **error);
+
+/* The first row of a tree whose columns are BIGINTs, with 0 for NULL. */
+int64_t *run_numbers(Job *job, const Rel *rel, GError **error);
+
+/* Stores the rows until the job ends, and returns a scan of them that has the same columns. */
+Rel *run_into_scratch(Job *job, const Rel *rel, GError **error);

@@ -1,0 +1,187 @@
+#include "engine/scan.h"
+
+#include "engine/file_scan.h"
+#include "engine/file_stats.h"
+#include "engine/live_rows.h"
+#include "engine/stored_form.h"
+#include "plan/narrow.h"
+#include "plan/shape.h"
+#include "sql/print_duckdb.h"
+
+/* Shares are runs of files with about equal rows; a file goes to the share in which it starts. */
+static bool in_share(Share share, int64_t rows_before, int64_t all_rows)
+{
+    return share.count == 0 || (int64_t)((__int128)rows_before * share.count / (all_rows + 1)) == share.index;
+}
+
+static bool may_match(const Rel *leaf, const DataFile *file)
+{
+    const Scan *scan = leaf->binding;
+    g_autoptr(cJSON) stats = scan->ranges && file->stats ? json_parse(file->stats, NULL) : NULL;
+    FOR_EACH (ColumnRange, bounds, scan->ranges) {
+        const Column *column = leaf->columns->pdata[bounds->column];
+        const char *name = store_of(scan->input)->names->pdata[bounds->column];
+        if (stats && !file_stats_may_overlap(stats, name, column->type, bounds->range))
+            return false;
+    }
+    return true;
+}
+
+static const GPtrArray *files_of_mode(const Scan *scan)
+{
+    const Store *store = store_of(scan->input);
+    return scan->mode == SCAN_BEFORE     ? store->before
+           : scan->mode == SCAN_INSERTED ? store->inserted
+           : scan->mode == SCAN_DELETED  ? store->deleted
+                                         : store->now;
+}
+
+/* Sets `positions` to where the chosen files are in the store's list. */
+static GPtrArray *choose_files(Job *job, const Rel *leaf, GArray *positions)
+{
+    const Scan *scan = leaf->binding;
+    const GPtrArray *files = files_of_mode(scan);
+    GPtrArray *chosen = arena_list(job->arena);
+    int64_t rows_before = 0;
+    FOR_EACH (DataFile, file, files) {
+        if (in_share(scan->share, rows_before, scan->input->rows) && may_match(leaf, file)) {
+            g_ptr_array_add(chosen, file);
+            if (positions)
+                g_array_append_val(positions, file_index);
+        }
+        rows_before += file_live_rows(file);
+    }
+    return chosen;
+}
+
+int64_t scan_rows_after_pruning(Job *job, Rel *rel)
+{
+    int64_t rows = 0;
+    const GPtrArray *leaves = rel_leaves(job->tree, rel);
+    FOR_EACH (Rel, leaf, leaves)
+        rows += store_of(input_of(leaf))->table ? files_live_rows(choose_files(job, leaf, NULL))
+                                                : input_of(leaf)->rows;
+    return rows;
+}
+
+/* DuckDB cannot make a date or a timestamp of every ordinal, and needs no bound that far out. */
+static bool is_printable(const Type *type, int64_t ordinal)
+{
+    int64_t limit = !narrow_is_time(type) ? INT64_MAX : type->kind == TYPE_DATE ? 1 << 24 : INT64_C(1) << 60;
+    return ordinal > -limit && ordinal < limit;
+}
+
+/* On the stored column, so that DuckDB skips row groups by it. */
+static void print_range(const Rel *leaf, const ColumnRange *bounds, GString *out)
+{
+    const Type *type = ((Column *)leaf->columns->pdata[bounds->column])->type;
+    g_string_append(out, " AND (true");
+    if (is_printable(type, bounds->range.low)) {
+        g_string_append_printf(out, " AND p%u >= ", bounds->column);
+        stored_form_print_ordinal(type, bounds->range.low, out);
+    }
+    if (is_printable(type, bounds->range.high)) {
+        g_string_append_printf(out, " AND p%u <= ", bounds->column);
+        stored_form_print_ordinal(type, bounds->range.high, out);
+    }
+    if (bounds->range.with_nulls)
+        g_string_append_printf(out, " OR p%u IS NULL", bounds->column);
+    g_string_append_c(out, ')');
+}
+
+static void print_null(const Type *type, GString *out)
+{
+    g_string_append(out, "CAST(NULL AS ");
+    print_duckdb_type(type, out);
+    g_string_append_c(out, ')');
+}
+
+static void print_columns(Job *job, const Rel *leaf, guint width, const guint *positions, guint file_count,
+                          GString *out)
+{
+    const Scan *scan = leaf->binding;
+    guint stored = leaf->columns->len - (scan->mode == SCAN_PLACED && positions ? 2 : 0);
+    for (guint i = 0; i < stored; i++) {
+        const Type *type = ((Column *)leaf->columns->pdata[i])->type;
+        g_string_append(out, i ? ", " : "SELECT ");
+        if (i < width)
+            stored_form_print_read(type, arena_printf(job->arena, "p%u", i), out);
+        else
+            print_null(type, out);
+    }
+    if (stored == leaf->columns->len)
+        return;
+    /* Files are numbered by the store's list, whatever was pruned. */
+    for (guint i = 0; i < file_count; i++)
+        g_string_append_printf(out, "%s%u", i ? ", " : ", CAST([", positions[i]);
+    g_string_append(out, "][CAST(file_index AS BIGINT) + 1] AS BIGINT), file_row_number");
+}
+
+/* Columns go by position, which also keeps users' names from hiding DuckDB's file_index and file_row_number.
+ */
+static bool print_files(Job *job, const Rel *leaf, const GPtrArray *files, const guint *positions,
+                        GString *out, GError **error)
+{
+    const Scan *scan = leaf->binding;
+    const Table *table = store_of(scan->input)->table;
+    guint width = ((DataFile *)files->pdata[0])->width;
+    print_columns(job, leaf, width, positions, files->len, out);
+    FOR_EACH (DataFile, file, files) {
+        g_string_append(out, file_index ? ", " : " FROM read_parquet([");
+        duck_print_path(arena_printf(job->arena, "%s/%s", table->folder, file->path), out);
+    }
+    g_string_append(out, "], hive_partitioning = false) f(");
+    for (guint i = 0; i < width; i++)
+        g_string_append_printf(out, "%sp%u", i ? ", " : "", i);
+    g_string_append(out, ") WHERE true");
+    FOR_EACH (ColumnRange, bounds, scan->ranges)
+        if (bounds->column < width)
+            print_range(leaf, bounds, out);
+    return live_rows_print(job, table, files, out, error);
+}
+
+static bool print_table(Job *job, const Rel *leaf, GString *out, GError **error)
+{
+    g_autoptr(GArray) positions = g_array_new(false, false, sizeof(guint));
+    const GPtrArray *files = choose_files(job, leaf, positions);
+    if (files->len == 0) {
+        print_columns(job, leaf, 0, NULL, 0, out);
+        g_string_append(out, " WHERE false");
+    }
+    /* One read_parquet for each run of files with the same columns. */
+    for (guint first = 0, end = 0; first < files->len; first = end) {
+        while (end < files->len &&
+               ((DataFile *)files->pdata[end])->width == ((DataFile *)files->pdata[first])->width)
+            end++;
+        g_string_append(out, first ? " UNION ALL " : "");
+        if (!print_files(job, leaf, list_slice(job->tree, files, first, end),
+                         &g_array_index(positions, guint, first), out, error))
+            return false;
+    }
+    return true;
+}
+
+static GPtrArray *choose_source_files(Job *job, const Scan *scan)
+{
+    GPtrArray *chosen = arena_list(job->arena);
+    int64_t rows_before = 0;
+    FOR_EACH (SourceFile, file, store_of(scan->input)->source_files) {
+        if (in_share(scan->share, rows_before, scan->input->rows))
+            g_ptr_array_add(chosen, file);
+        rows_before += store_rows_in_bytes(file->bytes);
+    }
+    return chosen;
+}
+
+bool scan_print(void *context, const Rel *leaf, GString *out, GError **error)
+{
+    Job *job = context;
+    const Store *store = store_of(input_of(leaf));
+    if (store->table)
+        return print_table(job, leaf, out, error);
+    if (store->source)
+        return file_scan_print(job->tree, job->session->duck, store->source,
+                               choose_source_files(job, leaf->binding), out, error);
+    g_string_append_printf(out, "SELECT * FROM scratch%d", store->scratch_table);
+    return true;
+}

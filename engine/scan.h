@@ -1,0 +1,8 @@
+#pragma once
+#include "engine/store.h"
+
+/* The SQL that reads a leaf. A LeafPrinter's `print`, with the Job as its context. */
+bool scan_print(void *job, const Rel *leaf, GString *out, GError **error);
+
+/* How many rows the leaves of `rel` hold in the files that statistics cannot rule out. */
+int64_t scan_rows_after_pruning(Job *job, Rel *rel);

@@ -1,0 +1,53 @@
+#include "engine/stage_refresh.h"
+
+#include "base/error.h"
+#include "engine/expectation_counts.h"
+#include "engine/run.h"
+#include "plan/expectations.h"
+#include "plan/shape.h"
+
+bool stage_refresh_prepare(FlowRun *run, Refresh *refresh, GError **error)
+{
+    if (!refresh->delta || refresh->appends)
+        return true;
+    Rel *stored = run_into_scratch(run->job, refresh->delta, error);
+    if (!stored)
+        return false;
+    refresh->delta = input_of(stored)->rows ? stored : NULL;
+    const Rel *measure = refresh->delta ? refresh_measure(refresh) : NULL;
+    if (!measure)
+        return true;
+    const int64_t *measures = run_numbers(run->job, measure, error);
+    if (measures)
+        refresh_read_measures(refresh, measures);
+    return measures != NULL;
+}
+
+bool stage_refresh_apply(FlowRun *run, const Refresh *refresh, GError **error)
+{
+    const Stage *stage = refresh->stage;
+    if (!refresh->delta || refresh->appends)
+        return !refresh->delta || flow_run_insert(run, stage, refresh->delta, error);
+
+    Part *part = target_part(run->target, stage->part);
+    Rel *old = refresh_old_rows(refresh);
+    if (old && !((old = run_into_scratch(run->job, old, error)) && part_delete(part, old, error)))
+        return false;
+    if (refresh->rows_to_delete && input_of(old)->rows != refresh->rows_to_delete)
+        return fail(error, WEIR_ERROR_DATA, "a row to be deleted is not among the stored ones");
+    Rel *rows = refresh_new_rows(refresh, old);
+    /* A recompute's rows were checked before they were compared. */
+    bool inserted = refresh->strategy == STAGE_RECOMPUTE ? part_insert(part, rows, error)
+                                                         : flow_run_insert(run, stage, rows, error);
+    return inserted && part_settle(part, error);
+}
+
+bool stage_refresh_recompute(FlowRun *run, Stage *stage, GError **error)
+{
+    Refresh refresh = refresh_from_rows(
+        run->plan, stage, stage->part ? stage->query : expectations_check(run->plan, stage->query));
+    if (stage_refresh_prepare(run, &refresh, error))
+        return stage_refresh_apply(run, &refresh, error);
+    expectation_counts_explain(run->job, run->plan, stage->query, error);
+    return false;
+}

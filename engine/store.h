@@ -1,0 +1,42 @@
+#pragma once
+#include "engine/job.h"
+#include "engine/listing.h"
+#include "storage/checkpoint.h"
+
+/* Where an Input's rows are: in a table's files, in users' files, or in a scratch table. */
+typedef struct {
+    bool stream;
+
+    const Table *table;
+    int64_t version;
+    GPtrArray *names; /* of the columns in its files */
+    /* DataFile, for each ScanMode. For a stream, `now` is the batch. */
+    GPtrArray *now, *before, *inserted, *deleted;
+
+    const FileSource *source;
+    GPtrArray *source_files; /* SourceFile */
+
+    int scratch_table;
+} Store;
+
+static inline Store *store_of(const Input *input)
+{
+    return input->store;
+}
+
+/* Looks tables up in the catalog, at their newest version or the one that a query asks for, and adds each to
+ * the job's inputs. */
+Surroundings store_surroundings(Job *job);
+/* Adds each call of read_files in `query` to the job's inputs, and binds it to a Scan. */
+void store_bind_files(Job *job, Rel *query);
+
+void store_set_files(Input *input, GPtrArray *files);
+void store_set_source_files(Input *input, GPtrArray *files);
+/* Call inside a transaction. */
+void store_set_version(Job *job, Input *input, int64_t version);
+
+/* How many rows so many bytes of users' files are taken to hold. */
+int64_t store_rows_in_bytes(int64_t bytes);
+
+/* A pin on the version that the input is at. */
+Pin *store_pin(Job *job, const Input *input);

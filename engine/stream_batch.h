@@ -1,0 +1,27 @@
+#pragma once
+#include "engine/flow_run.h"
+
+/* Which rows of its streams a streaming table takes next. Sizes are in rows; for users' files, estimated
+ * ones. */
+typedef struct {
+    int64_t taken, left;
+    bool has_more;
+    int64_t horizon_ns; /* files that arrive later wait for the next update */
+} Batch;
+
+/* The job's inputs that stream, in an order that does not depend on how the query is written. */
+GPtrArray *stream_batch_inputs(const Job *job);
+
+/* Sets each stream's Store to the next rows after `from`, which may be NULL, and notes them in the next
+ * checkpoint. `horizon_ns` is the previous slice's, or 0. */
+bool stream_batch_choose(FlowRun *run, const Checkpoint *from, int64_t horizon_ns, Batch *batch,
+                         GError **error);
+
+/* The rows that the batch held. Those of users' files are known once they have been read. */
+int64_t stream_batch_rows_read(const FlowRun *run);
+
+/* WEIR_ERROR_PASSING if one of the batch's files has changed since it was listed. */
+bool stream_batch_verify(const Job *job, GError **error);
+
+/* WEIR_ERROR_DATA if a file that the live table was made from is gone. */
+bool stream_batch_check_files_remain(FlowRun *run, GError **error);

@@ -1,0 +1,195 @@
+#include "engine/jobs.h"
+
+#include "base/error.h"
+#include "engine/stage_refresh.h"
+#include "engine/stream_batch.h"
+#include "plan/cost.h"
+#include "plan/shape.h"
+
+static bool needs_full_refresh(const FlowRun *run, const char *what, GError **error)
+{
+    return fail(error, WEIR_ERROR_INVALID, "%s:%d: %s. Run a full refresh of %s",
+                position_path(run->flow->position), position_line(run->flow->position), what,
+                run->flow->name);
+}
+
+static int field_position(const Type *schema, const char *name)
+{
+    FOR_EACH (Field, field, schema->fields)
+        if (g_ascii_strcasecmp(field->name, name) == 0)
+            return (int)field_index;
+    return -1;
+}
+
+/* Files are read by position, so the stored columns keep their places and spelling, and new ones follow them.
+ */
+static bool keep_stored_columns(FlowRun *run, GError **error)
+{
+    Job *job = run->job;
+    Flow *flow = run->flow;
+    const Type *stored = type_from_json(job->arena, json_get(run->table->metadata, "schema"), error);
+    if (!stored)
+        return false;
+    GPtrArray *fields = arena_list(job->arena);
+    GPtrArray *columns = arena_list(job->arena);
+    FOR_EACH (Field, old, stored->fields) {
+        int position = field_position(flow->schema, old->name);
+        Field *field = position < 0 ? NULL : flow->schema->fields->pdata[position];
+        if (!field || !type_equal(field->type, old->type) || !g_str_equal(field->name, old->name))
+            return needs_full_refresh(run,
+                                      arena_printf(job->arena,
+                                                   "the stored column %s %s is dropped, renamed or retyped",
+                                                   old->name, type_name(job->arena, old->type)),
+                                      error);
+        g_ptr_array_add(fields, field);
+        g_ptr_array_add(columns, flow->query->columns->pdata[position]);
+    }
+    FOR_EACH (Field, field, flow->schema->fields)
+        if (field_position(stored, field->name) < 0) {
+            g_ptr_array_add(fields, field);
+            g_ptr_array_add(columns, flow->query->columns->pdata[field_index]);
+        }
+    flow->schema = type_struct(job->arena, fields);
+    flow->query = rel_select(job->tree, flow->query, columns);
+    return true;
+}
+
+static void note_sources(FlowRun *run)
+{
+    const Stage *first = run->plan->stages->pdata[0];
+    cJSON_AddBoolToObject(run->next->state, "keeps_state",
+                          run->plan->stages->len > 1 || first->kind != STAGE_ROWS);
+    cJSON *names = cJSON_AddArrayToObject(run->next->state, "streams");
+    const GPtrArray *streams = stream_batch_inputs(run->job);
+    FOR_EACH (Input, input, streams)
+        cJSON_AddItemToArray(names, cJSON_CreateString(input->name));
+}
+
+/* An edit that only changes what becomes of new rows needs no full refresh. */
+static bool check_edit(const FlowRun *run, const Checkpoint *from, GError **error)
+{
+    const cJSON *old = from->state, *new = run->next->state;
+    if (!cJSON_Compare(json_get(old, "streams"), json_get(new, "streams"), true))
+        return needs_full_refresh(run, "the query streams from other sources than before", error);
+    bool is_same = g_str_equal(from->fingerprint, run->next->fingerprint) &&
+                   cJSON_Compare(json_get(old, "layout"), json_get(new, "layout"), true);
+    return is_same || !(json_bool(old, "keeps_state") || json_bool(new, "keeps_state")) ||
+           needs_full_refresh(run, "the query has changed, and its aggregates hold the rows of the old one",
+                              error);
+}
+
+/* A stream meets the files of a batch read_files as they are at that moment. */
+static bool list_static_files(Job *job, GError **error)
+{
+    FOR_EACH (Input, input, job->inputs) {
+        const Store *store = store_of(input);
+        if (!store->source || store->stream)
+            continue;
+        GPtrArray *files = listing_read(job->arena, store->source, job->session->access, error);
+        if (!files)
+            return false;
+        store_set_source_files(input, files);
+    }
+    return true;
+}
+
+static bool run_stages(FlowRun *run, bool is_first, GError **error)
+{
+    Job *job = run->job;
+    if (!list_static_files(job, error))
+        return false;
+    FOR_EACH (Stage, stage, run->plan->stages) {
+        if (stage->kind == STAGE_RECOMPUTE) {
+            if ((is_first || cost_rows_changed(job->tree, stage->query)) &&
+                !stage_refresh_recompute(run, stage, error))
+                return false;
+            continue;
+        }
+        Refresh refresh = refresh_from_changes(run->plan, stage);
+        if (!stage_refresh_prepare(run, &refresh, error) || !stage_refresh_apply(run, &refresh, error))
+            return false;
+    }
+    return stream_batch_verify(job, error);
+}
+
+static void explain_batch(const FlowRun *run, const char *load_reason, bool has_rows)
+{
+    const Stage *dearest = run->plan->stages->pdata[0];
+    FOR_EACH (Stage, stage, run->plan->stages)
+        if (stage->kind > dearest->kind)
+            dearest = stage;
+    if (load_reason)
+        job_explain(run->job, "snapshot", load_reason);
+    else if (!has_rows)
+        job_explain(run->job, "skip", "nothing new has arrived");
+    else if (dearest->kind == STAGE_ROWS)
+        job_explain(run->job, "append", "new rows are appended");
+    else
+        job_explain(run->job, stage_strategy(dearest->kind), dearest->reason);
+}
+
+static bool allows_reset(const Flow *flow)
+{
+    FOR_EACH (Property, property, flow->properties)
+        if (g_ascii_strcasecmp(property->key, "pipelines.reset.allowed") == 0)
+            return g_ascii_strcasecmp(property->value, "false") != 0;
+    return true;
+}
+
+/* `from` is NULL at the start of a generation. A first load goes live with its first slice, a refresh with
+ * its last. */
+static bool run_batch(FlowRun *run, const Checkpoint *from, bool replaces, GError **error)
+{
+    Job *job = run->job;
+    const cJSON *earlier = json_get(job->request, "continuation");
+    Batch batch;
+    if (!stream_batch_choose(run, from, json_wide_int(earlier, "horizon_ns"), &batch, error))
+        return false;
+    if (job_promote(job, batch.taken + batch.left, "a backlog"))
+        return true;
+
+    int64_t done = json_int(earlier, "rows_done");
+    double all = (double)MAX(done + batch.taken + batch.left, 1);
+    job_set_progress(job, (double)done / all, (double)(done + batch.taken) / all);
+    int64_t version = !from ? VERSION_NONE : replaces ? VERSION_STAGED : run->table->version;
+    if (!flow_run_begin(run, version, error) || ((batch.taken || !from) && !run_stages(run, !from, error)))
+        return false;
+
+    bool is_loading = !from || from->loading;
+    run->next->loading = is_loading && batch.has_more;
+    run->rows_in = stream_batch_rows_read(run);
+    explain_batch(run,
+                  !is_loading             ? NULL
+                  : replaces && run->live ? "a full refresh"
+                                          : "the table's first load",
+                  batch.taken);
+    job_conclude(job, batch.has_more, (double)(done + batch.taken) / all);
+    cJSON *continuation = cJSON_AddObjectToObject(job->reply, "continuation");
+    json_add_wide_int(continuation, "horizon_ns", batch.horizon_ns);
+    json_add_int(continuation, "rows_done", done + batch.taken);
+    TableChange change = {.kind = replaces ? COMMIT_REPLACE : COMMIT_APPEND,
+                          .restarts = !from,
+                          .swaps = replaces && (!batch.has_more || !run->live)};
+    return flow_run_commit(run, change, error);
+}
+
+bool stream_job(FlowRun *run, GError **error)
+{
+    const Checkpoint *live = run->live;
+    bool is_stream = live && json_bool(live->state, "streaming");
+    /* A full refresh of a table that was never built goes on in the generation that its first slice made
+     * live. */
+    bool is_fresh =
+        is_stream && json_get(run->job->request, "continuation") && !flow_run_staged_by_this_update(run);
+    bool replaces = !is_stream || (run->full_refresh && allows_reset(run->flow) && !is_fresh);
+    const Checkpoint *from = !replaces ? live : flow_run_staged_by_this_update(run) ? run->staged : NULL;
+    if (!replaces && !keep_stored_columns(run, error))
+        return false;
+    flow_run_plan(run);
+    note_sources(run);
+    if (from ? !check_edit(run, from, error)
+             : is_stream && !json_bool(run->job->request, "force") &&
+                   !stream_batch_check_files_remain(run, error))
+        return false;
+    return run_batch(run, from, replaces, error);
+}

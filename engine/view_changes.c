@@ -1,0 +1,69 @@
+#include "engine/view_changes.h"
+
+bool view_changes_list_files(FlowRun *run, GError **error)
+{
+    Job *job = run->job;
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    FOR_EACH (Input, input, job->inputs) {
+        const FileSource *source = store_of(input)->source;
+        if (!source)
+            continue;
+        GPtrArray *files = listing_read(job->arena, source, job->session->access, error);
+        if (!files)
+            return false;
+        store_set_source_files(input, files);
+        FOR_EACH (SourceFile, file, files) {
+            const int64_t facts[] = {input_index, file->bytes, file->modified_ns, file->arrived_ns};
+            g_checksum_update(digest, (const guchar *)file->path, (gssize)strlen(file->path) + 1);
+            g_checksum_update(digest, (const guchar *)facts, sizeof facts);
+        }
+    }
+    json_add_string(run->next->state, "files", g_checksum_get_string(digest));
+    return true;
+}
+
+bool view_changes_files_differ(const FlowRun *run)
+{
+    return g_strcmp0(json_string(run->live->state, "files"), json_string(run->next->state, "files")) != 0;
+}
+
+/* Returns what is wrong with the input, or NULL. */
+static const char *load_changes(FlowRun *run, Input *input)
+{
+    Arena *arena = run->job->arena;
+    Db *db = run->job->session->db;
+    Store *store = store_of(input);
+    const Table *table = store->table;
+    const Pin *pin = checkpoint_pin(run->live, table->id);
+    if (!pin || pin->generation != table->live_generation)
+        return "was built anew";
+    if (pin->version < table_oldest_version(table))
+        return "no longer keeps the changes since the last refresh";
+
+    store->inserted = arena_list(arena);
+    store->deleted = arena_list(arena);
+    const GPtrArray *commits = table_commits(arena, db, table, pin->version, store->version);
+    FOR_EACH (Commit, commit, commits) {
+        if (!commit->has_changes)
+            return "changed before this view was known to read it";
+        g_ptr_array_extend(store->inserted, commit->inserted, NULL, NULL);
+        g_ptr_array_extend(store->deleted, commit->deleted, NULL, NULL);
+    }
+    input->inserted_rows = files_live_rows(store->inserted);
+    input->deleted_rows = files_live_rows(store->deleted);
+    store->before = files_of_part(arena, table_files(arena, db, table, pin->version), 0);
+    return NULL;
+}
+
+bool view_changes_load(FlowRun *run, const char **gap, GError **error)
+{
+    Job *job = run->job;
+    *gap = NULL;
+    db_begin(job->session->db);
+    FOR_EACH (Input, input, job->inputs) {
+        const char *trouble = store_of(input)->table ? load_changes(run, input) : NULL;
+        if (trouble && !*gap)
+            *gap = arena_printf(job->arena, "%s %s", input->name, trouble);
+    }
+    return db_end(job->session->db, error);
+}

@@ -1,0 +1,145 @@
+#include "plan/changes.h"
+
+#include "plan/shape.h"
+
+static const Changes unchanged = {NULL, NULL};
+
+static Changes with_sign(Tree *tree, Rel *rel, int sign)
+{
+    Rel *weighted = rel_extend(tree, rel, "weight", expr_bigint(tree, sign));
+    return (Changes){weighted, rel_last_column(weighted)};
+}
+
+/* The same changes with exactly `columns` before the weight. */
+static Changes arrange(Tree *tree, Rel *rel, GPtrArray *columns, Column *weight)
+{
+    return (Changes){
+        rel_select(tree, rel, arena_concat(tree->arena, columns, arena_list_of(tree->arena, weight, NULL))),
+        weight};
+}
+
+/* Columns match by position; the result has `first`'s, unless it is empty. */
+static Changes add(Tree *tree, Changes first, Changes second)
+{
+    if (!first.rel || !second.rel)
+        return first.rel ? first : second;
+    if (second.weight && !first.weight)
+        first = with_sign(tree, first.rel, 1);
+    if (first.weight && !second.weight)
+        second = with_sign(tree, second.rel, 1);
+    return (Changes){rel_union_all(tree, first.rel, second.rel), first.weight};
+}
+
+Changes changes_between(Tree *tree, Rel *before, Rel *now)
+{
+    return add(tree, (Changes){now, NULL}, with_sign(tree, before, -1));
+}
+
+static Rel *scan_as(Tree *tree, const Rel *leaf, ScanMode mode)
+{
+    Scan *scan;
+    Rel *copy = rel_rescan(tree, leaf, &scan);
+    scan->mode = mode;
+    return copy;
+}
+
+static Changes table_changes(Tree *tree, const Rel *leaf)
+{
+    return add(
+        tree, (Changes){input_of(leaf)->inserted_rows ? scan_as(tree, leaf, SCAN_INSERTED) : NULL, NULL},
+        input_of(leaf)->deleted_rows ? with_sign(tree, scan_as(tree, leaf, SCAN_DELETED), -1) : unchanged);
+}
+
+static Rel *as_before(Tree *tree, Rel *rel)
+{
+    if (rel && rel->kind == REL_TABLE && (input_of(rel)->inserted_rows || input_of(rel)->deleted_rows))
+        return scan_as(tree, rel, SCAN_BEFORE);
+    if (!rel || !rel->input)
+        return rel;
+    Rel *copy = rel_copy(tree, rel);
+    copy->input = as_before(tree, rel->input);
+    copy->right = as_before(tree, rel->right);
+    return copy;
+}
+
+static Changes project_changes(Tree *tree, Changes below, GPtrArray *columns, GPtrArray *exprs)
+{
+    if (!below.rel)
+        return unchanged;
+    GPtrArray *weight = arena_list_of(tree->arena, below.weight, NULL);
+    return (Changes){rel_project(tree, below.rel, arena_concat(tree->arena, columns, weight),
+                                 arena_concat(tree->arena, exprs, expr_columns(tree, weight))),
+                     below.weight};
+}
+
+/* First the right side changes under the old left side; then the left side changes over the new right side.
+ */
+static Changes join_changes(Tree *tree, const Rel *join, Changes left, Changes right)
+{
+    Changes from_left = unchanged;
+    if (left.rel)
+        from_left = arrange(tree, rel_join(tree, join->join, left.rel, join->right, join->condition),
+                            join->columns, left.weight);
+    if (!right.rel)
+        return from_left;
+
+    Rel *old_left = as_before(tree, join->input);
+    if (join->join == JOIN_INNER)
+        return add(tree, from_left,
+                   arrange(tree, rel_join(tree, JOIN_INNER, old_left, right.rel, join->condition),
+                           join->columns, right.weight));
+    /* A row may gain its first match or lose its last, so each row that a change touches is joined again
+     * whole. */
+    Rel *touched = rel_join(tree, JOIN_SEMI, old_left, right.rel, join->condition);
+    return add(tree, from_left,
+               changes_between(
+                   tree, rel_join(tree, join->join, touched, as_before(tree, join->right), join->condition),
+                   rel_join(tree, join->join, touched, join->right, join->condition)));
+}
+
+/* A full join is a left join, and the right side's rows that have no match. */
+static Changes full_join_changes(Tree *tree, const Rel *join, Changes left, Changes right)
+{
+    GPtrArray *padded = arena_list(tree->arena);
+    FOR_EACH (Column, column, join->input->columns)
+        g_ptr_array_add(padded, expr_literal(tree, column->type, NULL));
+    padded = arena_concat(tree->arena, padded, expr_columns(tree, join->right->columns));
+    Changes matched =
+        join_changes(tree, rel_join(tree, JOIN_LEFT, join->input, join->right, join->condition), left, right);
+    Changes unmatched =
+        join_changes(tree, rel_join(tree, JOIN_ANTI, join->right, join->input, join->condition), right, left);
+    return add(tree, matched, project_changes(tree, unmatched, join->columns, padded));
+}
+
+static Changes renamed(Tree *tree, Changes changes, const Rel *from, GPtrArray *columns)
+{
+    return project_changes(tree, changes, columns, expr_columns(tree, from->columns));
+}
+
+Changes changes_of(Tree *tree, Rel *rel)
+{
+    /* A stream's leaf stands for the rows that are new. */
+    if (rel->stream)
+        return (Changes){rel, NULL};
+    if (rel->kind == REL_TABLE)
+        return table_changes(tree, rel);
+    Changes left = rel->input ? changes_of(tree, rel->input) : unchanged;
+    Changes right = rel->right ? changes_of(tree, rel->right) : unchanged;
+    if (!left.rel && !right.rel)
+        return unchanged;
+    switch (rel->kind) {
+    case REL_PROJECT:
+        return project_changes(tree, left, rel->columns, rel->exprs);
+    case REL_FILTER:
+    case REL_GENERATE:
+        return arrange(tree, rel_with_input(tree, rel, left.rel), rel->columns, left.weight);
+    case REL_UNION_ALL:
+        return add(tree, renamed(tree, left, rel->input, rel->columns),
+                   renamed(tree, right, rel->right, rel->columns));
+    case REL_JOIN:
+        return rel->join == JOIN_FULL ? full_join_changes(tree, rel, left, right)
+                                      : join_changes(tree, rel, left, right);
+    default:
+        g_assert_not_reached();
+    }
+}

@@ -1,0 +1,247 @@
+#include "plan/refresh.h"
+
+#include "plan/changes.h"
+#include "plan/expectations.h"
+#include "plan/merge.h"
+#include "plan/narrow.h"
+#include "plan/shape.h"
+#include "sql/analyse.h"
+
+static bool matches_whole_rows(const Refresh *refresh)
+{
+    return refresh->strategy == STAGE_ROWS || refresh->strategy == STAGE_RECOMPUTE;
+}
+
+/* Each distinct row whose number of copies changes, and by how much. */
+static Rel *net_changes(const Plan *plan, const Stage *stage, Changes changes)
+{
+    Tree *tree = plan->tree;
+    GPtrArray *columns = stage->query->columns;
+    Expr *sum = expr_template(tree, "sum(?1)", expr_column(tree, changes.weight), NULL);
+    Rel *net = rel_group(tree, changes.rel, columns, arena_list_of(tree->arena, sum, NULL));
+    Column *copies = rel_last_column(net);
+    net =
+        rel_relabel(tree, net, arena_concat(tree->arena, columns, arena_list_of(tree->arena, copies, NULL)));
+    return rel_filter(tree, net, expr_template(tree, "?1 <> 0", expr_column(tree, copies), NULL));
+}
+
+static Rel *without_dropped_deletes(const Plan *plan, const Stage *stage, Rel *net)
+{
+    Expr *kept = stage->part == 0 ? expectations_keep(plan) : NULL;
+    Expr *copies = expr_column(plan->tree, rel_last_column(net));
+    return kept ? rel_filter(plan->tree, net, expr_template(plan->tree, "?1 > 0 OR ?2", copies, kept, NULL))
+                : net;
+}
+
+Refresh refresh_from_changes(const Plan *plan, Stage *stage)
+{
+    Tree *tree = plan->tree;
+    Changes changes = changes_of(tree, stage->kind == STAGE_ROWS ? stage->query : stage->input);
+    Refresh refresh = {plan, stage, stage->kind, stage->reason, .retracts = changes.weight != NULL};
+    if (!changes.rel)
+        return refresh;
+    if (stage->kind == STAGE_ROWS) {
+        refresh.appends = !changes.weight;
+        refresh.delta = refresh.appends
+                            ? changes.rel
+                            : without_dropped_deletes(plan, stage, net_changes(plan, stage, changes));
+    } else if (stage->kind == STAGE_MERGE && (!changes.weight || merge_can_retract(stage))) {
+        refresh.delta = merge_partials(tree, stage, changes.rel, changes.weight);
+    } else {
+        if (stage->kind == STAGE_MERGE)
+            refresh.reason =
+                "rows were deleted, which cannot be taken out of a minimum, a maximum or a float exactly";
+        refresh.strategy = STAGE_KEYS;
+        GPtrArray *count =
+            stage->keys->len ? NULL : arena_list_of(tree->arena, expr_template(tree, "count(*)", NULL), NULL);
+        refresh.delta = rel_group(tree, changes.rel, stage->keys, count);
+    }
+    return refresh;
+}
+
+Refresh refresh_from_rows(const Plan *plan, Stage *stage, Rel *rows)
+{
+    Tree *tree = plan->tree;
+    Rel *stored = rel_scan(tree, stage->query->columns, &stage->output, SCAN_NOW);
+    return (Refresh){plan, stage, STAGE_RECOMPUTE, stage->reason,
+                     .delta = net_changes(plan, stage, changes_between(tree, stored, rows))};
+}
+
+static GPtrArray *delta_keys(const Refresh *refresh)
+{
+    guint count =
+        matches_whole_rows(refresh) ? refresh->stage->query->columns->len : refresh->stage->keys->len;
+    return list_slice(refresh->plan->tree, refresh->delta->columns, 0, count);
+}
+
+Rel *refresh_measure(const Refresh *refresh)
+{
+    Tree *tree = refresh->plan->tree;
+    GPtrArray *calls = arena_list(tree->arena);
+    Expr *deletes = NULL;
+    if (matches_whole_rows(refresh)) {
+        Expr *copies = expr_column(tree, rel_last_column(refresh->delta));
+        deletes = expr_template(tree, "?1 < 0", copies, NULL);
+        g_ptr_array_add(calls, expr_template(tree, "sum(if(?2, -?1, 0))", copies, deletes, NULL));
+        g_ptr_array_add(calls, expr_template(tree, "max(?1)", copies, NULL));
+    }
+    const GPtrArray *keys = delta_keys(refresh);
+    FOR_EACH (Column, key, keys) {
+        Expr *is_null = expr_template(tree, "?1 IS NULL", expr_column(tree, key), NULL);
+        Expr *ordinal = narrow_ordinal(tree, key);
+        const GPtrArray *measures =
+            arena_list_of(tree->arena, expr_template(tree, "count_if(?1)", is_null, NULL),
+                          ordinal ? expr_template(tree, "min(?1)", ordinal, NULL) : NULL,
+                          ordinal ? expr_template(tree, "max(?1)", ordinal, NULL) : NULL, NULL);
+        FOR_EACH (Expr, measure, measures) {
+            Expr *filtered = expr_copy(tree, measure);
+            filtered->filter = deletes;
+            g_ptr_array_add(calls, filtered);
+        }
+    }
+    return calls->len ? rel_group(tree, refresh->delta, NULL, calls) : NULL;
+}
+
+void refresh_read_measures(Refresh *refresh, const int64_t *measures)
+{
+    Tree *tree = refresh->plan->tree;
+    if (matches_whole_rows(refresh)) {
+        refresh->rows_to_delete = *measures++;
+        refresh->most_copies = *measures++;
+    }
+    refresh->key_ranges = arena_list(tree->arena);
+    const GPtrArray *keys = delta_keys(refresh);
+    FOR_EACH (Column, key, keys) {
+        Range *range = ARENA_NEW(tree->arena, Range);
+        *range = (Range){INT64_MIN, INT64_MAX, *measures++ > 0};
+        if (narrow_ordinal(tree, key)) {
+            range->low = *measures++;
+            range->high = *measures++;
+        }
+        g_ptr_array_add(refresh->key_ranges, range);
+    }
+}
+
+/* Joins `rows` to the delta's rows with the same `keys`, reading only what the keys' ranges allow. */
+static Rel *join_delta(const Refresh *refresh, JoinKind kind, Rel *rows, const GPtrArray *keys, Rel *delta)
+{
+    Tree *tree = refresh->plan->tree;
+    if (keys->len == 0)
+        return rows;
+    GPtrArray *matches = arena_list(tree->arena);
+    FOR_EACH (Column, key, keys) {
+        const Range *range = refresh->key_ranges->pdata[key_index];
+        if (narrow_ordinal(tree, key))
+            rows = narrow_to_range(tree, rows, key, *range);
+        /* Plain equality lets the engine filter the scan by the delta's keys. */
+        bool nulls_match = range->with_nulls || key->type->kind >= TYPE_ARRAY;
+        g_ptr_array_add(matches, expr_same(tree, key, delta->columns->pdata[key_index], nulls_match));
+    }
+    return rel_join(tree, kind, rows, delta, expr_all(tree, matches));
+}
+
+static Rel *delta_apart(const Refresh *refresh)
+{
+    Tree *tree = refresh->plan->tree;
+    return rel_relabel(tree, refresh->delta, columns_like(tree, refresh->delta->columns));
+}
+
+Rel *refresh_touched_input(const Refresh *refresh)
+{
+    return join_delta(refresh, JOIN_SEMI, refresh->stage->input, refresh->stage->keys, delta_apart(refresh));
+}
+
+static Rel *scan_placed(const Refresh *refresh)
+{
+    Tree *tree = refresh->plan->tree;
+    GPtrArray *place = arena_list_of(tree->arena, column_new(tree, "file", type_simple(TYPE_BIGINT)),
+                                     column_new(tree, "row", type_simple(TYPE_BIGINT)), NULL);
+    return rel_scan(tree, arena_concat(tree->arena, refresh->stage->query->columns, place),
+                    &refresh->stage->output, SCAN_PLACED);
+}
+
+/* Of equal stored rows, only as many go as the delta says. */
+static Rel *old_copies(const Refresh *refresh)
+{
+    Tree *tree = refresh->plan->tree;
+    Rel *delta = delta_apart(refresh);
+    Expr *copies = expr_column(tree, rel_last_column(delta));
+    Rel *stored = scan_placed(refresh);
+    GPtrArray *columns = refresh->stage->query->columns;
+    Rel *matched = join_delta(refresh, JOIN_INNER, stored, columns,
+                              rel_filter(tree, delta, expr_template(tree, "?1 < 0", copies, NULL)));
+    Expr *number = expr_copy(tree, expr_template(tree, "row_number() OVER (ORDER BY ?1)", copies, NULL));
+    number->window->partition = expr_columns(tree, columns);
+    number->window->order = arena_list(tree->arena);
+    Column *copy = column_new(tree, "copy", number->type);
+    Rel *numbered = rel_window(tree, matched, arena_list_of(tree->arena, copy, NULL),
+                               arena_list_of(tree->arena, number, NULL));
+    return rel_select(
+        tree,
+        rel_filter(tree, numbered, expr_template(tree, "?1 <= -?2", expr_column(tree, copy), copies, NULL)),
+        stored->columns);
+}
+
+static Rel *stored_groups(const Refresh *refresh, Rel *stored)
+{
+    GPtrArray *keys = list_slice(refresh->plan->tree, refresh->stage->carried, 0, refresh->stage->keys->len);
+    return join_delta(refresh, JOIN_SEMI, stored, keys, delta_apart(refresh));
+}
+
+/* A set without states never changes a row that it has. */
+static bool only_adds_keys(const Refresh *refresh)
+{
+    return refresh->strategy == STAGE_MERGE && refresh->stage->states->len == 0;
+}
+
+Rel *refresh_old_rows(const Refresh *refresh)
+{
+    if (matches_whole_rows(refresh))
+        return refresh->rows_to_delete ? old_copies(refresh) : NULL;
+    return only_adds_keys(refresh) ? NULL : stored_groups(refresh, scan_placed(refresh));
+}
+
+static Rel *new_copies(const Refresh *refresh)
+{
+    Tree *tree = refresh->plan->tree;
+    Expr *copies = expr_column(tree, rel_last_column(refresh->delta));
+    Rel *rows = rel_filter(tree, refresh->delta, expr_template(tree, "?1 > 0", copies, NULL));
+    if (refresh->most_copies > 1)
+        rows =
+            rel_generate(tree, rows, arena_list_of(tree->arena, column_new(tree, "copy", copies->type), NULL),
+                         expr_template(tree, "explode(sequence(1, ?1))", copies, NULL));
+    return rel_select(tree, rows, refresh->stage->query->columns);
+}
+
+/* The stage's keys and states, from its stored rows. */
+static Rel *carried_columns(const Refresh *refresh, Rel *stored)
+{
+    Tree *tree = refresh->plan->tree;
+    const GPtrArray *carried = refresh->stage->carried;
+    return rel_project(tree, stored, columns_like(tree, carried), expr_columns(tree, carried));
+}
+
+static Rel *new_keys(const Refresh *refresh)
+{
+    Tree *tree = refresh->plan->tree;
+    Stage *stage = refresh->stage;
+    Rel *known = carried_columns(
+        refresh, stored_groups(refresh, rel_scan(tree, stage->query->columns, &stage->output, SCAN_NOW)));
+    return join_delta(refresh, JOIN_ANTI, refresh->delta, refresh->delta->columns, known);
+}
+
+Rel *refresh_new_rows(const Refresh *refresh, Rel *old)
+{
+    Tree *tree = refresh->plan->tree;
+    const Stage *stage = refresh->stage;
+    if (matches_whole_rows(refresh))
+        return new_copies(refresh);
+    if (refresh->strategy == STAGE_KEYS)
+        return rel_replace_base(tree, stage->query, stage->input, refresh_touched_input(refresh));
+    Rel *groups =
+        only_adds_keys(refresh)
+            ? new_keys(refresh)
+            : merge_combine(tree, stage, rel_union_all(tree, carried_columns(refresh, old), refresh->delta),
+                            refresh->retracts);
+    return rel_replace_base(tree, stage->query, stage->aggregate, groups);
+}

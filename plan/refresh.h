@@ -1,0 +1,40 @@
+#pragma once
+#include "plan/plan.h"
+
+/* Bringing one stage up to date. The engine stores `delta` in a scratch table and puts a scan of that in its
+ * place, runs refresh_measure and hands the numbers back, and then deletes the old rows and inserts the new
+ * ones. */
+
+typedef struct {
+    const Plan *plan;
+    Stage *stage;
+    StageKind strategy; /* which may be a dearer one than the stage's kind */
+    const char *reason;
+
+    /* ROWS and RECOMPUTE: distinct rows, each with how many copies to insert or delete. MERGE: partial
+     * states. KEYS: the touched keys. NULL if nothing changed. */
+    Rel *delta;
+    bool appends; /* `delta` is simply the new rows: there is nothing else to do */
+    bool retracts;
+
+    /* From refresh_read_measures. Keys are the stage's, or all columns if it has none. */
+    int64_t rows_to_delete; /* ROWS and RECOMPUTE */
+    int64_t most_copies;
+    GPtrArray *key_ranges; /* Range; unbounded for a key that has no ordinal */
+} Refresh;
+
+/* Follows the changes to the stage's inputs. */
+Refresh refresh_from_changes(const Plan *plan, Stage *stage);
+/* Compares the stored rows with `rows`, which is the stage's query or that with its expectations checked. */
+Refresh refresh_from_rows(const Plan *plan, Stage *stage, Rel *rows);
+
+/* One row of BIGINTs; NULL if there is nothing to measure. */
+Rel *refresh_measure(const Refresh *refresh);
+void refresh_read_measures(Refresh *refresh, const int64_t *measures);
+
+/* KEYS: the input rows of the touched groups. */
+Rel *refresh_touched_input(const Refresh *refresh);
+/* The stored rows to delete, as from a SCAN_PLACED; NULL if there can be none. */
+Rel *refresh_old_rows(const Refresh *refresh);
+/* The rows to insert, with the stage's stored columns. `old` scans what refresh_old_rows gave. */
+Rel *refresh_new_rows(const Refresh *refresh, Rel *old);
