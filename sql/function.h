@@ -18,12 +18,64 @@ typedef enum {
     MERGE_STDDEV_POP,
 } MergeRule;
 
+/* Rows of one name are tried in order, first without implicit casts and then with them.
+ *
+ * `takes` has a word for each parameter:
+ *     int, string, ...   a type; ntz, months and micros are TIMESTAMP_NTZ and the two kinds of interval
+ *     any, ordered       any type; any that can be sorted
+ *     integer, numeric, array, map, struct, datetime: any of that class
+ *     decimal            a DECIMAL, or an integer that stands beside one
+ *     T                  the widest type of all such arguments. O is also ordered, N numeric and I an
+ * integer. E and C are operands of = and of <. After the word, "!" asks for a literal, "?" makes it optional,
+ * "=SQL" gives a default, and "..." repeats it any number of times.
+ *
+ * `gives` is a type's word, T, `same` (the first argument's), `element` or `key` (of that), any of them
+ * with "[]" after it for an array; or NULL if `rule` sets the type.
+ *
+ * In `duckdb`, $1 to $9 are the arguments, $* is all of them, $T the result's type and $N the time now. An
+ * argument that is named twice is computed once. "@" marks the calls that take DISTINCT, FILTER and OVER. A
+ * generator gives one list for each column, with ";" between them. The form must be safe as an operand. */
 struct Function {
     const char *name; /* lower case; aliases of one function share the first one's name */
+    const char *takes, *gives, *duckdb;
     FunctionKind kind;
     MergeRule merge;
     bool is_volatile; /* the same arguments may give another value later: rand(), current_date() */
+
+    const char *also;  /* other names, with spaces between them */
+    const char *means; /* in place of `gives` and `duckdb`: the same in Spark SQL, as for expr_template */
+    /* Checks and completes a call whose arguments fit `takes`. */
+    bool (*rule)(Tree *tree, Expr *call, GError **error);
+    /* In place of `duckdb`, where the form depends on the call. */
+    const char *(*duckdb_for)(Tree *tree, const Expr *call);
+    /* The name of a column that has no alias, if it is not name(arguments). $0 is the name as written,
+     * $+ the arguments after the first, and $C a CASE of them. */
+    const char *shown;
+
+    bool is_random;   /* each call gives another value */
+    bool may_fail;    /* on some values, so AND and OR must not compute it needlessly */
+    bool is_syntax;   /* written as an operator or with keywords */
+    bool is_internal; /* only templates can name it */
+    bool is_cast;     /* another way to write CAST */
+    bool skips_nulls; /* takes IGNORE NULLS */
+    bool has_columns; /* generators: the type is a STRUCT of the columns made, not the one column's */
+    bool is_outer;    /* generators: as in Rel.outer */
 };
 
 /* Ignores letter case. NULL if there is none. */
 const Function *function_find(const char *name);
+/* Every row that answers to `name`, in order, or NULL. */
+const GPtrArray *function_rows(const char *name);
+
+typedef struct {
+    const char *title;
+    const Function *rows; /* up to one without a name */
+} FunctionFamily;
+
+/* Up to one without a title. */
+extern const FunctionFamily function_families[];
+
+/* Chooses the row for `call`, whose arguments are analysed, casts them and sets the type. */
+bool function_bind(Tree *tree, Expr *call, const GPtrArray *rows, GError **error);
+/* The default that `function` has for the argument at `index`, as SQL; or NULL. */
+const char *function_default(Arena *arena, const Function *function, guint index);

@@ -113,7 +113,6 @@ typedef enum {
     REL_SORT,      /* order; then limit and offset, if set. order may be empty. */
     /* Before analysis only: */
     REL_SELECT,
-    REL_WITH,
     REL_CTE,
     REL_ALIAS,
 } RelKind;

@@ -56,6 +56,30 @@ const Type *type_struct(Arena *arena, GPtrArray *fields)
     return type_new(arena, (Type){TYPE_STRUCT, .fields = fields});
 }
 
+const Type *type_interval(Arena *arena, IntervalUnit first, IntervalUnit last)
+{
+    Type type = {first <= UNIT_MONTH ? TYPE_YEAR_MONTH_INTERVAL : TYPE_DAY_TIME_INTERVAL};
+    type.units_before = (int)(first - interval_first_unit(&type));
+    type.units_after = (int)(interval_last_unit(&type) - last);
+    return type_new(arena, type);
+}
+
+IntervalUnit interval_first_unit(const Type *type)
+{
+    return (type->kind == TYPE_YEAR_MONTH_INTERVAL ? UNIT_YEAR : UNIT_DAY) + type->units_before;
+}
+
+IntervalUnit interval_last_unit(const Type *type)
+{
+    return (type->kind == TYPE_YEAR_MONTH_INTERVAL ? UNIT_MONTH : UNIT_SECOND) - type->units_after;
+}
+
+const char *interval_unit_name(IntervalUnit unit)
+{
+    static const char *const names[] = {"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"};
+    return names[unit];
+}
+
 Field *field_new(Arena *arena, const char *name, const Type *type)
 {
     Field *field = ARENA_NEW(arena, Field);
@@ -76,6 +100,7 @@ bool type_equal(const Type *a, const Type *b)
     if (a == b)
         return true;
     if (!a || !b || a->kind != b->kind || a->precision != b->precision || a->scale != b->scale ||
+        a->units_before != b->units_before || a->units_after != b->units_after ||
         list_length(a->fields) != list_length(b->fields))
         return false;
     FOR_EACH (Field, field, a->fields) {
@@ -111,6 +136,29 @@ bool type_is_numeric(const Type *type)
     return type->kind >= TYPE_TINYINT && type->kind <= TYPE_DECIMAL;
 }
 
+bool type_is_interval(const Type *type)
+{
+    return type->kind == TYPE_YEAR_MONTH_INTERVAL || type->kind == TYPE_DAY_TIME_INTERVAL;
+}
+
+bool type_is_datetime(const Type *type)
+{
+    return type->kind >= TYPE_DATE && type->kind <= TYPE_TIMESTAMP_NTZ;
+}
+
+bool type_is_nested(const Type *type)
+{
+    return type->kind >= TYPE_ARRAY;
+}
+
+static const char *interval_name(Arena *arena, const Type *type)
+{
+    IntervalUnit first = interval_first_unit(type), last = interval_last_unit(type);
+    if (first == last)
+        return arena_printf(arena, "INTERVAL %s", interval_unit_name(first));
+    return arena_printf(arena, "INTERVAL %s TO %s", interval_unit_name(first), interval_unit_name(last));
+}
+
 static const char *struct_name(Arena *arena, const Type *type)
 {
     g_autoptr(GString) fields = g_string_new(NULL);
@@ -132,6 +180,9 @@ const char *type_name(Arena *arena, const Type *type)
                             type_name(arena, type->element));
     case TYPE_STRUCT:
         return struct_name(arena, type);
+    case TYPE_YEAR_MONTH_INTERVAL:
+    case TYPE_DAY_TIME_INTERVAL:
+        return interval_name(arena, type);
     default:
         return simple_types[type->kind].sql_name;
     }
@@ -155,7 +206,7 @@ cJSON *type_to_json(const Type *type)
         g_autofree char *name = g_strdup_printf("decimal(%d,%d)", type->precision, type->scale);
         return cJSON_CreateString(name);
     }
-    if (type->kind < TYPE_ARRAY)
+    if (!type_is_nested(type))
         return cJSON_CreateString(simple_types[type->kind].json_name);
 
     cJSON *json = cJSON_CreateObject();

@@ -28,6 +28,8 @@ typedef enum {
 
 enum { MAX_DECIMAL_PRECISION = 38 };
 
+typedef enum { UNIT_YEAR, UNIT_MONTH, UNIT_DAY, UNIT_HOUR, UNIT_MINUTE, UNIT_SECOND } IntervalUnit;
+
 typedef struct Type Type;
 
 typedef struct {
@@ -42,6 +44,8 @@ struct Type {
     const Type *key;      /* MAP */
     const Type *element;  /* ARRAY; MAP's values */
     GPtrArray *fields;    /* STRUCT: Field. A table's schema is a STRUCT. */
+    /* Intervals: how many of YEAR TO MONTH's or DAY TO SECOND's units are left off at each end. */
+    int units_before, units_after;
 };
 
 /* A type that has no parameters. */
@@ -50,6 +54,11 @@ const Type *type_decimal(Arena *arena, int precision, int scale);
 const Type *type_array(Arena *arena, const Type *element);
 const Type *type_map(Arena *arena, const Type *key, const Type *value);
 const Type *type_struct(Arena *arena, GPtrArray *fields);
+/* Both units are of years and months, or neither is. */
+const Type *type_interval(Arena *arena, IntervalUnit first, IntervalUnit last);
+IntervalUnit interval_first_unit(const Type *type);
+IntervalUnit interval_last_unit(const Type *type);
+const char *interval_unit_name(IntervalUnit unit);
 Field *field_new(Arena *arena, const char *name, const Type *type);
 
 /* Whether two names of columns, fields or tables are the same but for letter case. */
@@ -62,6 +71,11 @@ bool type_contains(const Type *type, TypeKind kind);
 bool type_is_integer(const Type *type);
 bool type_is_floating(const Type *type);
 bool type_is_numeric(const Type *type);
+bool type_is_interval(const Type *type);
+/* DATE, TIMESTAMP or TIMESTAMP_NTZ. */
+bool type_is_datetime(const Type *type);
+/* ARRAY, MAP or STRUCT. */
+bool type_is_nested(const Type *type);
 
 /* As SQL spells it: "ARRAY<DECIMAL(10,2)>". */
 const char *type_name(Arena *arena, const Type *type);

@@ -1,0 +1,81 @@
+#include "sql/analyser.h"
+
+typedef struct {
+    const Rel *syntax;
+    Scope left, right;
+    Expr *condition;
+    GPtrArray *shared;         /* Column: what each USING name means after the join */
+    GPtrArray *added, *merged; /* a FULL join's new columns among them, and their expressions */
+} Join;
+
+static GPtrArray *common_names(Analyser *analyser, const Join *join)
+{
+    GPtrArray *names = arena_list(analyser->arena);
+    FOR_EACH (Visible, left, join->left.visible)
+        FOR_EACH (Visible, right, join->right.visible) {
+            if (left->only_qualified || right->only_qualified || !name_equal(left->name, right->name))
+                continue;
+            ExprSyntax *syntax = ARENA_NEW(analyser->arena, ExprSyntax);
+            syntax->name = arena_list_of(analyser->arena, (char *)left->name, NULL);
+            g_ptr_array_add(
+                names, expr_new(analyser->tree, (Expr){EXPR_NAME, join->syntax->position, .syntax = syntax}));
+            break;
+        }
+    return names;
+}
+
+static bool join_on_name(Analyser *analyser, Join *join, const Expr *name)
+{
+    Tree *tree = analyser->tree;
+    if (join->shared->len == MAX_DEPTH)
+        return fail_at(analyser->error, name->position, "a join may share at most %d columns", MAX_DEPTH);
+    Visible *left = find_visible(analyser, join->left.visible, name);
+    Visible *right = left ? find_visible(analyser, join->right.visible, name) : NULL;
+    if (!right)
+        return false;
+    GPtrArray *pair =
+        arena_list_of(tree->arena, expr_column(tree, left->column), expr_column(tree, right->column), NULL);
+    Expr *equal = bind_call(analyser, name->position, "=", pair);
+    if (!equal)
+        return false;
+    join->condition =
+        join->condition ? expr_template(tree, "?1 AND ?2", join->condition, equal, NULL) : equal;
+    left->only_qualified = right->only_qualified = true;
+    Column *shared = join->syntax->join == JOIN_RIGHT ? right->column : left->column;
+    if (join->syntax->join == JOIN_FULL) {
+        Expr *either = analyse_template(tree, "coalesce(?1, ?2)", pair);
+        shared = column_new(tree, left->name, either->type);
+        g_ptr_array_add(join->added, shared);
+        g_ptr_array_add(join->merged, either);
+    }
+    g_ptr_array_add(join->shared, shared);
+    return true;
+}
+
+Rel *analyse_join(Analyser *analyser, const Rel *syntax, Scope *scope)
+{
+    Arena *arena = analyser->arena;
+    Join join = {syntax, *scope, *scope, NULL, arena_list(arena), arena_list(arena), arena_list(arena)};
+    Rel *left = analyse_rel(analyser, syntax->input, &join.left);
+    Rel *right = left ? analyse_rel(analyser, syntax->right, &join.right) : NULL;
+    if (!right)
+        return NULL;
+    scope->visible = arena_concat(arena, join.left.visible, join.right.visible);
+    if (syntax->condition && !(join.condition = analyse_condition(
+                                   analyser, &(Place){scope, "ON", .subqueries = true}, syntax->condition)))
+        return NULL;
+    const GPtrArray *names = syntax->syntax->natural ? common_names(analyser, &join) : syntax->syntax->using;
+    FOR_EACH (Expr, name, names)
+        if (!join_on_name(analyser, &join, name))
+            return NULL;
+
+    bool left_only = syntax->join == JOIN_SEMI || syntax->join == JOIN_ANTI;
+    scope->visible = arena_concat(arena, make_visible(analyser, join.shared, NULL),
+                                  left_only ? join.left.visible : scope->visible);
+    Rel *rel = rel_join(analyser->tree, syntax->join, left, right, join.condition);
+    rel->position = syntax->position;
+    if (!join.added->len)
+        return rel;
+    return rel_project(analyser->tree, rel, arena_concat(arena, join.added, rel->columns),
+                       arena_concat(arena, join.merged, expr_columns(analyser->tree, rel->columns)));
+}

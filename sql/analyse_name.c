@@ -1,0 +1,217 @@
+#include "sql/analyser.h"
+
+GPtrArray *make_visible(Analyser *analyser, const GPtrArray *columns, const GPtrArray *qualifier)
+{
+    GPtrArray *list = arena_list(analyser->arena);
+    FOR_EACH (Column, column, columns) {
+        Visible *visible = ARENA_NEW(analyser->arena, Visible);
+        *visible = (Visible){column->name, qualifier, column};
+        g_ptr_array_add(list, visible);
+    }
+    return list;
+}
+
+Output *output_new(Analyser *analyser, const char *name, Expr *expr)
+{
+    Output *output = ARENA_NEW(analyser->arena, Output);
+    *output = (Output){name, expr};
+    return output;
+}
+
+/* Whether the first `length` of `parts` end the column's qualifier. */
+static bool qualifies(const Visible *visible, const GPtrArray *parts, guint length)
+{
+    if (length > list_length(visible->qualifier))
+        return false;
+    for (guint i = 0; i < length; i++)
+        if (!name_equal(parts->pdata[i], visible->qualifier->pdata[visible->qualifier->len - length + i]))
+            return false;
+    return length || !visible->only_qualified;
+}
+
+static const char *dotted(Arena *arena, const GPtrArray *parts)
+{
+    GPtrArray *copy = arena_concat(arena, parts, NULL);
+    g_ptr_array_add(copy, NULL);
+    return arena_own(arena, g_strjoinv(".", (char **)copy->pdata), g_free);
+}
+
+typedef struct {
+    Visible *visible;
+    guint parts_used; /* the others name fields */
+    bool ambiguous;
+} Lookup;
+
+static Lookup look_up(const GPtrArray *list, const GPtrArray *parts)
+{
+    Lookup found = {0};
+    for (guint used = MIN(parts->len, 4); used > 0 && !found.visible; used--)
+        FOR_EACH (Visible, visible, list)
+            if (name_equal(visible->name, parts->pdata[used - 1]) && qualifies(visible, parts, used - 1))
+                found =
+                    (Lookup){visible, used,
+                             found.ambiguous || (found.visible && found.visible->column != visible->column)};
+    return found;
+}
+
+static void *refuse_unknown(Analyser *analyser, const GPtrArray *list, const GPtrArray *outputs,
+                            const Expr *name)
+{
+    Arena *arena = analyser->arena;
+    const GPtrArray *parts = name->syntax->name;
+    GPtrArray *known = arena_list(arena);
+    FOR_EACH (Visible, visible, list) {
+        const char *table = parts->len > 1 && visible->qualifier
+                                ? visible->qualifier->pdata[visible->qualifier->len - 1]
+                                : NULL;
+        g_ptr_array_add(known,
+                        table ? arena_printf(arena, "%s.%s", table, visible->name) : (char *)visible->name);
+    }
+    FOR_EACH (Output, output, outputs)
+        g_ptr_array_add(known, (char *)output->name);
+    return refuse(analyser, name->position, "there is no column %s%s", dotted(arena, parts),
+                  spelling_hint(arena, dotted(arena, parts), known));
+}
+
+static void *refuse_ambiguous(Analyser *analyser, const Expr *name)
+{
+    return refuse(analyser, name->position, "%s is ambiguous: more than one column has that name",
+                  dotted(analyser->arena, name->syntax->name));
+}
+
+Visible *find_visible(Analyser *analyser, const GPtrArray *visible, const Expr *name)
+{
+    Lookup found = look_up(visible, name->syntax->name);
+    if (found.ambiguous)
+        return refuse_ambiguous(analyser, name);
+    return found.parts_used == name->syntax->name->len ? found.visible
+                                                       : refuse_unknown(analyser, visible, NULL, name);
+}
+
+static Expr *pick_field(Analyser *analyser, Position position, Expr *value, const char *field)
+{
+    Expr *name = expr_literal(analyser->tree, type_simple(TYPE_STRING), field);
+    return bind_call(analyser, position, ".", arena_list_of(analyser->arena, value, name, NULL));
+}
+
+static Expr *pick_fields(Analyser *analyser, const Expr *name, Expr *value, guint first)
+{
+    for (guint i = first; value && i < name->syntax->name->len; i++)
+        value = pick_field(analyser, name->position, value, name->syntax->name->pdata[i]);
+    return value;
+}
+
+/* A use of an alias stands for a copy of its expression, and counts as one. */
+static bool charge_copy(Analyser *analyser, const Expr *expr, Position position)
+{
+    if (!analyser_enter(analyser, position))
+        return false;
+    if (expr->kind == EXPR_CALL && expr->function->is_random)
+        return fail_at(analyser->error, position,
+                       "this alias of a random value cannot be used here; use it from an outer query");
+    FOR_EACH (Expr, arg, expr->args)
+        if (!charge_copy(analyser, arg, position))
+            return false;
+    analyser->depth--;
+    return true;
+}
+
+static Expr *use_output(Analyser *analyser, const Place *place, const Expr *name, const Output *chosen)
+{
+    FOR_EACH (Output, output, place->outputs)
+        if (name_equal(output->name, chosen->name) && !expr_equal(output->expr, chosen->expr))
+            return refuse_ambiguous(analyser, name);
+    if ((!place->aggregates && has_aggregate(chosen->expr)) || (!place->windows && has_window(chosen->expr)))
+        return refuse(analyser, name->position,
+                      "%s is an aggregate or a window function, which is not allowed in %s", chosen->name,
+                      place->clause);
+    return charge_copy(analyser, chosen->expr, name->position) ? pick_fields(analyser, name, chosen->expr, 1)
+                                                               : NULL;
+}
+
+static const Output *find_output(const Place *place, const char *name)
+{
+    FOR_EACH (Output, output, place->outputs)
+        if (name_equal(output->name, name))
+            return output;
+    return NULL;
+}
+
+static bool is_key(const Place *place, const Column *column)
+{
+    FOR_EACH (Expr, key, place->keys)
+        if (key->kind == EXPR_COLUMN && key->column == column)
+            return true;
+    return false;
+}
+
+Expr *analyse_name(Analyser *analyser, const Place *place, const Expr *name)
+{
+    const GPtrArray *parts = name->syntax->name;
+    const Output *output = find_output(place, parts->pdata[0]);
+    for (const Scope *scope = place->scope; scope; scope = scope->outer) {
+        Lookup found = look_up(scope->visible, parts);
+        if (output && (!found.visible || (place->outputs_first && found.parts_used == 1 &&
+                                          !is_key(place, found.visible->column))))
+            return use_output(analyser, place, name, output);
+        if (found.ambiguous)
+            return refuse_ambiguous(analyser, name);
+        if (!found.visible)
+            continue;
+        Expr *column = expr_column(analyser->tree, found.visible->column);
+        column->position = name->position;
+        name->syntax->qualifier_length = found.parts_used - 1;
+        return pick_fields(analyser, name, column, found.parts_used);
+    }
+    if (parts->len == 1 &&
+        (name_equal(parts->pdata[0], "current_date") || name_equal(parts->pdata[0], "current_timestamp"))) {
+        name->syntax->row = function_find(parts->pdata[0]);
+        return bind_call(analyser, name->position, parts->pdata[0], arena_list(analyser->arena));
+    }
+    return refuse_unknown(analyser, place->scope->visible, place->outputs, name);
+}
+
+static bool expand_struct(Analyser *analyser, const Place *place, const Expr *star, GPtrArray *outputs)
+{
+    if (!star->syntax->name)
+        return fail_at(analyser->error, star->position, "* needs a FROM clause");
+    const char *name = dotted(analyser->arena, star->syntax->name);
+    if (!look_up(place->scope->visible, star->syntax->name).visible)
+        return fail_at(analyser->error, star->position, "there is no table or struct %s in this query", name);
+    if (star->syntax->except)
+        return fail_at(analyser->error, star->position, "EXCEPT of a struct's fields is not supported");
+    Expr *value = analyse_name(analyser, &(Place){place->scope}, star);
+    if (!value)
+        return false;
+    if (value->type->kind != TYPE_STRUCT)
+        return fail_at(analyser->error, star->position, "%s is not a struct", name);
+    FOR_EACH (Field, field, value->type->fields)
+        g_ptr_array_add(outputs, output_new(analyser, field->name,
+                                            pick_field(analyser, star->position, value, field->name)));
+    return true;
+}
+
+bool expand_star(Analyser *analyser, const Place *place, const Expr *star, GPtrArray *outputs)
+{
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    FOR_EACH (Visible, visible, place->scope->visible)
+        if (qualifies(visible, star->syntax->name, list_length(star->syntax->name)))
+            g_ptr_array_add(chosen, visible);
+    if (!chosen->len)
+        return expand_struct(analyser, place, star, outputs);
+    FOR_EACH (Expr, name, star->syntax->except) {
+        Visible *left_out = find_visible(analyser, chosen, name);
+        if (!left_out)
+            return false;
+        g_ptr_array_remove(chosen, left_out);
+    }
+    FOR_EACH (Visible, visible, chosen) {
+        if (!analyser_enter(analyser, star->position))
+            return false;
+        analyser->depth--;
+        Expr *column = expr_column(analyser->tree, visible->column);
+        column->position = star->position;
+        g_ptr_array_add(outputs, output_new(analyser, visible->name, column));
+    }
+    return true;
+}

@@ -1,0 +1,94 @@
+#pragma once
+#include "sql/analyse.h"
+#include "sql/build.h"
+#include "sql/coerce.h"
+#include "sql/function.h"
+#include "sql/syntax.h"
+
+/* What the analyser's files share. A function that returns NULL or false has set the analyser's error. */
+
+typedef struct {
+    Tree *tree;
+    Arena *arena;
+    const Resolver *resolver;
+    GError **error;
+    bool in_template;
+    int depth, nodes, relations;
+    int random_calls;       /* so far */
+    GPtrArray *random_ctes; /* Rel: the definitions used so far that hold a random call */
+} Analyser;
+
+/* A column under a name by which a query can reach it. */
+typedef struct {
+    const char *name;
+    const GPtrArray *qualifier; /* strings, or NULL */
+    Column *column;
+    bool only_qualified; /* one side's copy of a USING column */
+} Visible;
+
+typedef struct Scope {
+    GPtrArray *visible; /* Visible */
+    const struct Scope *outer;
+} Scope;
+
+/* A column of a SELECT list. */
+typedef struct {
+    const char *name;
+    Expr *expr;
+} Output;
+
+/* Where an expression stands. */
+typedef struct {
+    const Scope *scope;
+    const char *clause; /* for messages */
+    bool aggregates, windows, subqueries, generator;
+    const GPtrArray *outputs; /* Output: names that count after the scope's own */
+    bool outputs_first;       /* or before them, but for the columns in `keys` */
+    const GPtrArray *keys;
+} Place;
+
+/* Counts a node against the limits; on success the caller lowers `depth` again. */
+bool analyser_enter(Analyser *analyser, Position position);
+/* Sets the error and returns NULL. */
+void *refuse(Analyser *analyser, Position position, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+Expr *analyse_expr(Analyser *analyser, const Place *place, const Expr *expr);
+GPtrArray *analyse_exprs(Analyser *analyser, const Place *place, const GPtrArray *exprs);
+Expr *analyse_condition(Analyser *analyser, const Place *place, const Expr *condition);
+Expr *analyse_call(Analyser *analyser, const Place *place, const Expr *call);
+/* A call of `name` on analysed arguments. */
+Expr *bind_call(Analyser *analyser, Position position, const char *name, GPtrArray *args);
+Expr *analyse_template(Tree *tree, const char *text, const GPtrArray *arguments);
+bool check_ordered(Analyser *analyser, const Type *type, Position position, const char *clause);
+
+Expr *analyse_name(Analyser *analyser, const Place *place, const Expr *name);
+/* Appends an Output for each column that `star` stands for. */
+bool expand_star(Analyser *analyser, const Place *place, const Expr *star, GPtrArray *outputs);
+/* The only visible column that `name`, a NAME of one part, can mean. */
+Visible *find_visible(Analyser *analyser, const GPtrArray *visible, const Expr *name);
+GPtrArray *make_visible(Analyser *analyser, const GPtrArray *columns, const GPtrArray *qualifier);
+Output *output_new(Analyser *analyser, const char *name, Expr *expr);
+/* The name that Spark gives to a column that is `expr`, which analysis has been over. */
+const char *column_name(Arena *arena, const Expr *expr);
+/* The name of the column or field that `expr` only picks out, or NULL. */
+const char *picked_name(const Expr *expr);
+
+/* `scope` comes with its `outer`, and gets the result's columns. */
+Rel *analyse_rel(Analyser *analyser, const Rel *rel, Scope *scope);
+Rel *analyse_select(Analyser *analyser, const Rel *select, const Scope *outer);
+Rel *analyse_join(Analyser *analyser, const Rel *join, Scope *scope);
+/* The columns that an analysed generator call makes, under `aliases` if there are any. */
+GPtrArray *generator_columns(Analyser *analyser, const Expr *generator, const GPtrArray *aliases);
+/* One row, for a SELECT that reads nothing. */
+Rel *rel_one_row(Tree *tree);
+/* `rel` with each column cast to the one of `types` in its place. */
+Rel *rel_cast(Tree *tree, Rel *rel, const GPtrArray *types);
+Rel *rel_distinct(Tree *tree, Rel *rel);
+
+/* These put the node that computes the calls on `input`, and make each Expr* that `slots` point to read the
+ * results. */
+Rel *extract_aggregates(Analyser *analyser, Rel *input, const GPtrArray *keys, const GPtrArray *slots);
+Rel *extract_windows(Analyser *analyser, Rel *input, const GPtrArray *slots);
+bool has_aggregate(Expr *expr);
+bool has_window(Expr *expr);
+bool has_column(Expr *expr);

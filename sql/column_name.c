@@ -1,0 +1,194 @@
+/* The names that Spark makes up for columns without an alias. */
+#include "sql/analyser.h"
+#include "sql/values/calendar.h"
+
+static void show(Arena *arena, const Expr *expr, GString *out);
+
+static bool is_call_of(const Expr *expr, const char *name)
+{
+    return expr->kind == EXPR_CALL && g_str_equal(expr->syntax->row->name, name);
+}
+
+const char *picked_name(const Expr *expr)
+{
+    if (expr->kind == EXPR_NAME && expr->syntax->name && !expr->syntax->row)
+        return expr->syntax->name->pdata[expr->syntax->name->len - 1];
+    return NULL;
+}
+
+static void show_list(Arena *arena, const GPtrArray *exprs, guint first, GString *out)
+{
+    for (guint i = first; i < exprs->len; i++) {
+        g_string_append(out, i > first ? ", " : "");
+        show(arena, exprs->pdata[i], out);
+    }
+}
+
+static void show_literal(const Expr *literal, GString *out)
+{
+    const Type *type = literal->type;
+    if (!literal->text)
+        g_string_append(out, "NULL");
+    else if (type_is_interval(type))
+        interval_print(g_ascii_strtoll(literal->text, NULL, 10), interval_first_unit(type),
+                       interval_last_unit(type), out);
+    else if (type_is_datetime(type))
+        g_string_append_printf(out, "%s '%s'", type_name(NULL, type), literal->text);
+    else
+        g_string_append_printf(out, type->kind == TYPE_BINARY ? "X'%s'" : "%s", literal->text);
+}
+
+static void show_bound(Arena *arena, FrameBound bound, GString *out)
+{
+    static const char *const words[] = {"UNBOUNDED PRECEDING", " PRECEDING", "CURRENT ROW", " FOLLOWING",
+                                        "UNBOUNDED FOLLOWING"};
+    if (bound.offset)
+        show(arena, bound.offset, out);
+    g_string_append(out, words[bound.kind]);
+}
+
+static void show_frame(Arena *arena, const Expr *call, GString *out)
+{
+    const Window *window = call->window;
+    if (is_call_of(call, "lag") || is_call_of(call, "lead")) {
+        const char *distance = call->args->len > 1 ? ((Expr *)call->args->pdata[1])->text : "1";
+        gint64 rows =
+            g_ascii_strtoll(distance ? distance : "1", NULL, 10) * (is_call_of(call, "lag") ? -1 : 1);
+        g_string_append_printf(
+            out, "ROWS BETWEEN %" G_GINT64_FORMAT " FOLLOWING AND %" G_GINT64_FORMAT " FOLLOWING", rows,
+            rows);
+        return;
+    }
+    bool ranks = call->syntax->row->kind == FUNCTION_WINDOW && !is_call_of(call, "nth_value") &&
+                 !is_call_of(call, "cume_dist");
+    bool by_rows = call->syntax->has_frame ? window->by_rows : ranks || !window->order;
+    g_string_append(out, by_rows ? "ROWS BETWEEN " : "RANGE BETWEEN ");
+    show_bound(arena, window->start, out);
+    g_string_append(out, " AND ");
+    show_bound(arena,
+               call->syntax->has_frame
+                   ? window->end
+                   : (FrameBound){window->order ? BOUND_CURRENT_ROW : BOUND_UNBOUNDED_FOLLOWING},
+               out);
+}
+
+static void show_window(Arena *arena, const Expr *call, GString *out)
+{
+    g_string_append(out, " OVER (");
+    if (call->window->partition) {
+        g_string_append(out, "PARTITION BY ");
+        show_list(arena, call->window->partition, 0, out);
+        g_string_append_c(out, ' ');
+    }
+    FOR_EACH (SortKey, key, call->window->order) {
+        g_string_append(out, key_index ? ", " : "ORDER BY ");
+        show(arena, key->expr, out);
+        g_string_append_printf(out, " %s NULLS %s%s", key->descending ? "DESC" : "ASC",
+                               key->nulls_first ? "FIRST" : "LAST",
+                               key_index + 1 == call->window->order->len ? " " : "");
+    }
+    show_frame(arena, call, out);
+    g_string_append_c(out, ')');
+}
+
+static void show_case(Arena *arena, const Expr *call, GString *out)
+{
+    g_string_append(out, "CASE");
+    FOR_EACH (Expr, arg, call->args) {
+        g_string_append(out, arg_index % 2                      ? " THEN "
+                             : arg_index + 1 == call->args->len ? " ELSE "
+                                                                : " WHEN ");
+        show(arena, arg, out);
+    }
+    g_string_append(out, " END");
+}
+
+/* The arguments from `first` on, with those that were left to their defaults. */
+static void show_arguments(Arena *arena, const Expr *call, guint first, GString *out)
+{
+    g_string_append(out, call->distinct ? "DISTINCT " : "");
+    show_list(arena, call->args, first, out);
+    const char *fallback = NULL;
+    for (guint i = call->args->len; (fallback = function_default(arena, call->syntax->row, i)); i++) {
+        int quotes = *fallback == '\'';
+        g_string_append_printf(out, "%s%.*s", i ? ", " : "", (int)strlen(fallback) - 2 * quotes,
+                               fallback + quotes);
+    }
+}
+
+static void show_call(Arena *arena, const Expr *call, GString *out)
+{
+    const Function *row = call->syntax->row;
+    for (const char *c = row->shown ? row->shown : "$0($*)"; *c; c++) {
+        if (*c != '$') {
+            g_string_append_c(out, *c);
+        } else if (*++c == '0') {
+            g_autofree char *name = g_ascii_strdown(call->text, -1);
+            g_string_append(out, name);
+        } else if (*c == '*' || *c == '+') {
+            show_arguments(arena, call, *c == '+', out);
+        } else if (*c == 'C') {
+            show_case(arena, call, out);
+        } else if ((guint)(*c - '1') < call->args->len) {
+            show(arena, call->args->pdata[*c - '1'], out);
+        }
+    }
+    if (call->filter) {
+        g_string_append(out, " FILTER (WHERE ");
+        show(arena, call->filter, out);
+        g_string_append_c(out, ')');
+    }
+    if (call->window)
+        show_window(arena, call, out);
+}
+
+static void show_name(const Expr *name, GString *out)
+{
+    if (name->syntax->row) {
+        g_string_append_printf(out, "%s()", name->syntax->row->name);
+        return;
+    }
+    FOR_EACH (const char, part, name->syntax->name)
+        if (part_index >= name->syntax->qualifier_length)
+            g_string_append_printf(out, "%s%s", part_index > name->syntax->qualifier_length ? "." : "", part);
+}
+
+static void show(Arena *arena, const Expr *expr, GString *out)
+{
+    switch (expr->kind) {
+    case EXPR_LITERAL:
+        show_literal(expr, out);
+        break;
+    case EXPR_NAME:
+        show_name(expr, out);
+        break;
+    case EXPR_CALL:
+        show_call(arena, expr, out);
+        break;
+    case EXPR_CAST:
+        g_string_append(out, expr->is_try ? "TRY_CAST(" : "CAST(");
+        show(arena, expr->args->pdata[0], out);
+        g_string_append_printf(out, " AS %s)", type_name(arena, expr->type));
+        break;
+    case EXPR_IN_QUERY:
+        g_string_append_c(out, '(');
+        show_list(arena, expr->args, 0, out);
+        g_string_append(out, " IN (listquery()))");
+        break;
+    default:
+        g_string_append(out, expr->kind == EXPR_STAR     ? "1"
+                             : expr->kind == EXPR_EXISTS ? "exists()"
+                                                         : "scalarsubquery()");
+    }
+}
+
+const char *column_name(Arena *arena, const Expr *expr)
+{
+    bool is_cast = expr->kind == EXPR_CAST || (expr->kind == EXPR_CALL && expr->syntax->row->is_cast);
+    const Expr *uncast = is_cast ? expr->args->pdata[0] : expr;
+    if (picked_name(uncast))
+        return picked_name(uncast);
+    g_autoptr(GString) name = g_string_new(NULL);
+    show(arena, expr, name);
+    return arena_strdup(arena, name->str);
+}

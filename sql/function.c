@@ -1,0 +1,53 @@
+#include "sql/functions/families.h"
+
+const FunctionFamily function_families[] = {
+    {"Comparisons and conditions", condition_functions},
+    {"Arithmetic", arithmetic_functions},
+    {"Mathematics", math_functions},
+    {"Strings", string_functions},
+    {"Dates and times", datetime_functions},
+    {"Conversions", conversion_functions},
+    {"Arrays, maps and structs", collection_functions},
+    {"Aggregates", aggregate_functions},
+    {"Window functions", window_functions},
+    {"Generators", generator_functions},
+    {NULL},
+};
+
+static void add_row(GHashTable *index, const char *name, const Function *row)
+{
+    GPtrArray *rows = g_hash_table_lookup(index, name);
+    if (!rows) {
+        rows = g_ptr_array_new();
+        g_hash_table_insert(index, g_strdup(name), rows);
+    }
+    g_ptr_array_add(rows, (Function *)row);
+}
+
+/* The other names are written once, on a function's first row. */
+static void *make_index(void *unused G_GNUC_UNUSED)
+{
+    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const FunctionFamily *family = function_families; family->title; family++)
+        for (const Function *row = family->rows; row->name; row++) {
+            add_row(index, row->name, row);
+            const Function *first = g_ptr_array_index((GPtrArray *)g_hash_table_lookup(index, row->name), 0);
+            g_auto(GStrv) names = g_strsplit(first->also ? first->also : "", " ", 0);
+            for (char **name = names; *name; name++)
+                add_row(index, *name, row);
+        }
+    return index;
+}
+
+const GPtrArray *function_rows(const char *name)
+{
+    static GOnce index = G_ONCE_INIT;
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return g_hash_table_lookup(g_once(&index, make_index, NULL), lower);
+}
+
+const Function *function_find(const char *name)
+{
+    const GPtrArray *rows = function_rows(name);
+    return rows ? rows->pdata[0] : NULL;
+}

@@ -1,0 +1,130 @@
+#include "sql/cast_duckdb.h"
+#include "sql/functions/families.h"
+
+static bool may_fail(const Expr *expr, void *context G_GNUC_UNUSED)
+{
+    if (expr->kind != EXPR_CAST)
+        return expr->kind == EXPR_CALL && expr->function->may_fail;
+    const Type *from = argument(expr, 0)->type, *to = expr->type;
+    bool widens = (type_is_integer(from) && type_is_integer(to) && to->kind > from->kind) ||
+                  (type_is_numeric(from) && type_is_floating(to)) ||
+                  (type_is_datetime(from) && type_is_datetime(to));
+    return !expr->is_try && to->kind != TYPE_STRING && !widens;
+}
+
+/* Outside WHERE, DuckDB computes both operands for every row. */
+static const char *logic_form(Tree *tree G_GNUC_UNUSED, const Expr *call)
+{
+    bool is_and = expr_calls(call, "and");
+    if (!expr_find(argument(call, 1), may_fail, NULL))
+        return is_and ? "($1 AND $2)" : "($1 OR $2)";
+    return is_and ? "CASE WHEN NOT $1 THEN false ELSE $1 AND $2 END"
+                  : "CASE WHEN $1 THEN true ELSE $1 OR $2 END";
+}
+
+static const char *sort_key(Arena *arena, const Expr *call, guint index)
+{
+    return form_apply(arena, sort_key_duckdb(arena, argument(call, index)->type),
+                      arena_printf(arena, "$%u", index + 1));
+}
+
+static const char *order_form(Tree *tree, const Expr *call)
+{
+    Arena *arena = tree->arena;
+    if (call->args->len == 2)
+        return arena_printf(arena, "(%s %s %s)", sort_key(arena, call, 0), call->function->name,
+                            sort_key(arena, call, 1));
+    return arena_printf(arena, "(%s BETWEEN %s AND %s)", sort_key(arena, call, 0), sort_key(arena, call, 1),
+                        sort_key(arena, call, 2));
+}
+
+static const char *in_form(Tree *tree, const Expr *call)
+{
+    g_autoptr(GString) list = g_string_new("$2");
+    for (guint i = 3; i <= call->args->len; i++)
+        g_string_append_printf(list, ", $%u", i);
+    return arena_printf(tree->arena, "($1 IN (%s))", list->str);
+}
+
+static bool case_rule(Tree *tree, Expr *call, GError **error)
+{
+    guint count = call->args->len;
+    for (guint i = 0; i + 1 < count; i += 2) {
+        Expr *condition = argument(call, i);
+        if (condition->type->kind != TYPE_BOOLEAN)
+            return fail_at(error, condition->position, "WHEN needs a BOOLEAN, not %s",
+                           type_name(tree->arena, condition->type));
+    }
+    call->type = count % 2 ? argument(call, count - 1)->type : NULL;
+    if (!(call->type = unify_arguments(tree, call, 1, 2, error)))
+        return false;
+    if (count % 2)
+        call->args->pdata[count - 1] = coerce(tree, argument(call, count - 1), call->type);
+    return true;
+}
+
+static const char *case_form(Tree *tree, const Expr *call)
+{
+    g_autoptr(GString) branches = g_string_new(NULL);
+    for (guint i = 0; i < call->args->len; i++)
+        g_string_append_printf(branches, " %s $%u",
+                               i % 2                      ? "THEN"
+                               : i + 1 == call->args->len ? "ELSE"
+                                                          : "WHEN",
+                               i + 1);
+    return arena_printf(tree->arena, "CASE%s END", branches->str);
+}
+
+/* The comparison is in the wider type, but the result keeps the first argument's. */
+static bool nullif_rule(Tree *tree, Expr *call, GError **error)
+{
+    Expr *equal = expr_new(tree, (Expr){EXPR_CALL, call->position, .text = call->text, .args = call->args});
+    if (!function_bind(tree, equal, function_rows("="), error))
+        return false;
+    call->args->pdata[1] = argument(equal, 1);
+    return true;
+}
+
+static const char *nullif_form(Tree *tree, const Expr *call)
+{
+    return arena_printf(tree->arena, "CASE WHEN %s = $2 THEN NULL ELSE $1 END",
+                        cast_duckdb(tree->arena, call->type, argument(call, 1)->type, false));
+}
+
+static bool extreme_rule(Tree *tree, Expr *call, GError **error)
+{
+    return !type_is_nested(call->type) || fail_at(error, call->position, "%s of %s is not supported",
+                                                  call->text, type_name(tree->arena, call->type));
+}
+
+const Function condition_functions[] = {
+    {"and", "boolean boolean", "boolean", .duckdb_for = logic_form, .shown = "($1 AND $2)",
+     .is_syntax = true},
+    {"or", "boolean boolean", "boolean", .duckdb_for = logic_form, .shown = "($1 OR $2)", .is_syntax = true},
+    {"not", "boolean", "boolean", "(NOT $1)", .shown = "(NOT $1)", .is_syntax = true},
+    {"=", "E E", "boolean", "($1 = $2)", .shown = "($1 = $2)", .is_syntax = true},
+    {"<=>", "E E", "boolean", "($1 IS NOT DISTINCT FROM $2)", .shown = "($1 <=> $2)", .is_syntax = true},
+    {"<", "C C", "boolean", .duckdb_for = order_form, .shown = "($1 < $2)", .is_syntax = true},
+    {"<=", "C C", "boolean", .duckdb_for = order_form, .shown = "($1 <= $2)", .is_syntax = true},
+    {">", "C C", "boolean", .duckdb_for = order_form, .shown = "($1 > $2)", .is_syntax = true},
+    {">=", "C C", "boolean", .duckdb_for = order_form, .shown = "($1 >= $2)", .is_syntax = true},
+    {"between", "C C C", "boolean", .duckdb_for = order_form, .is_syntax = true},
+    {"in", "O O O...", "boolean", .duckdb_for = in_form, .shown = "($1 IN ($+))", .is_syntax = true},
+    {"case", "any any any...", .rule = case_rule, .duckdb_for = case_form, .shown = "$C", .is_syntax = true},
+    {"isnull", "any", "boolean", "($1 IS NULL)", .shown = "($1 IS NULL)"},
+    {"isnotnull", "any", "boolean", "($1 IS NOT NULL)", .shown = "($1 IS NOT NULL)"},
+    {"equal_null", "E E", .means = "?1 <=> ?2"},
+    {"if", "boolean T T", "T", "CASE WHEN $1 THEN $2 ELSE $3 END", .also = "iff", .shown = "(IF($*))"},
+    {"coalesce", "T T...", "T", "coalesce($*)"},
+    {"nvl", "T T", .means = "coalesce(?1, ?2)", .also = "ifnull"},
+    {"nvl2", "any T T", .means = "if(?1 IS NOT NULL, ?2, ?3)"},
+    {"nullif", "any any", "same", .rule = nullif_rule, .duckdb_for = nullif_form},
+    {"isnan", "double", "boolean", "coalesce(isnan($1), false)"},
+    {"nanvl", "double double", "same", "CASE WHEN isnan($1) THEN $2 ELSE $1 END"},
+    {"nanvl", "float float", "same", "CASE WHEN isnan($1) THEN $2 ELSE $1 END"},
+    {"greatest", "O O O...", "T", "greatest($*)", .rule = extreme_rule},
+    {"least", "O O O...", "T", "least($*)", .rule = extreme_rule},
+    {"weir_hash", "any any...", "bigint", "CAST(hash($*) >> 33 AS BIGINT)", .is_internal = true},
+    {"weir_expect", "boolean...", "boolean", "weir_expect($*)", .is_volatile = true, .is_internal = true},
+    {NULL},
+};

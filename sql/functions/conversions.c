@@ -1,0 +1,38 @@
+#include "sql/cast_duckdb.h"
+#include "sql/functions/families.h"
+
+static bool cast_rule(Tree *tree, Expr *call, GError **error)
+{
+    Expr *value = argument(call, 0);
+    if (!cast_duckdb(tree->arena, value->type, call->type, false))
+        return fail_at(error, call->position, "cannot cast %s to %s", type_name(tree->arena, value->type),
+                       type_name(tree->arena, call->type));
+    *call = *coerce(tree, value, call->type);
+    return true;
+}
+
+static const char *json_form(Tree *tree, const Expr *call)
+{
+    return json_duckdb(tree->arena, argument(call, 0)->type);
+}
+
+#define CAST_TO(type, upper)                                                                                 \
+    type, "any", type, .rule = cast_rule, .shown = "CAST($1 AS " upper ")", .is_cast = true
+
+const Function conversion_functions[] = {
+    {CAST_TO("boolean", "BOOLEAN")},
+    {CAST_TO("tinyint", "TINYINT")},
+    {CAST_TO("smallint", "SMALLINT")},
+    {CAST_TO("int", "INT")},
+    {CAST_TO("bigint", "BIGINT")},
+    {CAST_TO("float", "FLOAT")},
+    {CAST_TO("double", "DOUBLE")},
+    {CAST_TO("string", "STRING")},
+    {CAST_TO("binary", "BINARY")},
+    {CAST_TO("date", "DATE")},
+    {CAST_TO("timestamp", "TIMESTAMP")},
+    {"to_json", "struct", "string", .duckdb_for = json_form},
+    {"to_json", "array", "string", .duckdb_for = json_form},
+    {"to_json", "map", "string", .duckdb_for = json_form},
+    {NULL},
+};

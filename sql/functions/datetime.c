@@ -1,0 +1,231 @@
+#include "sql/analyser.h"
+#include "sql/functions/families.h"
+#include "sql/values/time_pattern.h"
+
+typedef struct {
+    const char *names, *meaning;
+} Unit;
+
+static const char *find_unit(const Unit *units, const char *word)
+{
+    for (; units->names; units++) {
+        g_auto(GStrv) names = g_strsplit(units->names, " ", 0);
+        for (char **name = names; *name; name++)
+            if (name_equal(*name, word))
+                return units->meaning;
+    }
+    return NULL;
+}
+
+static bool check_unit(const Expr *call, const Unit *units, guint index, GError **error)
+{
+    if (find_unit(units, literal_argument(call, index)))
+        return true;
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (; units->names; units++)
+        g_string_append_printf(known, "%s%.*s", known->len ? ", " : "", (int)strcspn(units->names, " "),
+                               units->names);
+    return fail_at(error, call->position, "%s does not know the unit '%s'; it takes %s", call->text,
+                   literal_argument(call, index), known->str);
+}
+
+/* trunc takes those from "week" on. */
+enum { FIRST_DATE_UNIT = 6 };
+static const Unit truncations[] = {
+    {"microsecond", "microsecond"},
+    {"millisecond", "millisecond"},
+    {"second", "second"},
+    {"minute", "minute"},
+    {"hour", "hour"},
+    {"day dd", "day"},
+    {"week", "week"},
+    {"month mon mm", "month"},
+    {"quarter", "quarter"},
+    {"year yyyy yy", "year"},
+    {NULL},
+};
+
+static bool truncate_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
+{
+    return expr_calls(call, "trunc") ? check_unit(call, truncations + FIRST_DATE_UNIT, 1, error)
+                                     : check_unit(call, truncations, 0, error);
+}
+
+static const char *truncate_form(Tree *tree, const Expr *call)
+{
+    if (expr_calls(call, "trunc"))
+        return arena_printf(tree->arena, "CAST(date_trunc('%s', $1) AS DATE)",
+                            find_unit(truncations, literal_argument(call, 1)));
+    return arena_printf(tree->arena, "date_trunc('%s', $2)",
+                        find_unit(truncations, literal_argument(call, 0)));
+}
+
+static bool extract_rule(Tree *tree, Expr *call, GError **error)
+{
+    static const Unit fields[] = {
+        {"year y years yr yrs", "year(?2)"},
+        {"quarter qtr", "quarter(?2)"},
+        {"month mon mons months", "month(?2)"},
+        {"week w weeks", "weekofyear(?2)"},
+        {"day d days", "day(?2)"},
+        {"dayofweek dow", "dayofweek(?2)"},
+        {"dayofweek_iso dow_iso", "weekday(?2) + 1"},
+        {"doy", "dayofyear(?2)"},
+        {"yearofweek", "year(date_add(?2, 3 - weekday(?2)))"},
+        {"hour h hours hr hrs", "hour(?2)"},
+        {"minute m min mins minutes", "minute(?2)"},
+        {"second s sec seconds secs",
+         "CAST(pmod(unix_micros(CAST(?2 AS TIMESTAMP)), 60000000) * 0.000001 AS DECIMAL(8,6))"},
+        {NULL},
+    };
+    if (!check_unit(call, fields, 0, error))
+        return false;
+    *call = *analyse_template(tree, find_unit(fields, literal_argument(call, 0)), call->args);
+    return true;
+}
+
+/* In months if it ends in "m", else in microseconds. */
+static const Unit steps[] = {
+    {"year", "12m"},
+    {"quarter", "3m"},
+    {"month", "1m"},
+    {"week", "604800000000"},
+    {"day dayofyear", "86400000000"},
+    {"hour", "3600000000"},
+    {"minute", "60000000"},
+    {"second", "1000000"},
+    {"millisecond", "1000"},
+    {"microsecond", "1"},
+    {NULL},
+};
+
+static bool step_rule(Tree *tree, Expr *call, GError **error)
+{
+    if (expr_calls(call, "timestampadd")) {
+        const Type *start = argument(call, 2)->type;
+        call->type = start->kind == TYPE_DATE ? type_simple(TYPE_TIMESTAMP) : start;
+        call->args->pdata[2] = coerce(tree, argument(call, 2), call->type);
+    }
+    return check_unit(call, steps, 0, error);
+}
+
+static const char *step_form(Tree *tree, const Expr *call)
+{
+    const char *size = find_unit(steps, literal_argument(call, 0));
+    int digits = (int)strcspn(size, "m");
+    if (expr_calls(call, "timestampadd"))
+        return arena_printf(tree->arena,
+                            size[digits] ? "($3 + to_months(CAST($2 * %.*s AS INTEGER)))"
+                                         : "($3 + to_microseconds($2 * %.*s))",
+                            digits, size);
+    return arena_printf(tree->arena,
+                        size[digits] ? "(weir_whole_months($2, $3) // %.*s)"
+                                     : "((epoch_us($3) - epoch_us($2)) // %.*s)",
+                        digits, size);
+}
+
+static bool check_pattern(const Expr *call, bool for_parsing, GError **error)
+{
+    const char *text = literal_argument(call, 1);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(TimePattern) pattern = text ? time_pattern_new(text_of(text), for_parsing, &cause) : NULL;
+    return !cause || fail_at(error, argument(call, 1)->position, "%s", cause->message);
+}
+
+static bool format_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
+{
+    return check_pattern(call, false, error);
+}
+
+static bool parse_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
+{
+    return check_pattern(call, true, error);
+}
+
+static bool days_rule(Tree *tree, Expr *call, GError **error)
+{
+    const Type *days = argument(call, 1)->type;
+    if (days->kind == TYPE_BIGINT)
+        return fail_at(error, call->position, "%s takes an INT of days, not a BIGINT", call->text);
+    call->args->pdata[1] = coerce(tree, argument(call, 1), type_simple(TYPE_INT));
+    return true;
+}
+
+#define PLAIN_PATTERN "yyyy-MM-dd HH:mm:ss"
+
+const Function datetime_functions[] = {
+    {"current_timestamp", "", "timestamp", "$N", .is_volatile = true, .also = "now"},
+    {"current_date", "", "date", "CAST($N AS DATE)", .is_volatile = true, .also = "curdate",
+     .shown = "current_date()"},
+    {"year", "date", "int", "CAST(year($1) AS INTEGER)"},
+    {"quarter", "date", "int", "CAST(quarter($1) AS INTEGER)"},
+    {"month", "date", "int", "CAST(month($1) AS INTEGER)"},
+    {"day", "date", "int", "CAST(day($1) AS INTEGER)", .also = "dayofmonth"},
+    {"dayofyear", "date", "int", "CAST(dayofyear($1) AS INTEGER)"},
+    {"dayofweek", "date", "int", "CAST(dayofweek($1) + 1 AS INTEGER)"},
+    {"weekday", "date", "int", "CAST(isodow($1) - 1 AS INTEGER)"},
+    {"weekofyear", "date", "int", "CAST(week($1) AS INTEGER)"},
+    {"dayname", "date", "string", "strftime($1, '%a')"},
+    {"monthname", "date", "string", "strftime($1, '%b')"},
+    {"hour", "timestamp", "int", "CAST(hour($1) AS INTEGER)"},
+    {"minute", "timestamp", "int", "CAST(minute($1) AS INTEGER)"},
+    {"second", "timestamp", "int", "CAST(second($1) AS INTEGER)"},
+    {"extract", "string! datetime", .rule = extract_rule, .shown = "extract($1 FROM $2)"},
+    {"date_part", "string! datetime", .rule = extract_rule, .also = "datepart"},
+    {"date_trunc", "string! timestamp", "timestamp", .rule = truncate_rule, .duckdb_for = truncate_form},
+    {"trunc", "date string!", "date", .rule = truncate_rule, .duckdb_for = truncate_form},
+    {"last_day", "date", "date", "last_day($1)"},
+    {"date_add", "date integer", "date", "($1 + $2)", .rule = days_rule, .also = "dateadd",
+     .shown = "date_add($*)"},
+    {"date_sub", "date integer", "date", "($1 - $2)", .rule = days_rule},
+    {"add_months", "date int", "date", "CAST($1 + to_months($2) AS DATE)"},
+    {"datediff", "date date", "int", "CAST($1 - $2 AS INTEGER)", .also = "date_diff"},
+    {"months_between", "timestamp timestamp boolean=true", "double", "weir_months_between($*)"},
+    {"timestampadd", "string! bigint datetime", .rule = step_rule, .duckdb_for = step_form, .may_fail = true},
+    {"timestampdiff", "string! timestamp timestamp", "bigint", .rule = step_rule, .duckdb_for = step_form},
+    {"make_date", "int int int", "date", "make_date($*)", .may_fail = true},
+    {"date_format", "timestamp string", "string", "weir_time_format($*)", .rule = format_rule},
+    {"from_unixtime", "bigint", .means = "from_unixtime(?1, '" PLAIN_PATTERN "')",
+     .shown = "from_unixtime($1, " PLAIN_PATTERN ")"},
+    {"from_unixtime", "bigint string", "string", "weir_time_format(make_timestamp($1 * 1000000), $2)",
+     .rule = format_rule},
+    {"to_date", "string", .means = "CAST(?1 AS DATE)", .shown = "to_date($1)"},
+    {"to_date", "datetime", .means = "CAST(?1 AS DATE)", .shown = "to_date($1)"},
+    {"to_date", "string string", "date", "CAST(weir_time_parse($*, false) AS DATE)", .rule = parse_rule,
+     .may_fail = true},
+    {"to_date", "datetime string!", .means = "CAST(?1 AS DATE)", .shown = "to_date($*)"},
+    {"to_timestamp", "string", .means = "CAST(?1 AS TIMESTAMP)", .shown = "to_timestamp($1)"},
+    {"to_timestamp", "datetime", .means = "CAST(?1 AS TIMESTAMP)", .shown = "to_timestamp($1)"},
+    {"to_timestamp", "numeric", .means = "CAST(?1 AS TIMESTAMP)", .shown = "to_timestamp($1)"},
+    {"to_timestamp", "string string", "timestamp", "weir_time_parse($*, false)", .rule = parse_rule,
+     .may_fail = true},
+    {"to_timestamp", "datetime string!", .means = "CAST(?1 AS TIMESTAMP)", .shown = "to_timestamp($*)"},
+    {"try_to_timestamp", "string", .means = "TRY_CAST(?1 AS TIMESTAMP)"},
+    {"try_to_timestamp", "datetime", .means = "TRY_CAST(?1 AS TIMESTAMP)"},
+    {"try_to_timestamp", "numeric", .means = "TRY_CAST(?1 AS TIMESTAMP)"},
+    {"try_to_timestamp", "string string", "timestamp", "weir_time_parse($*, true)", .rule = parse_rule},
+    {"try_to_timestamp", "datetime string!", .means = "TRY_CAST(?1 AS TIMESTAMP)"},
+    {"unix_timestamp", "", .means = "CAST(current_timestamp() AS BIGINT)",
+     .shown = "$0(current_timestamp(), " PLAIN_PATTERN ")", .also = "to_unix_timestamp"},
+    {"unix_timestamp", "string", .means = "unix_timestamp(?1, '" PLAIN_PATTERN "')",
+     .shown = "$0($1, " PLAIN_PATTERN ")"},
+    {"unix_timestamp", "datetime", .means = "unix_seconds(CAST(?1 AS TIMESTAMP))",
+     .shown = "$0($1, " PLAIN_PATTERN ")"},
+    {"unix_timestamp", "string string", "bigint", "(epoch_us(weir_time_parse($*, false)) // 1000000)",
+     .rule = parse_rule, .may_fail = true},
+    {"unix_timestamp", "datetime string!", .means = "unix_timestamp(?1)"},
+    {"unix_seconds", "timestamp", "bigint", "weir_floor_divide(epoch_us($1), 1000000)"},
+    {"unix_millis", "timestamp", "bigint", "weir_floor_divide(epoch_us($1), 1000)"},
+    {"unix_micros", "timestamp", "bigint", "epoch_us($1)"},
+    {"unix_date", "date", "int", "CAST($1 - DATE '1970-01-01' AS INTEGER)"},
+    {"date_from_unix_date", "int", "date", "(DATE '1970-01-01' + $1)"},
+    {"timestamp_seconds", "integer", .means = "CAST(?1 AS TIMESTAMP)", .shown = "timestamp_seconds($1)"},
+    {"timestamp_seconds", "double", "timestamp",
+     "CASE WHEN isfinite($1) THEN make_timestamp(weir_saturate($1 * 1e6)) END", .may_fail = true},
+    {"timestamp_millis", "integer", "timestamp", "make_timestamp(CAST($1 AS BIGINT) * 1000)",
+     .may_fail = true},
+    {"timestamp_micros", "integer", "timestamp", "make_timestamp(CAST($1 AS BIGINT))"},
+    {"from_utc_timestamp", "timestamp string", "timestamp", "weir_from_utc($*)", .may_fail = true},
+    {"to_utc_timestamp", "timestamp string", "timestamp", "weir_to_utc($*)", .may_fail = true},
+    {NULL},
+};

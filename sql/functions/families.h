@@ -1,0 +1,33 @@
+#pragma once
+#include "sql/build.h"
+#include "sql/coerce.h"
+#include "sql/function.h"
+
+/* The function table's parts, and what their rules share. */
+
+extern const Function condition_functions[], arithmetic_functions[], math_functions[], string_functions[],
+    datetime_functions[], conversion_functions[], collection_functions[], aggregate_functions[],
+    window_functions[], generator_functions[];
+
+static inline Expr *argument(const Expr *call, guint index)
+{
+    return call->args->pdata[index];
+}
+
+/* The argument's text if it is there and is a literal other than NULL. */
+static inline const char *literal_argument(const Expr *call, guint index)
+{
+    return index < call->args->len && argument(call, index)->kind == EXPR_LITERAL
+               ? argument(call, index)->text
+               : NULL;
+}
+
+/* Casts the arguments first, first + step ... to their widest type, and returns it; or fails. */
+const Type *unify_arguments(Tree *tree, Expr *call, guint first, guint step, GError **error);
+
+/* A form for `unscaled`, a form that gives a DECIMAL(38,0), as the DECIMAL of `type` that has those digits.
+ */
+const char *decimal_from_unscaled(Arena *arena, const char *unscaled, const Type *type);
+/* A form for `operation`, one of the engine's exact ones, on two forms that give DECIMALs. */
+const char *decimal_operation(Arena *arena, const char *operation, const char *left, const char *right,
+                              const Type *type);

@@ -1,0 +1,216 @@
+#include "sql/parser.h"
+
+GPtrArray *parse_sort_keys(Parser *parser)
+{
+    GPtrArray *keys = arena_list(parser->arena);
+    do {
+        SortKey *key = ARENA_NEW(parser->arena, SortKey);
+        key->expr = parse_expression(parser);
+        key->descending = !take(parser, "ASC") && take(parser, "DESC");
+        key->nulls_first = take(parser, "NULLS FIRST") || (!take(parser, "NULLS LAST") && !key->descending);
+        g_ptr_array_add(keys, key);
+    } while (take(parser, ","));
+    return keys;
+}
+
+static FrameBound parse_bound(Parser *parser)
+{
+    if (take(parser, "UNBOUNDED PRECEDING"))
+        return (FrameBound){BOUND_UNBOUNDED_PRECEDING};
+    if (take(parser, "UNBOUNDED FOLLOWING"))
+        return (FrameBound){BOUND_UNBOUNDED_FOLLOWING};
+    if (take(parser, "CURRENT ROW"))
+        return (FrameBound){BOUND_CURRENT_ROW};
+    Expr *offset = parse_value(parser);
+    if (take(parser, "FOLLOWING"))
+        return (FrameBound){BOUND_FOLLOWING, offset};
+    expect(parser, "PRECEDING");
+    return (FrameBound){BOUND_PRECEDING, offset};
+}
+
+void parse_window(Parser *parser, Expr *call)
+{
+    Window *window = call->window = ARENA_NEW(parser->arena, Window);
+    expect(parser, "(");
+    if (take(parser, "PARTITION BY"))
+        window->partition = parse_expressions(parser);
+    if (take(parser, "ORDER BY"))
+        window->order = parse_sort_keys(parser);
+    window->by_rows = take(parser, "ROWS");
+    call->syntax->has_frame = window->by_rows || take(parser, "RANGE");
+    if (call->syntax->has_frame) {
+        bool between = take(parser, "BETWEEN");
+        window->start = parse_bound(parser);
+        if (between)
+            expect(parser, "AND");
+        window->end = between ? parse_bound(parser) : (FrameBound){BOUND_CURRENT_ROW};
+    }
+    expect(parser, ")");
+}
+
+static void add(Expr *call, Expr *argument)
+{
+    g_ptr_array_add(call->args, argument);
+}
+
+static Expr *parse_word_as_string(Parser *parser)
+{
+    Position position = here(parser);
+    Expr *word = expr_literal(parser->tree, type_simple(TYPE_STRING), advance(parser)->text);
+    word->position = position;
+    return word;
+}
+
+static void parse_cast(Parser *parser, Expr *call)
+{
+    call->kind = EXPR_CAST;
+    call->is_try = name_equal(call->text, "try_cast");
+    add(call, parse_expression(parser));
+    expect(parser, "AS");
+    /* A cast ignores the length. */
+    if (take(parser, "VARCHAR (") || take(parser, "CHAR (")) {
+        if (peek(parser, 0)->kind != TOKEN_NUMBER)
+            refuse_token(parser, "a length");
+        advance(parser);
+        expect(parser, ")");
+        call->type = type_simple(TYPE_STRING);
+    } else {
+        call->type = parse_type(parser);
+    }
+}
+
+static void parse_extract(Parser *parser, Expr *call)
+{
+    add(call, parse_word_as_string(parser));
+    expect(parser, "FROM");
+    add(call, parse_value(parser));
+}
+
+/* trim([BOTH | LEADING | TRAILING] [characters] FROM text) */
+static void parse_trim(Parser *parser, Expr *call)
+{
+    bool has_side = token_is(peek(parser, 0), "BOTH LEADING TRAILING");
+    if (has_side)
+        call->text = take(parser, "LEADING") ? "ltrim" : token_is(advance(parser), "BOTH") ? "trim" : "rtrim";
+    if (!looking_at(parser, "FROM"))
+        add(call, parse_expression(parser));
+    if (take(parser, "FROM") || take(parser, ","))
+        add(call, parse_expression(parser));
+    else if (has_side)
+        expect(parser, "FROM");
+}
+
+static void parse_substring(Parser *parser, Expr *call)
+{
+    add(call, parse_expression(parser));
+    if (take(parser, "FROM") || take(parser, ","))
+        add(call, parse_expression(parser));
+    if (take(parser, "FOR") || take(parser, ","))
+        add(call, parse_expression(parser));
+}
+
+static void parse_position(Parser *parser, Expr *call)
+{
+    do
+        add(call, parse_value(parser));
+    while (take(parser, ",") || (call->args->len == 1 && take(parser, "IN")));
+}
+
+static void parse_struct(Parser *parser, Expr *call)
+{
+    do {
+        Expr *value = parse_expression(parser);
+        if (take(parser, "AS")) {
+            value = expr_new(parser->tree, *value);
+            ExprSyntax *syntax = ARENA_NEW(parser->arena, ExprSyntax);
+            *syntax = value->syntax ? *value->syntax : (ExprSyntax){0};
+            syntax->field_name = parse_name(parser);
+            value->syntax = syntax;
+        }
+        add(call, value);
+    } while (take(parser, ","));
+}
+
+static void parse_plain_arguments(Parser *parser, Expr *call)
+{
+    call->distinct = take(parser, "DISTINCT");
+    if (!call->distinct && !token_is(peek(parser, 1), ", )"))
+        take(parser, "ALL");
+    if (!looking_at(parser, ")"))
+        call->args = parse_expressions(parser);
+    if (looking_at(parser, "=>"))
+        refuse_at(parser, here(parser), "%s takes no named arguments", call->text);
+    call->ignore_nulls = take(parser, "IGNORE NULLS");
+}
+
+/* With three arguments the first is a unit: datediff(HOUR, a, b). */
+static void parse_unit_first(Parser *parser, Expr *call)
+{
+    static const char units[] =
+        "YEAR QUARTER MONTH WEEK DAY DAYOFYEAR HOUR MINUTE SECOND MILLISECOND MICROSECOND";
+    const Token *first = peek(parser, 0);
+    bool bare_unit = token_is(first, units) && token_is(peek(parser, 1), ",");
+    parse_plain_arguments(parser, call);
+    if (call->args->len != 3)
+        return;
+    if (!bare_unit)
+        refuse_at(parser, ((Expr *)call->args->pdata[0])->position,
+                  "expected one of these units, without quotes: %s", units);
+    call->args->pdata[0] = expr_literal(parser->tree, type_simple(TYPE_STRING), first->text);
+    call->text = strcasestr(call->text, "add") ? "timestampadd" : "timestampdiff";
+}
+
+static void parse_arguments(Parser *parser, const Token *name, Expr *call)
+{
+    static const struct {
+        const char *names;
+        void (*parse)(Parser *parser, Expr *call);
+    } forms[] = {
+        {"CAST TRY_CAST", parse_cast},
+        {"EXTRACT", parse_extract},
+        {"TRIM", parse_trim},
+        {"SUBSTRING SUBSTR", parse_substring},
+        {"POSITION", parse_position},
+        {"STRUCT", parse_struct},
+        {"TIMESTAMPADD DATEADD DATE_ADD TIMESTAMPDIFF DATEDIFF DATE_DIFF TIMEDIFF", parse_unit_first},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        if (token_is(name, forms[i].names)) {
+            forms[i].parse(parser, call);
+            return;
+        }
+    parse_plain_arguments(parser, call);
+}
+
+static void parse_over(Parser *parser, Expr *call)
+{
+    if (looking_at(parser, "(") || !parser->named_windows) {
+        parse_window(parser, call);
+        return;
+    }
+    call->syntax->name = parse_dotted_name(parser);
+    g_ptr_array_add(parser->named_windows, call);
+}
+
+Expr *parse_call(Parser *parser)
+{
+    Position position = here(parser);
+    const Token *name = advance(parser);
+    Expr *call = syntax_call(parser, position, name->text, NULL);
+    expect(parser, "(");
+    parse_arguments(parser, name, call);
+    expect(parser, ")");
+    if (call->kind == EXPR_CAST)
+        return call;
+    refuse_unsupported(parser, (const char *const[]){"WITHIN GROUP", NULL});
+    if (take(parser, "FILTER (")) {
+        expect(parser, "WHERE");
+        call->filter = parse_expression(parser);
+        expect(parser, ")");
+    }
+    if (!take(parser, "RESPECT NULLS") && take(parser, "IGNORE NULLS"))
+        call->ignore_nulls = true;
+    if (take(parser, "OVER"))
+        parse_over(parser, call);
+    return call;
+}

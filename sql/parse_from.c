@@ -1,0 +1,212 @@
+#include "sql/parser.h"
+
+static Rel *with_alias(Parser *parser, Rel *input)
+{
+    if (looking_at(parser, "WATERMARK") && peek(parser, 1)->kind != TOKEN_END)
+        refuse_at(parser, here(parser), "WATERMARK is not supported");
+    if (looking_at(parser, "WITH ("))
+        refuse_at(parser, here(parser), "options after WITH are not supported");
+    Rel *alias = syntax_rel(parser, REL_ALIAS, here(parser), input);
+    alias->syntax->alias = parse_alias(parser);
+    if (alias->syntax->alias && looking_at(parser, "("))
+        alias->syntax->column_aliases = parse_name_list(parser);
+    refuse_unsupported(parser, (const char *const[]){"WATERMARK", "TABLESAMPLE", "PIVOT", "UNPIVOT", NULL});
+    return alias->syntax->alias ? alias : input;
+}
+
+Rel *parse_values(Parser *parser)
+{
+    Rel *values = syntax_rel(parser, REL_VALUES, here(parser), NULL);
+    values->rows = arena_list(parser->arena);
+    do {
+        bool bracketed = looking_at(parser, "(");
+        Expr *row = parse_expression(parser);
+        bool is_row = bracketed && row->kind == EXPR_CALL && g_str_equal(row->text, "struct");
+        g_ptr_array_add(values->rows, is_row ? row->args : arena_list_of(parser->arena, row, NULL));
+    } while (take(parser, ","));
+    return with_alias(parser, values);
+}
+
+static Rel *parse_read_files(Parser *parser, Position position)
+{
+    Rel *files = syntax_rel(parser, REL_FILES, position, NULL);
+    files->arguments = arena_list(parser->arena);
+    do {
+        Argument *argument = ARENA_NEW(parser->arena, Argument);
+        argument->position = here(parser);
+        if (token_is(peek(parser, 1), "=>")) {
+            argument->name = parse_name(parser);
+            expect(parser, "=>");
+        }
+        argument->value = parse_expression(parser);
+        g_ptr_array_add(files->arguments, argument);
+    } while (take(parser, ","));
+    expect(parser, ")");
+    return files;
+}
+
+static Rel *find_cte(const Parser *parser, const GPtrArray *name)
+{
+    for (guint i = name->len == 1 ? parser->ctes->len : 0; i > 0; i--) {
+        Rel *cte = parser->ctes->pdata[i - 1];
+        if (name_equal(cte->syntax->alias, name->pdata[0]))
+            return cte;
+    }
+    return NULL;
+}
+
+static Rel *parse_table(Parser *parser)
+{
+    Position position = here(parser);
+    if (take(parser, "READ_FILES ("))
+        return parse_read_files(parser, position);
+    if (looking_at(parser, "CLOUD_FILES ("))
+        refuse_at(parser, position,
+                  "cloud_files is not supported; use STREAM read_files(path, format => ...)");
+    GPtrArray *name = parse_table_name(parser);
+    if (looking_at(parser, "("))
+        refuse_at(parser, position, "the table function %s is not supported%s", (char *)name->pdata[0],
+                  spelling_hint(parser->arena, name->pdata[0],
+                                arena_list_of(parser->arena, "read_files", "explode", NULL)));
+    if (name->len == 2 && strchr(name->pdata[1], '/'))
+        refuse_at(parser, position,
+                  "a path in place of a table is not supported; use read_files(path, format => ...)");
+    Rel *cte = find_cte(parser, name);
+    if (cte)
+        return syntax_rel(parser, REL_CTE, position, cte);
+    Rel *table = syntax_rel(parser, REL_TABLE, position, NULL);
+    table->name = name;
+    g_ptr_array_add(parser->tables, table);
+    if (take(parser, "VERSION AS OF") || take(parser, "FOR VERSION AS OF"))
+        table->version_as_of = parse_value(parser);
+    else if (take(parser, "TIMESTAMP AS OF") || take(parser, "FOR TIMESTAMP AS OF"))
+        table->timestamp_as_of = parse_value(parser);
+    return table;
+}
+
+static Rel *parse_stream(Parser *parser)
+{
+    bool bracketed = take(parser, "(");
+    Rel *table = parse_table(parser);
+    if (bracketed)
+        expect(parser, ")");
+    if (table->kind == REL_CTE)
+        refuse_at(parser, table->position,
+                  "STREAM takes a table or a view, not a CTE; write STREAM inside the CTE");
+    table->stream = true;
+    return table;
+}
+
+/* After any number of opening brackets. */
+static bool at_bracketed_query(const Parser *parser)
+{
+    guint ahead = 0;
+    while (ahead <= MAX_NESTING && token_is(peek(parser, ahead), "("))
+        ahead++;
+    if (!ahead || !(at_query(parser, ahead) || token_is(peek(parser, ahead), "VALUES")))
+        return false;
+    /* In "((SELECT ...) a JOIN b)" the outer brackets hold a join. */
+    for (guint depth = ahead, open = ahead; open > 1 && peek(parser, ahead)->kind != TOKEN_END; ahead++) {
+        depth += token_is(peek(parser, ahead), "(") - token_is(peek(parser, ahead), ")");
+        if (depth < open &&
+            !token_is(peek(parser, ahead + 1), ") UNION INTERSECT EXCEPT MINUS ORDER LIMIT OFFSET"))
+            return false;
+        open = MIN(open, depth);
+    }
+    return true;
+}
+
+static Rel *parse_generator(Parser *parser, Rel *input)
+{
+    Rel *generate = syntax_rel(parser, REL_GENERATE, here(parser), input);
+    generate->exprs = arena_list_of(parser->arena, parse_call(parser), NULL);
+    return generate;
+}
+
+static Rel *parse_relation(Parser *parser)
+{
+    if (take(parser, "VALUES"))
+        return parse_values(parser);
+    if (looking_at(parser, "LATERAL"))
+        refuse_at(parser, here(parser), "LATERAL joins are not supported; use LATERAL VIEW");
+    if (token_is(peek(parser, 0), "EXPLODE EXPLODE_OUTER POSEXPLODE POSEXPLODE_OUTER INLINE INLINE_OUTER") &&
+        token_is(peek(parser, 1), "("))
+        return with_alias(parser, parse_generator(parser, NULL));
+    if (take(parser, "STREAM"))
+        return with_alias(parser, parse_stream(parser));
+    bool is_query = at_bracketed_query(parser);
+    Position position = here(parser);
+    if (!take(parser, "("))
+        return with_alias(parser, parse_table(parser));
+    parser_enter(parser);
+    Rel *inner = is_query ? syntax_rel(parser, REL_ALIAS, position, parse_query_expression(parser))
+                          : parse_from(parser);
+    parser_leave(parser);
+    expect(parser, ")");
+    return with_alias(parser, inner);
+}
+
+static bool parse_join_kind(Parser *parser, JoinKind *kind)
+{
+    static const struct {
+        const char *phrase;
+        JoinKind kind;
+    } kinds[] = {
+        {"INNER", JOIN_INNER},       {"CROSS", JOIN_INNER}, {"LEFT SEMI", JOIN_SEMI},  {"SEMI", JOIN_SEMI},
+        {"LEFT ANTI", JOIN_ANTI},    {"ANTI", JOIN_ANTI},   {"LEFT OUTER", JOIN_LEFT}, {"LEFT", JOIN_LEFT},
+        {"RIGHT OUTER", JOIN_RIGHT}, {"RIGHT", JOIN_RIGHT}, {"FULL OUTER", JOIN_FULL}, {"FULL", JOIN_FULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (take(parser, kinds[i].phrase)) {
+            *kind = kinds[i].kind;
+            return true;
+        }
+    *kind = JOIN_INNER;
+    return looking_at(parser, "JOIN");
+}
+
+static Rel *parse_joins(Parser *parser, Rel *left)
+{
+    for (;;) {
+        Position position = here(parser);
+        bool natural = take(parser, "NATURAL");
+        JoinKind kind = JOIN_INNER;
+        if (!parse_join_kind(parser, &kind) && !natural)
+            return left;
+        expect(parser, "JOIN");
+        left = syntax_rel(parser, REL_JOIN, position, left);
+        left->join = kind;
+        left->syntax->natural = natural;
+        left->right = parse_relation(parser);
+        if (!natural && take(parser, "ON"))
+            left->condition = parse_expression(parser);
+        else if (!natural && take(parser, "USING"))
+            left->syntax->using = parse_column_names(parser);
+    }
+}
+
+static Rel *parse_lateral_view(Parser *parser, Rel *input)
+{
+    bool outer = take(parser, "OUTER");
+    Rel *view = parse_generator(parser, input);
+    view->outer = outer;
+    view->syntax->alias = looking_at(parser, "AS") ? NULL : parse_name(parser);
+    view->syntax->column_aliases = arena_list_of(parser->arena, (char *)parse_alias(parser), NULL);
+    while (view->syntax->column_aliases->len && take(parser, ","))
+        g_ptr_array_add(view->syntax->column_aliases, (char *)parse_name(parser));
+    return view;
+}
+
+Rel *parse_from(Parser *parser)
+{
+    Rel *from = parse_joins(parser, parse_relation(parser));
+    /* As in Spark, a comma binds as tightly as JOIN does. */
+    for (Position position = here(parser); take(parser, ","); position = here(parser)) {
+        from = syntax_rel(parser, REL_JOIN, position, from);
+        from->right = parse_relation(parser);
+        from = parse_joins(parser, from);
+    }
+    while (take(parser, "LATERAL VIEW"))
+        from = parse_lateral_view(parser, from);
+    return from;
+}

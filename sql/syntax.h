@@ -1,0 +1,53 @@
+#pragma once
+#include "sql/tree.h"
+
+/* What only the parser and the analyser know about a tree. */
+
+enum {
+    MAX_NESTING = 128,      /* brackets, calls, subqueries and types inside one another */
+    MAX_DEPTH = 400,        /* of the tree, where each operator of a chain and each CTE on the way counts */
+    MAX_CTES = 1000,        /* in scope at once */
+    MAX_COLUMNS = 4000,     /* of a SELECT or a dataset */
+    MAX_NODES = 500 * 1000, /* of one query, with its CTEs and aliases written out at each use */
+    MAX_RELATIONS = 10 * 1000, /* likewise */
+};
+
+struct ExprSyntax {
+    GPtrArray *name;        /* NAME: its parts. STAR: the qualifier. CALL: the name after OVER. */
+    GPtrArray *except;      /* STAR: Expr, each a NAME */
+    Expr *bound;            /* NAME: the analysed argument that a template's ?n stands for */
+    bool has_frame;         /* CALL with a window */
+    guint qualifier_length; /* NAME: how many parts analysis took for the table */
+    const Function *row;    /* CALL: the one that analysis chose, which decides the name of its column */
+    const char *field_name; /* an argument of struct() with AS */
+};
+
+typedef struct {
+    Expr *expr;
+    GPtrArray *aliases; /* strings; only a generator takes more than one */
+} SelectItem;
+
+/* Before analysis:
+ * SELECT   reads `input`, if any, and has `condition` (WHERE), `keys` (GROUP BY) and what a SORT has.
+ * ALIAS    renames `input` and its columns.
+ * CTE      is one use of the definition `input`.
+ * GENERATE is a LATERAL VIEW, or without an `input` a generator in FROM.
+ * UNION_ALL without `all` is UNION. */
+struct RelSyntax {
+    GPtrArray *items; /* SELECT: SelectItem */
+    bool distinct, group_by_all;
+    Expr *having, *qualify;
+    const char *alias;         /* ALIAS, GENERATE */
+    GPtrArray *column_aliases; /* ALIAS, GENERATE: strings */
+    GPtrArray *using;          /* JOIN: Expr, each a NAME */
+    bool natural;              /* JOIN */
+    GPtrArray *branches;       /* UNION_ALL, INTERSECT, EXCEPT: Rel */
+};
+
+/* A template's text, in which ?1 is the first of `arguments`. */
+Expr *parse_template(Tree *tree, const char *text, const GPtrArray *arguments, GError **error);
+
+/* The one of `candidates` (strings) that `word` most likely is a misspelling of, or NULL. */
+const char *nearest_spelling(const char *word, const GPtrArray *candidates);
+/* "; did you mean X?", or "" if none is near. */
+const char *spelling_hint(Arena *arena, const char *word, const GPtrArray *candidates);

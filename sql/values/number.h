@@ -1,0 +1,32 @@
+#pragma once
+#include "sql/type.h"
+#include "sql/values/text.h"
+
+__extension__ typedef __int128 Int128;
+
+/* A number as written: its digits, times ten to the `exponent`. */
+typedef struct {
+    bool negative;
+    Text digits; /* may hold a point, which counts for nothing */
+    int exponent;
+} Numeral;
+
+bool numeral_parse(Text text, Numeral *numeral);
+/* Rounds half away from zero; `scale` may be negative. False if the result has too many digits. */
+bool numeral_to_decimal(const Numeral *numeral, int precision, int scale, Int128 *unscaled);
+
+/* For `exponent` from 0 to 38. */
+Int128 power_of_ten(int exponent);
+int decimal_digits(Int128 unscaled);
+void decimal_print(Int128 unscaled, int scale, GString *out);
+
+int64_t integer_max(TypeKind kind);
+/* A value from -max - 1 to max. */
+bool integer_parse(Text text, int64_t max, int64_t *value);
+
+/* `single` is FLOAT. */
+bool floating_parse(Text text, bool single, double *value);
+/* As Java does: the fewest digits that tell it from its neighbours. */
+void floating_print(double value, bool single, GString *out);
+/* Rounds those digits, not the binary value, half away from zero. */
+double floating_round(double value, bool single, int scale);

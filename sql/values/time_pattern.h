@@ -1,0 +1,13 @@
+#pragma once
+#include "sql/values/text.h"
+
+/* Spark's patterns for dates and times, such as "yyyy-MM-dd HH:mm", in UTC and in English. */
+typedef struct TimePattern TimePattern;
+
+/* Fails on letters that Spark refuses, and on those that are not supported here. */
+TimePattern *time_pattern_new(Text text, bool for_parsing, GError **error);
+void time_pattern_free(TimePattern *pattern);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TimePattern, time_pattern_free)
+
+void time_pattern_print(const TimePattern *pattern, int64_t micros, GString *out);
+bool time_pattern_parse(const TimePattern *pattern, Text text, int64_t *micros);
