@@ -2,6 +2,7 @@
 #include "engine/duck.h"
 
 #include "base/error.h"
+#include "engine/functions/functions.h"
 #include "sql/print_duckdb.h"
 
 struct Duck {
@@ -46,6 +47,8 @@ Duck *duck_open(const DuckOptions *options, GError **error)
         duckdb_free(message);
         return NULL;
     }
+    if (!functions_register(duck->connection, error))
+        return NULL;
     return duck_run(duck, "SET TimeZone = 'UTC'", error) ? g_steal_pointer(&duck) : NULL;
 }
 

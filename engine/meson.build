@@ -37,3 +37,5 @@ sources += files(
   'view_job.c',
   'worker.c',
 )
+
+subdir('functions')

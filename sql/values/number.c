@@ -178,16 +178,23 @@ void floating_print(double value, bool single, GString *out)
         g_string_append_printf(out, "E%d", exponent);
 }
 
+bool floating_round_quickly(double value, int scale, double *whole)
+{
+    if (scale < 0 || scale > DBL_DIG)
+        return false;
+    double scaled = value * (double)power_of_ten(scale);
+    *whole = round(scaled);
+    return fabs(scaled) < 1e12 && fabs(scaled - *whole) < 0.499;
+}
+
 double floating_round(double value, bool single, int scale)
 {
     if (!isfinite(value))
         return value;
-    /* Away from a tie, binary arithmetic gives the same. Adding zero turns -0.0 into 0.0. */
-    if (!single && scale >= 0 && scale <= DBL_DIG) {
-        double factor = (double)power_of_ten(scale), scaled = value * factor, rounded = round(scaled);
-        if (fabs(scaled) < 1e12 && fabs(scaled - rounded) < 0.499)
-            return rounded / factor + 0.0;
-    }
+    /* Adding zero turns -0.0 into 0.0. */
+    double whole = 0;
+    if (!single && floating_round_quickly(value, scale, &whole))
+        return whole / (double)power_of_ten(scale) + 0.0;
     Scientific scientific = shortest(fabs(value), false);
     Numeral numeral;
     Int128 unscaled = 0;

@@ -30,3 +30,5 @@ bool floating_parse(Text text, bool single, double *value);
 void floating_print(double value, bool single, GString *out);
 /* Rounds those digits, not the binary value, half away from zero. */
 double floating_round(double value, bool single, int scale);
+/* Sets `whole` to that result times ten to the `scale`. False near a tie, where binary arithmetic may err. */
+bool floating_round_quickly(double value, int scale, double *whole);

@@ -1,0 +1,190 @@
+#include "engine/functions/scalar.h"
+
+#include "base/error.h"
+#include "engine/functions/functions.h"
+
+Int128 call_decimal(const Call *call, int index)
+{
+    switch (call->inputs[index].stored_as) {
+    case DUCKDB_TYPE_SMALLINT:
+        return ARGUMENT(call, index, int16_t);
+    case DUCKDB_TYPE_INTEGER:
+        return ARGUMENT(call, index, int32_t);
+    case DUCKDB_TYPE_BIGINT:
+        return ARGUMENT(call, index, int64_t);
+    default:
+        return ARGUMENT(call, index, duckdb_hugeint).upper * ((Int128)1 << 64) +
+               ARGUMENT(call, index, duckdb_hugeint).lower;
+    }
+}
+
+void return_null(Call *call)
+{
+    duckdb_vector_ensure_validity_writable(call->output);
+    duckdb_validity_set_row_invalid(duckdb_vector_get_validity(call->output), call->row);
+}
+
+void return_text(Call *call, Text text)
+{
+    duckdb_string_t inlined = {.value.inlined.length = text_length(text)};
+    if (text_length(text) > sizeof inlined.value.inlined.inlined) {
+        duckdb_vector_assign_string_element_len(call->output, call->row, text.at, text_length(text));
+        return;
+    }
+    memcpy(inlined.value.inlined.inlined, text.at, text_length(text));
+    RESULT(call, duckdb_string_t) = inlined;
+}
+
+void return_buffer(Call *call)
+{
+    return_text(call, (Text){call->text->str, call->text->str + call->text->len});
+}
+
+void return_decimal(Call *call, Int128 unscaled)
+{
+    RESULT(call, duckdb_hugeint) = (duckdb_hugeint){(uint64_t)unscaled, (int64_t)(unscaled >> 64)};
+}
+
+void return_list(Call *call)
+{
+    RESULT(call, duckdb_list_entry) = (duckdb_list_entry){duckdb_list_vector_get_size(call->output), 0};
+}
+
+void return_item(Call *call, Text text)
+{
+    duckdb_list_entry *list = &RESULT(call, duckdb_list_entry);
+    idx_t at = list->offset + list->length++;
+    duckdb_list_vector_reserve(call->output, at + 1);
+    duckdb_list_vector_set_size(call->output, at + 1);
+    duckdb_vector_assign_string_element_len(duckdb_list_vector_get_child(call->output), at, text.at,
+                                            text_length(text));
+}
+
+void call_fail(Call *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!call->error)
+        call->error = g_error_new_valist(WEIR_ERROR, WEIR_ERROR_DATA, format, arguments);
+    va_end(arguments);
+}
+
+const char *call_excerpt(Call *call, Text text)
+{
+    enum { MOST_BYTES = 80 };
+    g_autofree char *start = g_utf8_make_valid(text.at, (gssize)MIN(text_length(text), MOST_BYTES));
+    g_string_printf(call->text, "'%s%s'", g_strdelimit(start, "\r\n", ' '),
+                    text_length(text) > MOST_BYTES ? "..." : "");
+    return call->text->str;
+}
+
+static guint hash_text(const void *key)
+{
+    const Text *text = key;
+    guint hash = 0;
+    for (const char *c = text->at; c < text->end; c++)
+        hash = hash * 31 + (guchar)*c;
+    return hash;
+}
+
+static gboolean texts_equal(const void *a, const void *b)
+{
+    const Text *first = a, *second = b;
+    return text_length(*first) == text_length(*second) &&
+           memcmp(first->at, second->at, text_length(*first)) == 0;
+}
+
+void *call_cached(Call *call, int index, void *(*make)(Text text, GError **error), GDestroyNotify destroy)
+{
+    Text text = call_text(call, index);
+    if (!call->cache)
+        call->cache = g_hash_table_new_full(hash_text, texts_equal, g_free, destroy);
+    void *made = g_hash_table_lookup(call->cache, &text);
+    if (!made && (made = make(text, &call->error)))
+        g_hash_table_insert(call->cache, g_memdup2(&text, sizeof text), made);
+    return made;
+}
+
+static Input read_input(duckdb_vector vector, char letter)
+{
+    Input input = {duckdb_vector_get_data(vector), duckdb_vector_get_validity(vector), vector};
+    if (letter == 'n') {
+        duckdb_logical_type type = duckdb_vector_get_column_type(vector);
+        input.stored_as = duckdb_decimal_internal_type(type);
+        input.scale = duckdb_decimal_scale(type);
+        duckdb_destroy_logical_type(&type);
+    }
+    return input;
+}
+
+static void compute_rows(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_vector output)
+{
+    const Scalar *scalar = duckdb_scalar_function_get_extra_info(info);
+    Call call = {.output = output, .results = duckdb_vector_get_data(output), .text = g_string_new(NULL)};
+    idx_t count = duckdb_data_chunk_get_column_count(chunk), rows = duckdb_data_chunk_get_size(chunk);
+    for (idx_t i = 0; i < count; i++)
+        call.inputs[i] = read_input(duckdb_data_chunk_get_vector(chunk, i), scalar->signature[i]);
+    for (uint64_t valid = 0; call.row < rows && !call.error; call.row++, valid >>= 1) {
+        if (call.row % 64 == 0) {
+            valid = UINT64_MAX;
+            for (idx_t i = 0; i < count; i++)
+                valid &= call.inputs[i].validity ? call.inputs[i].validity[call.row / 64] : UINT64_MAX;
+        }
+        if (call.text->len)
+            g_string_truncate(call.text, 0);
+        (valid & 1 ? scalar->compute : return_null)(&call);
+    }
+    if (call.error)
+        duckdb_scalar_function_set_error(info, call.error->message);
+    g_clear_error(&call.error);
+    g_clear_pointer(&call.cache, g_hash_table_unref);
+    g_string_free(call.text, TRUE);
+}
+
+static duckdb_logical_type make_type(char letter, bool is_result)
+{
+    static const duckdb_type types[] = {
+        ['b'] = DUCKDB_TYPE_BOOLEAN,   ['i'] = DUCKDB_TYPE_INTEGER, ['l'] = DUCKDB_TYPE_BIGINT,
+        ['f'] = DUCKDB_TYPE_FLOAT,     ['d'] = DUCKDB_TYPE_DOUBLE,  ['s'] = DUCKDB_TYPE_VARCHAR,
+        ['S'] = DUCKDB_TYPE_VARCHAR,   ['y'] = DUCKDB_TYPE_BLOB,    ['D'] = DUCKDB_TYPE_DATE,
+        ['T'] = DUCKDB_TYPE_TIMESTAMP, ['n'] = DUCKDB_TYPE_ANY,
+    };
+    if (letter == 'n' && is_result)
+        return duckdb_create_decimal_type(MAX_DECIMAL_PRECISION, 0);
+    duckdb_logical_type type = duckdb_create_logical_type(types[(int)letter]);
+    if (letter != 'S')
+        return type;
+    duckdb_logical_type list = duckdb_create_list_type(type);
+    duckdb_destroy_logical_type(&type);
+    return list;
+}
+
+static bool register_scalar(duckdb_connection connection, const Scalar *scalar)
+{
+    duckdb_scalar_function function = duckdb_create_scalar_function();
+    duckdb_scalar_function_set_name(function, scalar->name);
+    for (const char *letter = scalar->signature; *letter; letter++) {
+        bool is_result = *letter == '>';
+        letter += is_result;
+        duckdb_logical_type type = make_type(*letter, is_result);
+        (is_result ? duckdb_scalar_function_set_return_type : duckdb_scalar_function_add_parameter)(function,
+                                                                                                    type);
+        duckdb_destroy_logical_type(&type);
+    }
+    duckdb_scalar_function_set_extra_info(function, (Scalar *)scalar, NULL);
+    duckdb_scalar_function_set_function(function, scalar->compute ? compute_rows : scalar->compute_all);
+    bool registered = duckdb_register_scalar_function(connection, function) == DuckDBSuccess;
+    duckdb_destroy_scalar_function(&function);
+    return registered;
+}
+
+bool functions_register(duckdb_connection connection, GError **error)
+{
+    const Scalar *const families[] = {number_scalars, decimal_scalars, cast_scalars,
+                                      string_scalars, regex_scalars,   time_scalars};
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+        for (const Scalar *scalar = families[i]; scalar->name; scalar++)
+            if (!register_scalar(connection, scalar))
+                return fail(error, WEIR_ERROR_INTERNAL, "DuckDB refuses the function %s", scalar->name);
+    return true;
+}

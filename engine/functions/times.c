@@ -1,0 +1,110 @@
+#include "base/error.h"
+#include "engine/functions/scalar.h"
+#include "sql/values/calendar.h"
+#include "sql/values/time_pattern.h"
+
+#include <math.h>
+
+static void *make_printing_pattern(Text text, GError **error)
+{
+    return time_pattern_new(text, false, error);
+}
+
+static void *make_parsing_pattern(Text text, GError **error)
+{
+    return time_pattern_new(text, true, error);
+}
+
+static void format(Call *call)
+{
+    const TimePattern *pattern =
+        call_cached(call, 1, make_printing_pattern, (GDestroyNotify)time_pattern_free);
+    if (pattern)
+        time_pattern_print(pattern, ARGUMENT(call, 0, int64_t), call->text);
+    return_buffer(call);
+}
+
+static void parse(Call *call)
+{
+    const TimePattern *pattern =
+        call_cached(call, 1, make_parsing_pattern, (GDestroyNotify)time_pattern_free);
+    if (!pattern || time_pattern_parse(pattern, call_text(call, 0), &RESULT(call, int64_t)))
+        return;
+    Text wanted = call_text(call, 1);
+    if (ARGUMENT(call, 2, bool))
+        return_null(call);
+    else
+        call_fail(call, "%s does not fit the pattern '%.*s'; try_to_timestamp gives NULL instead",
+                  call_excerpt(call, call_text(call, 0)), (int)text_length(wanted), wanted.at);
+}
+
+static void *make_zone(Text name, GError **error)
+{
+    GTimeZone *zone = zone_parse(name);
+    if (!zone)
+        fail(error, WEIR_ERROR_DATA, "there is no time zone '%.*s'", (int)text_length(name), name.at);
+    return zone;
+}
+
+static void change_zone(Call *call, int64_t (*change)(GTimeZone *zone, int64_t micros))
+{
+    GTimeZone *zone = call_cached(call, 1, make_zone, (GDestroyNotify)g_time_zone_unref);
+    int64_t micros = ARGUMENT(call, 0, int64_t), margin = 2 * G_TIME_SPAN_DAY;
+    if (micros < INT64_MIN + margin || micros > INT64_MAX - margin)
+        call_fail(call, "a timestamp is out of range");
+    else if (zone)
+        RESULT(call, int64_t) = change(zone, micros);
+}
+
+static void from_utc(Call *call)
+{
+    change_zone(call, zone_from_utc);
+}
+
+static void to_utc(Call *call)
+{
+    change_zone(call, zone_to_utc);
+}
+
+static int month_number(const Civil *civil)
+{
+    return civil->year * 12 + civil->month;
+}
+
+static int seconds_into_month(const Civil *civil)
+{
+    return ((civil->day * 24 + civil->hour) * 60 + civil->minute) * 60 + civil->second;
+}
+
+static void months_between(Call *call)
+{
+    enum { SECONDS_IN_LONG_MONTH = 31 * 24 * 3600 };
+    Civil end = civil_from_micros(ARGUMENT(call, 0, int64_t)),
+          start = civil_from_micros(ARGUMENT(call, 1, int64_t));
+    double months = month_number(&end) - month_number(&start);
+    bool both_last =
+        end.day == days_in_month(end.year, end.month) && start.day == days_in_month(start.year, start.month);
+    if (end.day != start.day && !both_last)
+        months += (double)(seconds_into_month(&end) - seconds_into_month(&start)) / SECONDS_IN_LONG_MONTH;
+    RESULT(call, double) = ARGUMENT(call, 2, bool) ? floor(months * 1e8 + 0.5) / 1e8 : months;
+}
+
+static void whole_months(Call *call)
+{
+    Civil start = civil_from_micros(ARGUMENT(call, 0, int64_t)),
+          end = civil_from_micros(ARGUMENT(call, 1, int64_t));
+    int months = month_number(&end) - month_number(&start);
+    int64_t lead = (seconds_into_month(&end) - seconds_into_month(&start)) * G_TIME_SPAN_SECOND +
+                   end.microsecond - start.microsecond;
+    RESULT(call, int64_t) = months - (months > 0 && lead < 0) + (months < 0 && lead > 0);
+}
+
+const Scalar time_scalars[] = {
+    {"weir_time_format", "Ts>s", format},
+    {"weir_time_parse", "ssb>T", parse},
+    {"weir_from_utc", "Ts>T", from_utc},
+    {"weir_to_utc", "Ts>T", to_utc},
+    {"weir_months_between", "TTb>d", months_between},
+    {"weir_whole_months", "TT>l", whole_months},
+    {NULL},
+};
