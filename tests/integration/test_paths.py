@@ -23,7 +23,7 @@ def outside(tmp_path):
 def assert_denied(pipeline, table="numbers"):
     update = pipeline.wait(pipeline.start())
     assert update["state"] == "FAILED"
-    assert "allow" in update["errors"][0] or "Weir's own" in update["errors"][0]
+    assert "allow" in update["errors"][0] or "Weir's data folder" in update["errors"][0]
     assert not pipeline.daemon.has_table(table)
     said = json.dumps([update, pipeline.daemon.events(pipeline)])
     assert str(SECRET) not in said
