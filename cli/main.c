@@ -16,6 +16,7 @@ static const Command commands[] = {
     {"validate", command_validate, "Check a pipeline without running it"},
     {"explain", command_explain, "Show how each table will be kept up to date"},
     {"sql", command_sql, "Query tables"},
+    {"worker", command_worker},
     {0},
 };
 
