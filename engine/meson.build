@@ -10,7 +10,6 @@ sources += files(
   'files/json_lines.c',
   'files/lines.c',
   'files/moment.c',
-  'files/number.c',
   'files/piece_reader.c',
   'files/slot.c',
   'files/text.c',

@@ -102,7 +102,7 @@ static bool read_first_record(Reader *reader, int64_t *offset, GError **error)
         *offset = lines_offset(reader->lines);
         if (!lines_next(reader->lines, &line, error))
             return false;
-        if (!line.start)
+        if (!line.at)
             break;
         if (number >= reader->options->skip_rows &&
             !csv_record_read(reader->record, line, reader->lines, error))
@@ -142,7 +142,7 @@ static bool store(const Reader *reader, Slot *column, idx_t index, guint field, 
     }
     if (slot_parse(column, index, value))
         return true;
-    g_autofree char *quoted = g_strdup_printf("\"%.*s\"", (int)text_length(text), text.start);
+    g_autofree char *quoted = g_strdup_printf("\"%.*s\"", (int)text_length(text), text.at);
     return slot_refuse(column, text_of(quoted), NULL, error);
 }
 

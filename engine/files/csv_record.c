@@ -25,7 +25,7 @@ static bool fail_quoting(const CsvRecord *record, const char *problem, GError **
 
 static bool add_line(CsvRecord *record, Text line, GError **error)
 {
-    g_string_append_len(record->bytes, line.start, (gssize)text_length(line));
+    g_string_append_len(record->bytes, line.at, (gssize)text_length(line));
     return text_check_encoding(line, error);
 }
 
@@ -40,7 +40,7 @@ static bool continue_on_next_line(CsvRecord *record, Lines *lines, GError **erro
     Text line;
     if (!lines_next(lines, &line, error))
         return false;
-    if (!line.start)
+    if (!line.at)
         return fail_quoting(record, "a quote is not closed before the end of the file", error);
     g_string_append_c(record->bytes, '\n');
     return add_line(record, line, error);
@@ -89,7 +89,7 @@ static bool read_field(CsvRecord *record, guint *at, CsvField *field, Lines *lin
     if (options->trim_start)
         text = text_trim_start(text);
     if (options->quote && text_take(&text, options->quote)) {
-        *at = text.start - record->bytes->str;
+        *at = text.at - record->bytes->str;
         if (!read_quoted(record, at, field, lines, error))
             return false;
         text = up_to_separator(record, *at);
@@ -98,7 +98,7 @@ static bool read_field(CsvRecord *record, guint *at, CsvField *field, Lines *lin
                 record, "text follows a closing quote: check the separator (sep) and the quotes", error);
     } else {
         const char *end = options->trim_end ? text_trim_end(text).end : text.end;
-        *field = (CsvField){text.start - record->bytes->str, end - record->bytes->str};
+        *field = (CsvField){text.at - record->bytes->str, end - record->bytes->str};
     }
     *at = text.end - record->bytes->str;
     return *text.end != '\r' ||
@@ -120,7 +120,7 @@ bool csv_record_read(CsvRecord *record, Text line, Lines *lines, GError **error)
     g_string_truncate(record->bytes, 0);
     record->count = 0;
     record->has_escaped_quote = false;
-    if (!text_length(line) || (options->comment && *line.start == options->comment))
+    if (!text_length(line) || (options->comment && *line.at == options->comment))
         return true;
     if (!add_line(record, line, error))
         return false;

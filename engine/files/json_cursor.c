@@ -1,7 +1,6 @@
 #include "engine/files/json_cursor.h"
 
 #include "base/error.h"
-#include "engine/files/number.h"
 
 enum { MAX_DEPTH = 500 };
 
@@ -16,7 +15,7 @@ bool json_fail_expecting(JsonCursor *cursor, const char *expected)
             expected);
     g_autofree char *found = text_excerpt((Text){cursor->at, cursor->line.end});
     return fail(cursor->error, WEIR_ERROR_DATA, "malformed JSON at column %ld: expected %s, but found: %s",
-                g_utf8_pointer_to_offset(cursor->line.start, cursor->at) + 1, expected, found);
+                g_utf8_pointer_to_offset(cursor->line.at, cursor->at) + 1, expected, found);
 }
 
 bool json_close(JsonCursor *cursor, char bracket)
@@ -71,7 +70,7 @@ static inline bool scan_string(JsonCursor *cursor, Text *inside, bool *has_escap
 static bool unescape(JsonCursor *cursor, Text *text)
 {
     GString *out = g_string_truncate(cursor->unescaped, 0);
-    const char *at = text->start;
+    const char *at = text->at;
     for (const char *escape; (escape = memchr(at, '\\', text->end - at));) {
         g_string_append_len(out, at, escape - at);
         int32_t code = escape[1] == 'u' ? code_unit(escape) : short_escape(escape[1]);
@@ -98,36 +97,35 @@ bool json_read_string(JsonCursor *cursor, Text *text)
 static bool take_number(Text *rest)
 {
     text_take(rest, '-');
-    if (!text_take(rest, '0') && !text_length(text_take_digits(rest)))
+    if (!text_take(rest, '0') && !text_length(text_take_all_digits(rest)))
         return false;
-    if (text_take(rest, '.') && !text_length(text_take_digits(rest)))
+    if (text_take(rest, '.') && !text_length(text_take_all_digits(rest)))
         return false;
     if (!text_take(rest, 'e') && !text_take(rest, 'E'))
         return true;
     if (!text_take(rest, '+'))
         text_take(rest, '-');
-    return text_length(text_take_digits(rest)) > 0;
+    return text_length(text_take_all_digits(rest)) > 0;
 }
 
 static bool take_word(Text *rest)
 {
-    Text word = {rest->start, rest->start + (*rest->start == '-' || *rest->start == '+')};
+    Text word = {rest->at, rest->at + (*rest->at == '-' || *rest->at == '+')};
     while (g_ascii_isalpha(*word.end))
         word.end++;
-    rest->start = word.end;
-    double special = 0;
+    rest->at = word.end;
     return text_is(word, "null") || text_is(word, "true") || text_is(word, "false") ||
-           number_read_special(word, &special);
+           text_is_special_number(word);
 }
 
 bool json_read_bare(JsonCursor *cursor, Text *text)
 {
     Text rest = {cursor->at, cursor->line.end};
-    bool is_number = is_digit(rest.start[*rest.start == '-']);
-    if (!(is_number ? take_number(&rest) : take_word(&rest)) || is_digit(*rest.start))
+    bool is_number = is_digit(rest.at[*rest.at == '-']);
+    if (!(is_number ? take_number(&rest) : take_word(&rest)) || is_digit(*rest.at))
         return json_fail_expecting(cursor, "a value");
-    *text = (Text){cursor->at, rest.start};
-    cursor->at = rest.start;
+    *text = (Text){cursor->at, rest.at};
+    cursor->at = rest.at;
     return true;
 }
 
@@ -163,7 +161,7 @@ static bool skip(JsonCursor *cursor, int depth)
 bool json_skip_value(JsonCursor *cursor, Text *written)
 {
     json_peek(cursor);
-    written->start = cursor->at;
+    written->at = cursor->at;
     bool valid = skip(cursor, 0);
     written->end = cursor->at;
     return valid;

@@ -4,7 +4,7 @@
 #include "engine/files/format.h"
 #include "engine/files/json_cursor.h"
 #include "engine/files/moment.h"
-#include "engine/files/number.h"
+#include "sql/values/number.h"
 
 /* A slot, and what the object at hand has for it. */
 typedef struct Member Member;
@@ -58,7 +58,7 @@ static inline bool take_usual_key(JsonCursor *cursor, const Member *field)
 {
     size_t length = text_length(field->usual_key);
     bool found = json_peek(cursor) == '"' && length <= (size_t)(cursor->line.end - cursor->at) &&
-                 memcmp(cursor->at, field->usual_key.start, length) == 0;
+                 memcmp(cursor->at, field->usual_key.at, length) == 0;
     cursor->at += found ? length : 0;
     return found;
 }
@@ -202,7 +202,7 @@ static bool read_nested(JsonCursor *cursor, Member *member, idx_t index)
 static bool store_base64(Slot *slot, idx_t index, Text text)
 {
     /* GLib's decoder passes over what is not Base64, so the bytes must encode to the text again. */
-    g_autofree char *given = g_strndup(text.start, text_length(text));
+    g_autofree char *given = g_strndup(text.at, text_length(text));
     gsize length = 0;
     g_autofree char *bytes = (char *)g_base64_decode(given, &length);
     g_autofree char *again = g_base64_encode((guchar *)bytes, length);
@@ -212,7 +212,6 @@ static bool store_base64(Slot *slot, idx_t index, Text text)
 
 static bool store_string(Slot *slot, idx_t index, Text text)
 {
-    double special = 0;
     switch (slot->type->kind) {
     case TYPE_STRING:
         slot_set_bytes(slot, index, text);
@@ -221,7 +220,7 @@ static bool store_string(Slot *slot, idx_t index, Text text)
         return store_base64(slot, index, text);
     case TYPE_FLOAT:
     case TYPE_DOUBLE:
-        return number_read_special(text, &special) && slot_parse(slot, index, text);
+        return text_is_special_number(text) && slot_parse(slot, index, text);
     case TYPE_DECIMAL:
     case TYPE_DATE:
     case TYPE_TIMESTAMP:
@@ -249,7 +248,7 @@ static bool read_quoted(JsonCursor *cursor, Slot *slot, idx_t index)
 static bool store_epoch_seconds(Slot *slot, idx_t index, Text text, GError **error)
 {
     int64_t seconds = 0;
-    if (!number_read_integer(text, INT64_MAX, &seconds) || !moment_holds_seconds(seconds))
+    if (!integer_parse(text, INT64_MAX, &seconds) || !moment_holds_seconds(seconds))
         return slot_refuse(slot, text, "a number must be whole seconds since 1970, before the year 10000",
                            error);
     ((int64_t *)slot->values)[index] = seconds * G_USEC_PER_SEC;
@@ -309,7 +308,7 @@ static bool read_line(void *state, Text line, idx_t index, bool *is_row, GError 
 {
     Reader *reader = state;
     JsonCursor *cursor = &reader->cursor;
-    *cursor = (JsonCursor){line, line.start, cursor->unescaped, error};
+    *cursor = (JsonCursor){line, line.at, cursor->unescaped, error};
     if (json_peek(cursor) == '[')
         return fail(
             error, WEIR_ERROR_DATA,

@@ -135,10 +135,10 @@ static bool check_file_start(Text *line, GError **error)
         {"PK\x03\x04", "a ZIP archive or a workbook, not text"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        if (strncmp(line->start, others[i].start, strlen(others[i].start)) == 0)
+        if (strncmp(line->at, others[i].start, strlen(others[i].start)) == 0)
             return fail(error, WEIR_ERROR_DATA, "the file is %s", others[i].kind);
-    if (strncmp(line->start, "\xEF\xBB\xBF", 3) == 0)
-        line->start += 3;
+    if (strncmp(line->at, "\xEF\xBB\xBF", 3) == 0)
+        line->at += 3;
     return true;
 }
 
@@ -198,7 +198,7 @@ int64_t lines_number_at(const SourceFile *file, int64_t offset)
 {
     g_autoptr(Lines) lines = lines_open(file, NULL);
     int64_t number = 1;
-    for (Text line; lines && lines_next(lines, &line, NULL) && line.start && lines_offset(lines) <= offset;)
+    for (Text line; lines && lines_next(lines, &line, NULL) && line.at && lines_offset(lines) <= offset;)
         number++;
     return number;
 }

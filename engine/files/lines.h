@@ -24,7 +24,7 @@ bool lines_move_to(Lines *lines, int64_t offset, GError **error);
 bool lines_narrow(Lines *lines, int64_t start, int64_t end, GError **error);
 
 /* The next line, without its LF or CRLF but followed by a NUL, and valid until the next call. After the last,
- * its `start` is NULL. */
+ * its `at` is NULL. */
 bool lines_next(Lines *lines, Text *line, GError **error);
 
 /* Where the next line starts, in bytes of text. */

@@ -1,36 +1,30 @@
 #include "engine/files/moment.h"
 
+#include "sql/values/calendar.h"
+
 enum { MAX_ZONE_MINUTES = 18 * 60, FRACTION_DIGITS = 6 };
 
 static inline bool take_number(Text *text, int fewest_digits, int most_digits, int largest, int *value)
 {
-    int count = 0, number = 0;
-    for (; count < most_digits && text->start < text->end && is_digit(*text->start); count++)
-        number = number * 10 + (*text->start++ - '0');
-    *value = number;
-    return count >= fewest_digits && number <= largest;
+    return text_take_digits(text, most_digits, value) >= fewest_digits && *value <= largest;
 }
 
 static bool take_date(Text *text, int32_t *days)
 {
-    static const int before_month[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
-    enum { DAYS_BEFORE_1970 = 719162 };
-    int year = 0, month = 0, day = 0;
-    if (!take_number(text, 4, 4, 9999, &year) || !text_take(text, '-') ||
-        !take_number(text, 1, 2, 12, &month) || !text_take(text, '-') || !take_number(text, 1, 2, 31, &day) ||
-        !year || !month || !day)
+    Civil date = {0};
+    if (!take_number(text, 4, 4, 9999, &date.year) || !text_take(text, '-') ||
+        !take_number(text, 1, 2, 12, &date.month) || !text_take(text, '-') ||
+        !take_number(text, 1, 2, 31, &date.day) || !date.year || !date.month || !date.day)
         return false;
-    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    int day_of_year = before_month[month - 1] + (leap && month > 2) + day, years = year - 1;
-    *days = years * 365 + years / 4 - years / 100 + years / 400 + day_of_year - 1 - DAYS_BEFORE_1970;
-    return day_of_year <= before_month[month] + (leap && month >= 2);
+    *days = (int32_t)civil_to_days(&date);
+    return date.day <= days_in_month(date.year, date.month);
 }
 
 static bool take_fraction(Text *text, int64_t *us)
 {
-    Text digits = text_take_digits(text);
+    Text digits = text_take_all_digits(text);
     for (size_t i = 0; i < FRACTION_DIGITS; i++)
-        *us = *us * 10 + (i < text_length(digits) ? digits.start[i] - '0' : 0);
+        *us = *us * 10 + (i < text_length(digits) ? digits.at[i] - '0' : 0);
     return text_length(digits) > 0;
 }
 
@@ -65,7 +59,7 @@ static bool read_zone(Text text, int64_t *zone_us)
     if (text_is(text, "Z"))
         return true;
     text_take(&text, ' ');
-    Text name = {text.start, text.start + MIN(text_length(text), 3)};
+    Text name = {text.at, text.at + MIN(text_length(text), 3)};
     if (!text_is(name, "UTC") && !text_is(name, "GMT"))
         return read_offset(text, zone_us);
     return name.end == text.end || read_offset((Text){name.end, text.end}, zone_us);

@@ -3,9 +3,8 @@
 
 #include "engine/files/text.h"
 
-#define US_PER_DAY (INT64_C(86400) * G_USEC_PER_SEC)
-
-/* A date, with or without a time and a zone. */
+/* A date, with or without a time and a zone. Files are read more strictly than by a cast, which takes "2026"
+ * for a date and "10:30" for a time of today. */
 typedef struct {
     int32_t days;    /* since 1970-01-01 */
     int64_t time_us; /* since midnight */

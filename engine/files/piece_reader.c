@@ -122,8 +122,8 @@ static bool read_rows(PieceReader *reader, idx_t *count, GError **error)
         bool is_row = false;
         reader->record_offset = lines_offset(reader->lines);
         if (!lines_next(reader->lines, &line, error) ||
-            !(line.start ? reader->format->read(reader->format_reader, line, *count, &is_row, error)
-                         : close_piece(reader, error)))
+            !(line.at ? reader->format->read(reader->format_reader, line, *count, &is_row, error)
+                      : close_piece(reader, error)))
             return false;
         *count += is_row;
         bytes += is_row ? lines_offset(reader->lines) - reader->record_offset : 0;

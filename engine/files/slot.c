@@ -1,8 +1,10 @@
 #include "engine/files/slot.h"
 
+#include <math.h>
+
 #include "base/error.h"
 #include "engine/files/moment.h"
-#include "engine/files/number.h"
+#include "sql/values/number.h"
 
 static void init_slot(Arena *arena, Slot *slot, const Type *type, const char *path)
 {
@@ -104,12 +106,12 @@ Slot *slot_find(const Slot *slot, Text name)
 {
     char lower[64];
     size_t length = text_length(name), done = 0;
-    if (memchr(name.start, '\0', length))
+    if (memchr(name.at, '\0', length))
         return NULL;
-    for (; done < length && done < sizeof lower - 1 && !(name.start[done] & 0x80); done++)
-        lower[done] = g_ascii_tolower(name.start[done]);
+    for (; done < length && done < sizeof lower - 1 && !(name.at[done] & 0x80); done++)
+        lower[done] = g_ascii_tolower(name.at[done]);
     lower[done] = '\0';
-    g_autofree char *general = done < length ? g_utf8_strdown(name.start, (gssize)length) : NULL;
+    g_autofree char *general = done < length ? g_utf8_strdown(name.at, (gssize)length) : NULL;
     return g_hash_table_lookup(slot->by_name, general ? general : lower);
 }
 
@@ -156,11 +158,11 @@ void slot_set_bytes(Slot *slot, idx_t index, Text bytes)
     duckdb_string_t *value = (duckdb_string_t *)slot->values + index;
     size_t length = text_length(bytes);
     if (length > sizeof value->value.inlined.inlined) {
-        duckdb_vector_assign_string_element_len(slot->vector, index, bytes.start, length);
+        duckdb_vector_assign_string_element_len(slot->vector, index, bytes.at, length);
         return;
     }
     *value = (duckdb_string_t){.value.inlined.length = length};
-    memcpy(value->value.inlined.inlined, bytes.start, length);
+    memcpy(value->value.inlined.inlined, bytes.at, length);
 }
 
 static size_t integer_bytes(const Type *type)
@@ -170,7 +172,7 @@ static size_t integer_bytes(const Type *type)
     return type->precision <= 4 ? 2 : type->precision <= 9 ? 4 : type->precision <= 18 ? 8 : 16;
 }
 
-static inline void store_integer(Slot *slot, idx_t index, size_t bytes, __int128 value)
+static inline void store_integer(Slot *slot, idx_t index, size_t bytes, Int128 value)
 {
     if (bytes == 8)
         ((int64_t *)slot->values)[index] = (int64_t)value;
@@ -186,25 +188,44 @@ static inline void store_integer(Slot *slot, idx_t index, size_t bytes, __int128
 
 static bool parse_integer(Slot *slot, idx_t index, Text text)
 {
-    size_t bytes = integer_bytes(slot->type);
     int64_t value = 0;
-    bool fits = number_read_integer(text, INT64_MAX >> (64 - 8 * bytes), &value);
-    store_integer(slot, index, bytes, value);
+    bool fits = integer_parse(text, integer_max(slot->type->kind), &value);
+    store_integer(slot, index, integer_bytes(slot->type), value);
     return fits;
 }
 
 static bool parse_decimal(Slot *slot, idx_t index, Text text)
 {
-    __int128 value = 0;
-    bool fits = number_read_decimal(text, slot->type->precision, slot->type->scale, &value);
+    Int128 value = 0;
+    Numeral numeral;
+    bool fits = numeral_parse(text, &numeral) &&
+                numeral_to_decimal(&numeral, slot->type->precision, slot->type->scale, &value);
     store_integer(slot, index, integer_bytes(slot->type), value);
     return fits;
+}
+
+/* Stricter than a cast, which takes 5d and 0x1p3, and makes 1e999 an infinity. */
+static bool read_floating(Text text, bool is_float, double *value)
+{
+    enum { EXACT_FLOAT_DIGITS = 7, EXACT_DOUBLE_DIGITS = 15 };
+    Numeral numeral;
+    if (!numeral_parse(text, &numeral))
+        return text_is_special_number(text) && floating_parse(text, is_float, value);
+    int exact_digits = is_float ? EXACT_FLOAT_DIGITS : EXACT_DOUBLE_DIGITS, scale = -numeral.exponent;
+    Int128 digits = 0;
+    if (scale < 0 || scale > exact_digits || !numeral_to_decimal(&numeral, exact_digits, scale, &digits) ||
+        !digits)
+        return floating_parse(text, is_float, value) && isfinite(*value);
+    /* Both numbers are exact, so one division rounds correctly. */
+    double dividend = (double)(int64_t)digits, divisor = (double)(int64_t)power_of_ten(scale);
+    *value = is_float ? (float)dividend / (float)divisor : dividend / divisor;
+    return true;
 }
 
 static bool parse_floating(Slot *slot, idx_t index, Text text)
 {
     double value = 0;
-    bool is_float = slot->type->kind == TYPE_FLOAT, fits = number_read_floating(text, is_float, &value);
+    bool is_float = slot->type->kind == TYPE_FLOAT, fits = read_floating(text, is_float, &value);
     if (is_float)
         ((float *)slot->values)[index] = (float)value;
     else
@@ -220,7 +241,7 @@ static bool parse_moment(Slot *slot, idx_t index, Text text)
     if (slot->type->kind == TYPE_DATE)
         ((int32_t *)slot->values)[index] = moment.days;
     else
-        ((int64_t *)slot->values)[index] = moment.days * US_PER_DAY + moment.time_us - moment.zone_us;
+        ((int64_t *)slot->values)[index] = moment.days * G_TIME_SPAN_DAY + moment.time_us - moment.zone_us;
     return true;
 }
 

@@ -4,9 +4,16 @@
 
 enum { EXCERPT_BYTES = 100 };
 
+bool text_is_special_number(Text text)
+{
+    if (!text_take(&text, '+'))
+        text_take(&text, '-');
+    return text_is_word(text, "NaN") || text_is_word(text, "Inf") || text_is_word(text, "Infinity");
+}
+
 char *text_excerpt(Text text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text.start, (gssize)MIN(text_length(text), EXCERPT_BYTES));
+    g_autofree char *valid = g_utf8_make_valid(text.at, (gssize)MIN(text_length(text), EXCERPT_BYTES));
     GString *shown = g_string_new(NULL);
     for (const char *c = valid; *c; c++)
         if (*c == '\t')
@@ -24,8 +31,8 @@ char *text_excerpt(Text text)
 static Text skip_ascii(Text text)
 {
     const guint64 ones = 0x0101010101010101, high_bits = ones << 7;
-    for (guint64 word; text_length(text) >= sizeof word; text.start += sizeof word) {
-        memcpy(&word, text.start, sizeof word);
+    for (guint64 word; text_length(text) >= sizeof word; text.at += sizeof word) {
+        memcpy(&word, text.at, sizeof word);
         if ((word | (word - ones)) & high_bits)
             break;
     }
@@ -36,7 +43,7 @@ bool text_check_encoding(Text text, GError **error)
 {
     text = skip_ascii(text);
     const char *invalid = NULL;
-    return g_utf8_validate_len(text.start, text_length(text), &invalid) ||
+    return g_utf8_validate_len(text.at, text_length(text), &invalid) ||
            fail(error, WEIR_ERROR_DATA, "the byte 0x%02X is not UTF-8 text: save the file as UTF-8",
                 (unsigned char)*invalid);
 }

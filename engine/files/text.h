@@ -1,40 +1,12 @@
 #pragma once
-#include <stdbool.h>
-
 #include "base/arena.h"
+#include "sql/values/text.h"
 
-/* Borrowed bytes, which need not end in a NUL. */
-typedef struct {
-    const char *start, *end;
-} Text;
-
-static inline size_t text_length(Text text)
-{
-    return text.end - text.start;
-}
-
-static inline Text text_of(const char *string)
-{
-    return (Text){string, string + strlen(string)};
-}
+/* What the readers of files need of Text beyond sql/values/text.h. */
 
 static inline bool text_is(Text text, const char *string)
 {
-    return text_length(text) == strlen(string) && memcmp(text.start, string, text_length(text)) == 0;
-}
-
-/* Ignores the case of ASCII letters. */
-static inline bool text_is_word(Text text, const char *word)
-{
-    return text_length(text) == strlen(word) && g_ascii_strncasecmp(text.start, word, text_length(text)) == 0;
-}
-
-/* Moves past the first character if it is `c`. */
-static inline bool text_take(Text *text, char c)
-{
-    bool found = text->start < text->end && *text->start == c;
-    text->start += found;
-    return found;
+    return text_length(text) == strlen(string) && memcmp(text.at, string, text_length(text)) == 0;
 }
 
 static inline bool is_digit(char c)
@@ -43,12 +15,12 @@ static inline bool is_digit(char c)
 }
 
 /* Moves past the digits at the start, and returns them. */
-static inline Text text_take_digits(Text *text)
+static inline Text text_take_all_digits(Text *text)
 {
-    const char *start = text->start, *end = start;
+    const char *start = text->at, *end = start;
     while (end < text->end && is_digit(*end))
         end++;
-    text->start = end;
+    text->at = end;
     return (Text){start, end};
 }
 
@@ -59,14 +31,14 @@ static inline bool is_blank(char c)
 
 static inline Text text_trim_start(Text text)
 {
-    while (text.start < text.end && is_blank(*text.start))
-        text.start++;
+    while (text.at < text.end && is_blank(*text.at))
+        text.at++;
     return text;
 }
 
 static inline Text text_trim_end(Text text)
 {
-    while (text.start < text.end && is_blank(text.end[-1]))
+    while (text.at < text.end && is_blank(text.end[-1]))
         text.end--;
     return text;
 }
@@ -75,6 +47,9 @@ static inline Text text_trim(Text text)
 {
     return text_trim_end(text_trim_start(text));
 }
+
+/* Whether it is NaN or an infinity. */
+bool text_is_special_number(Text text);
 
 /* The start of `text`, fit for a message, for g_free. */
 char *text_excerpt(Text text);

@@ -261,7 +261,7 @@ START_TEST(streams_may_be_aggregated_joined_and_united)
         "SELECT DISTINCT * FROM STREAM(events)",
         "SELECT a.id FROM events a RIGHT JOIN STREAM(events) b ON a.id = b.id",
         "SELECT a.id FROM STREAM(events) a LEFT JOIN (SELECT * FROM events LIMIT 1) b ON a.id = b.id",
-        "SELECT * FROM STREAM(events) UNION ALL SELECT * FROM STREAM " FILES,
+        "SELECT * FROM STREAM(events) UNION ALL SELECT * FROM STREAM shop.sales.orders",
         "SELECT * FROM STREAM(events) WHERE id IN (SELECT id FROM events)",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++)

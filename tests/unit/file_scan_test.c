@@ -123,9 +123,9 @@ START_TEST(json_values_are_exact_or_refused)
         {"DECIMAL(4,2)", "99.995", UNFIT},
         {"DECIMAL(9,2)", "\"1.5e2\"", "150.00"},
         {"DECIMAL(18,2)", "5e-3", "0.01"},
-        {"DECIMAL(18,2)", "0e2000000000", "0.00"},
-        {"DECIMAL(18,2)", "1e-2000000000", "0.00"},
-        {"DECIMAL(18,2)", "1e2000000000", UNFIT},
+        {"DECIMAL(18,2)", "0e999999999", "0.00"},
+        {"DECIMAL(18,2)", "1e-999999999", "0.00"},
+        {"DECIMAL(18,2)", "1e999999999", UNFIT},
         {"DECIMAL(9,2)", "\"1,5\"", UNFIT},
         {"BOOLEAN", "false", "false"},
         {"BOOLEAN", "1", UNFIT},
@@ -239,6 +239,8 @@ START_TEST(csv_fields_find_their_columns)
     check_file("csv header=false", "a STRING", "a", "a");
     check_file("csv", "b BOOLEAN, d DOUBLE, t TIMESTAMP", "TRUE,.5,2026-01-01 00:00:00+01",
                "true|0.5|2025-12-31 23:00:00");
+    check_file("csv", "d DOUBLE", "5d", "!does not fit");
+    check_file("csv", "d DOUBLE", "-0.0", "-0.0");
     check_file("csv sep=;", "d DOUBLE", "1,5", "!\"1,5\" does not fit");
 }
 END_TEST
