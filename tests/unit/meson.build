@@ -7,6 +7,8 @@ foreach name : [
   'budget',
   'scheduler',
   'update',
+  'builder',
+  'file_scan',
   'listing',
 ]
   program = executable(name + '_test', name + '_test.c', link_with: runner, dependencies: [core, check])
