@@ -204,7 +204,6 @@ char *builder_stamp(const cJSON *spec, const Access *access, GError **error)
     }
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree char *spec_text = json_print(spec);
-    fingerprint_add(digest, WEIR_VERSION);
     fingerprint_add(digest, spec_text);
     FOR_EACH (char, path, paths) {
         const char *text = source_files_read(arena, path, error);
