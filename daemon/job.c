@@ -83,9 +83,10 @@ void job_send(Job *job)
     job->worker = pool_run(job->daemon->pool, job->work.lane, job->request, job);
 }
 
-void job_take_progress(void *job, double progress)
+void job_take_progress(void *context, double progress)
 {
-    ((Job *)job)->progress = progress;
+    Job *job = context;
+    job->progress = MAX(job->progress, progress);
 }
 
 static void end_attempt(Job *job, const AttemptEnd *end)

@@ -36,7 +36,7 @@ struct Job {
     Worker *worker; /* while it runs */
     int64_t started_ms;
     int64_t attempt_id;
-    double progress; /* as the worker last said in this try */
+    double progress; /* of the whole flow: the most that the worker has claimed in this try */
     int retries;     /* these three count from the last commit */
     int splits;
     int conflicts;
@@ -63,4 +63,4 @@ cJSON *job_build_errors(const JobNews *news);
 void job_start(Job *job);
 void job_send(Job *job);
 void job_take_reply(void *context, cJSON *reply);
-void job_take_progress(void *job, double progress);
+void job_take_progress(void *context, double progress);
