@@ -61,9 +61,9 @@ static bool set_flag(const Setting *setting, GError **error)
     return is(setting, "true") || is(setting, "false") || refuse(setting, "true or false", error);
 }
 
-static bool set_header(const Setting *setting, GError **error)
+static bool set_choice(const Setting *setting, GError **error)
 {
-    *(CsvHeader *)setting->target = is(setting, "true") ? HEADER_PRESENT : HEADER_ABSENT;
+    *(Choice *)setting->target = is(setting, "true") ? CHOICE_ON : CHOICE_OFF;
     return is(setting, "true") || is(setting, "false") || refuse(setting, "true or false", error);
 }
 
@@ -158,7 +158,7 @@ static const Option options[] = {
     {"pathGlobFilter", "fileNamePattern", ANY_FORMAT, set_patterns, AT(name_patterns)},
     {"maxFilesPerTrigger", NULL, ANY_FORMAT, set_limit, AT(max_files_per_slice), .streams_only = true},
     {"maxBytesPerTrigger", NULL, ANY_FORMAT, set_size, AT(max_bytes_per_slice), .streams_only = true},
-    {"header", NULL, CSV, set_header, AT(csv.header)},
+    {"header", NULL, CSV, set_choice, AT(csv.header)},
     {"enforceSchema", NULL, CSV, set_flag, AT(csv.by_position)},
     {"sep", "delimiter", CSV, set_separator, AT(csv.separator)},
     {"quote", NULL, CSV, set_character, AT(csv.quote)},
@@ -167,7 +167,7 @@ static const Option options[] = {
     {"nullValue", NULL, CSV, set_text, AT(csv.null_value)},
     {"multiLine", NULL, CSV, set_flag, AT(csv.multi_line)},
     {"skipRows", NULL, CSV, set_count, AT(csv.skip_rows)},
-    {"ignoreLeadingWhiteSpace", NULL, CSV, set_flag, AT(csv.trim_start)},
+    {"ignoreLeadingWhiteSpace", NULL, CSV, set_choice, AT(csv.trim_start)},
     {"ignoreTrailingWhiteSpace", NULL, CSV, set_flag, AT(csv.trim_end)},
     {"multiLine", NULL, JSON, set_fixed, .only_value = "false"},
     {"inferSchema", NULL, CSV, set_fixed, .only_value = "false"},

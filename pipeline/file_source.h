@@ -4,12 +4,13 @@
 
 typedef enum { FORMAT_JSON, FORMAT_CSV } FileFormat;
 
-typedef enum { HEADER_UNSTATED, HEADER_ABSENT, HEADER_PRESENT } CsvHeader;
+/* An option that is off by default, but must be stated if a file looks as if it needs it. */
+typedef enum { CHOICE_UNSTATED, CHOICE_OFF, CHOICE_ON } Choice;
 
 typedef struct {
-    CsvHeader header;
+    Choice header, trim_start;
     bool by_position; /* enforceSchema: the header's names do not count */
-    bool multi_line, trim_start, trim_end;
+    bool multi_line, trim_end;
     const char *separator, *null_value;
     char quote, escape, comment; /* 0: none */
     int64_t skip_rows;

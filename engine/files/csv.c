@@ -85,6 +85,23 @@ static bool match_header(Reader *reader, GError **error)
     return true;
 }
 
+/* Under a header like "id, name", every string would start with a space that is probably not meant. */
+static bool check_padding(const Reader *reader, GError **error)
+{
+    const CsvRecord *header = reader->record;
+    if (reader->options->trim_start != CHOICE_UNSTATED || header->count < 2)
+        return true;
+    for (guint i = 1; i < header->count; i++) {
+        Text name = csv_record_field(header, i);
+        if (header->fields[i].quoted || !text_take(&name, ' '))
+            return true;
+    }
+    return fail(
+        error, WEIR_ERROR_DATA,
+        "the header has a space after each separator: set ignoreLeadingWhiteSpace => true to drop such "
+        "spaces from the values, or false to keep them");
+}
+
 static bool looks_like_header(const Reader *reader)
 {
     guint named = 0, count = reader->record->count;
@@ -121,9 +138,9 @@ static bool begin(void *state, Lines *lines, int64_t *offset, GError **error)
         reader->field_of_column[i] = (int)i;
     if (!read_first_record(reader, offset, error))
         return false;
-    if (options->header == HEADER_PRESENT)
-        return options->by_position || match_header(reader, error);
-    if (options->header == HEADER_UNSTATED && looks_like_header(reader))
+    if (options->header == CHOICE_ON)
+        return check_padding(reader, error) && (options->by_position || match_header(reader, error));
+    if (options->header == CHOICE_UNSTATED && looks_like_header(reader))
         return fail(error, WEIR_ERROR_DATA,
                     "the line looks like a header: set header => true, or header => false if it is data");
     return lines_move_to(lines, *offset, error);
@@ -156,7 +173,7 @@ static bool read_record(void *state, Text line, idx_t index, bool *is_row, GErro
         return true;
     guint count = reader->record->count;
     if (count != reader->field_count) {
-        bool by_header = reader->options->header == HEADER_PRESENT && !reader->options->by_position;
+        bool by_header = reader->options->header == CHOICE_ON && !reader->options->by_position;
         return fail(error, WEIR_ERROR_DATA, "the record has %u field%s, but the %s has %u%s", count,
                     count == 1 ? "" : "s", by_header ? "header" : "schema", reader->field_count,
                     separator_advice(reader));

@@ -86,7 +86,7 @@ static bool read_field(CsvRecord *record, guint *at, CsvField *field, Lines *lin
 {
     const CsvOptions *options = record->options;
     Text text = up_to_separator(record, *at);
-    if (options->trim_start)
+    if (options->trim_start == CHOICE_ON)
         text = text_trim_start(text);
     if (options->quote && text_take(&text, options->quote)) {
         *at = text.at - record->bytes->str;
