@@ -15,6 +15,7 @@ struct Source {
     int first_line;
     const char *written, *text;
     GPtrArray *substitutions; /* Substitution, in order */
+    GPtrArray *line_breaks;   /* each one's place in `written` */
 };
 
 /* The length of the `${key}` that `text` starts with, or 0. */
@@ -68,7 +69,10 @@ const Source *source_new(Arena *arena, const char *path, int first_line, const c
         text += strlen("\xEF\xBB\xBF");
     Source *source = ARENA_NEW(arena, Source);
     const char *written = arena_own(arena, g_utf8_make_valid(text, -1), g_free);
-    *source = (Source){arena_strdup(arena, path), first_line, written, written, arena_list(arena)};
+    *source = (Source){arena_strdup(arena, path), first_line,       written, written,
+                       arena_list(arena),         arena_list(arena)};
+    for (const char *c = written; (c = strchr(c, '\n')); c++)
+        g_ptr_array_add(source->line_breaks, (char *)c);
     const char *invalid = NULL;
     if (!g_utf8_validate(text, -1, &invalid)) {
         fail_at(error, (Position){source, invalid - text}, "the text is not valid UTF-8");
@@ -82,18 +86,42 @@ const char *source_text(const Source *source)
     return source->text;
 }
 
+/* How many items at the start of `list` precede `place`. */
+static guint count_before(const GPtrArray *list, bool (*precedes)(const void *item, const void *place),
+                          const void *place)
+{
+    guint low = 0;
+    for (guint high = list->len; low < high;) {
+        guint middle = (low + high) / 2;
+        if (precedes(list->pdata[middle], place))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool substitution_precedes(const void *substitution, const void *offset)
+{
+    return ((const Substitution *)substitution)->start <= *(const size_t *)offset;
+}
+
+static bool line_break_precedes(const void *line_break, const void *place)
+{
+    return line_break < place;
+}
+
 /* A place inside a parameter's value maps to its `${`. */
 static const char *written_place(Position position)
 {
-    size_t offset = position.offset;
-    FOR_EACH (Substitution, substitution, position.source->substitutions) {
-        if (position.offset < substitution->start)
-            break;
-        offset = position.offset < substitution->end
-                     ? substitution->written_start
-                     : substitution->written_end + (position.offset - substitution->end);
-    }
-    return position.source->written + offset;
+    const Source *source = position.source;
+    guint count = count_before(source->substitutions, substitution_precedes, &position.offset);
+    if (!count)
+        return source->written + position.offset;
+    const Substitution *last = source->substitutions->pdata[count - 1];
+    return source->written + (position.offset < last->end
+                                  ? last->written_start
+                                  : last->written_end + (position.offset - last->end));
 }
 
 const char *position_path(Position position)
@@ -105,11 +133,8 @@ int position_line(Position position)
 {
     if (!position.source)
         return 0;
-    int line = position.source->first_line;
-    const char *place = written_place(position);
-    for (const char *c = position.source->written; (c = memchr(c, '\n', place - c)); c++)
-        line++;
-    return line;
+    return position.source->first_line +
+           (int)count_before(position.source->line_breaks, line_break_precedes, written_place(position));
 }
 
 static void append_excerpt(GString *out, const char *line, const char *place)
