@@ -228,7 +228,11 @@ cJSON *validate_pipeline(Request *request, GError **error)
     request_defer(request);
     step_begin(request->daemon);
     job_submit(request->daemon,
-               &(Job){{WORK_BUILD}, .request = build, .listener = on_validation_news, .owner = request},
+               &(Job){{WORK_BUILD},
+                      .request = build,
+                      .listener = on_validation_news,
+                      .owner = request,
+                      .max_retries = JOB_RETRIES_WHILE_WAITED_FOR},
                "build");
     /* If the step fails, the job's listener hears of it. */
     (void)step_end(request->daemon, NULL);

@@ -19,6 +19,9 @@ typedef struct {
     const GError *error; /* for RETRYING, FAILED and ABANDONED */
 } JobNews;
 
+/* For queries and validation. Even an idle worker may be dying as it gets a request. */
+enum { JOB_RETRIES_WHILE_WAITED_FOR = 1 };
+
 typedef void (*JobListener)(void *owner, const JobNews *news);
 
 struct Job {

@@ -68,8 +68,13 @@ Statement *statement_start(Daemon *daemon, const cJSON *query, GError **error)
     json_add_string(request, "kind", "query");
     json_add_string(request, "folder", statement->folder);
     step_begin(daemon);
-    statement->job = job_submit(
-        daemon, &(Job){{WORK_QUERY}, .request = request, .listener = on_news, .owner = statement}, "query");
+    statement->job = job_submit(daemon,
+                                &(Job){{WORK_QUERY},
+                                       .request = request,
+                                       .listener = on_news,
+                                       .owner = statement,
+                                       .max_retries = JOB_RETRIES_WHILE_WAITED_FOR},
+                                "query");
     /* If the step fails, so does the statement. */
     (void)step_end(daemon, NULL);
     return statement;
