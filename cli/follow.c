@@ -62,6 +62,8 @@ static int compare_labels(const void *one, const void *other, G_GNUC_UNUSED void
 static gboolean print_tally(void *label, void *value, G_GNUC_UNUSED void *unused)
 {
     const Tally *tally = value;
+    if (tally->passed + tally->failed == 0)
+        return false;
     g_autoptr(GString) passed = g_string_new(NULL), failed = g_string_new(NULL);
     append_count(passed, tally->passed);
     append_count(failed, tally->failed);
