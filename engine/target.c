@@ -6,7 +6,6 @@
 #include "engine/parquet.h"
 #include "engine/run.h"
 #include "plan/shape.h"
-#include "storage/metadata.h"
 
 /* Up to here a rewrite costs a few milliseconds, and spares readers the deletionVectors feature. */
 enum { SMALL_PART_ROWS = 20000 };
@@ -14,8 +13,8 @@ enum { SMALL_PART_ROWS = 20000 };
 Target *target_new(Job *job, const Table *table, GPtrArray *files, const cJSON *metadata)
 {
     Target *target = ARENA_NEW(job->arena, Target);
-    *target = (Target){job, table, files, arena_list(job->arena),
-                       .allows_vectors = metadata_settings(metadata).allows_vectors};
+    *target =
+        (Target){job, table, files, arena_list(job->arena), .vectors = metadata_settings(metadata).vectors};
     return target;
 }
 
@@ -179,9 +178,10 @@ bool part_settle(Part *part, GError **error)
     FOR_EACH (DataFile, file, files)
         if (file->vector.deleted_rows)
             g_ptr_array_add(marked, file);
-    if (marked->len && part->input->rows <= SMALL_PART_ROWS)
+    VectorUse vectors = part->target->vectors;
+    if (marked->len && part->input->rows <= SMALL_PART_ROWS && vectors != VECTORS_ALWAYS)
         return part_rewrite(part, files, error);
-    if (part->number || part->target->allows_vectors)
+    if (part->number || vectors != VECTORS_NEVER)
         return true;
     FOR_EACH (DataFile, file, marked)
         if (!part_rewrite(part, arena_list_of(job->arena, file, NULL), error))

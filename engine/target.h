@@ -1,6 +1,7 @@
 #pragma once
 #include "engine/store.h"
 #include "storage/commit.h"
+#include "storage/metadata.h"
 
 /* A job's changes to its table, from the first file written to the commit that it hands the daemon. */
 typedef struct {
@@ -9,7 +10,7 @@ typedef struct {
     GPtrArray *found; /* DataFile: all parts, as the job found them */
     GPtrArray *parts; /* Part */
     bool records_changes;
-    bool allows_vectors;
+    VectorUse vectors;
 } Target;
 
 /* One part of the table as the job has left it so far. Its Input reads that, and what the job changed. */

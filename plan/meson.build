@@ -9,4 +9,5 @@ sources += files(
   'refresh.c',
   'shape.c',
   'slice.c',
+  'window_tail.c',
 )

@@ -5,6 +5,7 @@
 #include "plan/narrow.h"
 #include "plan/normalise.h"
 #include "plan/shape.h"
+#include "plan/window_tail.h"
 #include "sql/function.h"
 
 /* Raise this when stored parts change their meaning but not their types: views are then built again. */
@@ -226,7 +227,8 @@ static Draft cut_aggregate(Plan *plan, const Rel *rel, Draft below)
 /* Whether each partition lies within one group of the open stage. */
 static bool partitions_within(const Stage *open, const GPtrArray *partition)
 {
-    FOR_EACH (Column, key, open->carried) {
+    for (guint i = 0; i < open->keys->len; i++) {
+        const Column *key = open->carried->pdata[i];
         bool found = false;
         FOR_EACH (Expr, part, partition)
             found = found || (part->kind == EXPR_COLUMN && part->column == key);
@@ -242,13 +244,22 @@ static Draft cut_window(Plan *plan, const Rel *rel, Draft below)
     const GPtrArray *partition = call->window->partition;
     if (list_length(partition) == 0)
         return recompute(plan, rel, below, (Draft){0}, cite_call(plan, call, "has no PARTITION BY"));
-    if (is_open_as(below, STAGE_KEYS) && partitions_within(below.open, partition))
+    if (is_open_as(below, STAGE_KEYS) && partitions_within(below.open, partition)) {
+        below.open->tail = NULL;
         return (Draft){rel_with_input(plan->tree, rel, below.rel), below.open, true};
+    }
     Stage *stage =
         stage_new(plan, STAGE_KEYS, cite_call(plan, call, "needs the other rows of its partition"));
     key_stage(plan->tree, stage, keep_stream(plan, close_draft(plan, below, rel->input->columns)), partition);
+    Rel *window = rel_with_input(plan->tree, rel, stage->input);
     stage->carried = arena_concat(plan->tree->arena, stage->keys, NULL);
-    return (Draft){rel_with_input(plan->tree, rel, stage->input), stage, true};
+    stage->tail = window_tail_find(plan->tree, window);
+    if (stage->tail) {
+        g_ptr_array_add(stage->carried, stage->tail->order);
+        stage->reason =
+            cite_call(plan, call, "needs earlier rows: a partition is computed again from its first change");
+    }
+    return (Draft){window, stage, true};
 }
 
 static Draft cut_pair(Plan *plan, const Rel *rel, Draft left, Draft right)

@@ -56,6 +56,8 @@ typedef enum {
     STAGE_RECOMPUTE, /* anything else */
 } StageKind;
 
+typedef struct WindowTail WindowTail;
+
 typedef struct {
     StageKind kind;
     int part;
@@ -66,10 +68,11 @@ typedef struct {
 
     /* MERGE and KEYS: `query` is a chain of single-input nodes down to `input`, which is of the ROWS kind. */
     Rel *input;
-    GPtrArray *keys;    /* Column of `input` */
-    GPtrArray *carried; /* Column of `query`: the keys, then the states */
-    Rel *aggregate;     /* the chain's lowest node, unless that is a window */
-    GPtrArray *states;  /* MERGE: State (plan/merge.h) */
+    GPtrArray *keys;        /* Column of `input` */
+    GPtrArray *carried;     /* Column of `query`: the keys, then the states or the tail's order */
+    Rel *aggregate;         /* the chain's lowest node, unless that is a window */
+    GPtrArray *states;      /* MERGE: State (plan/merge.h) */
+    const WindowTail *tail; /* KEYS: set if the chain's one window only looks back */
 } Stage;
 
 typedef struct {

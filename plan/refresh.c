@@ -5,6 +5,7 @@
 #include "plan/merge.h"
 #include "plan/narrow.h"
 #include "plan/shape.h"
+#include "plan/window_tail.h"
 #include "sql/analyse.h"
 
 static bool matches_whole_rows(const Refresh *refresh)
@@ -33,6 +34,21 @@ static Rel *without_dropped_deletes(const Plan *plan, const Stage *stage, Rel *n
                 : net;
 }
 
+static Rel *touched_keys(Tree *tree, const Stage *stage, Rel *changes)
+{
+    Expr *call = stage->tail
+                     ? expr_template(tree, "min(?1)",
+                                     window_tail_position(tree, stage->tail, stage->tail->order), NULL)
+                 : stage->keys->len ? NULL
+                                    : expr_template(tree, "count(*)", NULL);
+    return rel_group(tree, changes, stage->keys, arena_list_of(tree->arena, call, NULL));
+}
+
+static const WindowTail *tail_of(const Refresh *refresh)
+{
+    return refresh->strategy == STAGE_KEYS ? refresh->stage->tail : NULL;
+}
+
 Refresh refresh_from_changes(const Plan *plan, Stage *stage)
 {
     Tree *tree = plan->tree;
@@ -52,9 +68,7 @@ Refresh refresh_from_changes(const Plan *plan, Stage *stage)
             refresh.reason =
                 "rows were deleted, which cannot be taken out of a minimum, a maximum or a float exactly";
         refresh.strategy = STAGE_KEYS;
-        GPtrArray *count =
-            stage->keys->len ? NULL : arena_list_of(tree->arena, expr_template(tree, "count(*)", NULL), NULL);
-        refresh.delta = rel_group(tree, changes.rel, stage->keys, count);
+        refresh.delta = touched_keys(tree, stage, changes.rel);
     }
     return refresh;
 }
@@ -85,6 +99,9 @@ Rel *refresh_measure(const Refresh *refresh)
         g_ptr_array_add(calls, expr_template(tree, "sum(if(?2, -?1, 0))", copies, deletes, NULL));
         g_ptr_array_add(calls, expr_template(tree, "max(?1)", copies, NULL));
     }
+    if (tail_of(refresh))
+        g_ptr_array_add(
+            calls, expr_template(tree, "min(?1)", expr_column(tree, rel_last_column(refresh->delta)), NULL));
     const GPtrArray *keys = delta_keys(refresh);
     FOR_EACH (Column, key, keys) {
         Expr *is_null = expr_template(tree, "?1 IS NULL", expr_column(tree, key), NULL);
@@ -109,6 +126,8 @@ void refresh_read_measures(Refresh *refresh, const int64_t *measures)
         refresh->rows_to_delete = *measures++;
         refresh->most_copies = *measures++;
     }
+    if (tail_of(refresh))
+        refresh->since = *measures++;
     refresh->key_ranges = arena_list(tree->arena);
     const GPtrArray *keys = delta_keys(refresh);
     FOR_EACH (Column, key, keys) {
@@ -146,8 +165,55 @@ static Rel *delta_apart(const Refresh *refresh)
     return rel_relabel(tree, refresh->delta, columns_like(tree, refresh->delta->columns));
 }
 
+/* The rows of a join with the delta from the position in `since` on. */
+static Rel *from_position(const Refresh *refresh, Rel *joined, Column *order, Expr *since)
+{
+    Tree *tree = refresh->plan->tree;
+    return rel_filter(
+        tree, joined,
+        expr_template(tree, "?1 >= ?2", window_tail_position(tree, tail_of(refresh), order), since, NULL));
+}
+
+/* The touched partitions from as far back as their changed rows look, with each one's first change in
+ * `since`. */
+static Rel *tail_input(const Refresh *refresh, Expr **since)
+{
+    Tree *tree = refresh->plan->tree;
+    const Stage *stage = refresh->stage;
+    const WindowTail *tail = stage->tail;
+    Rel *delta = delta_apart(refresh);
+    Rel *partitions = join_delta(refresh, JOIN_INNER, stage->input, stage->keys, delta);
+    *since = expr_column(tree, rel_last_column(delta));
+    if (tail->rows_back <= 0)
+        return partitions;
+
+    Expr *position = window_tail_position(tree, tail, tail->order);
+    Expr *start = expr_template(tree, "weir_top(if(?1 < ?2, ?1, NULL), ?3)", position, *since,
+                                expr_bigint(tree, tail->rows_back), NULL);
+    Rel *starts = rel_group(tree, partitions, delta->columns, arena_list_of(tree->arena, start, NULL));
+    *since = expr_column(tree, starts->columns->pdata[stage->keys->len]);
+    return from_position(refresh, join_delta(refresh, JOIN_INNER, stage->input, stage->keys, starts),
+                         tail->order,
+                         expr_template(tree, "coalesce(?1, ?2)", expr_column(tree, rel_last_column(starts)),
+                                       expr_bigint(tree, INT64_MIN), NULL));
+}
+
+static Rel *new_tails(const Refresh *refresh)
+{
+    Tree *tree = refresh->plan->tree;
+    const WindowTail *tail = refresh->stage->tail;
+    Expr *since = NULL;
+    Rel *window = rel_with_input(tree, tail->window, tail_input(refresh, &since));
+    return rel_replace_base(
+        tree, refresh->stage->query, tail->window,
+        rel_select(tree, from_position(refresh, window, tail->order, since), tail->window->columns));
+}
+
 Rel *refresh_touched_input(const Refresh *refresh)
 {
+    Expr *since = NULL;
+    if (tail_of(refresh))
+        return tail_input(refresh, &since);
     return join_delta(refresh, JOIN_SEMI, refresh->stage->input, refresh->stage->keys, delta_apart(refresh));
 }
 
@@ -185,7 +251,16 @@ static Rel *old_copies(const Refresh *refresh)
 static Rel *stored_groups(const Refresh *refresh, Rel *stored)
 {
     GPtrArray *keys = list_slice(refresh->plan->tree, refresh->stage->carried, 0, refresh->stage->keys->len);
-    return join_delta(refresh, JOIN_SEMI, stored, keys, delta_apart(refresh));
+    Rel *delta = delta_apart(refresh);
+    if (!tail_of(refresh))
+        return join_delta(refresh, JOIN_SEMI, stored, keys, delta);
+    Tree *tree = refresh->plan->tree;
+    Column *order = refresh->stage->carried->pdata[keys->len];
+    Rel *recent = narrow_to_range(tree, stored, order, window_tail_range(tail_of(refresh), refresh->since));
+    return rel_select(tree,
+                      from_position(refresh, join_delta(refresh, JOIN_INNER, recent, keys, delta), order,
+                                    expr_column(tree, rel_last_column(delta))),
+                      stored->columns);
 }
 
 /* A set without states never changes a row that it has. */
@@ -236,6 +311,8 @@ Rel *refresh_new_rows(const Refresh *refresh, Rel *old)
     const Stage *stage = refresh->stage;
     if (matches_whole_rows(refresh))
         return new_copies(refresh);
+    if (tail_of(refresh))
+        return new_tails(refresh);
     if (refresh->strategy == STAGE_KEYS)
         return rel_replace_base(tree, stage->query, stage->input, refresh_touched_input(refresh));
     Rel *groups =

@@ -12,7 +12,8 @@ typedef struct {
     const char *reason;
 
     /* ROWS and RECOMPUTE: distinct rows, each with how many copies to insert or delete. MERGE: partial
-     * states. KEYS: the touched keys. NULL if nothing changed. */
+     * states. KEYS: the touched keys, and for a window's tail the position of the first change in each. NULL
+     * if nothing changed. */
     Rel *delta;
     bool appends; /* `delta` is simply the new rows: there is nothing else to do */
     bool retracts;
@@ -20,6 +21,7 @@ typedef struct {
     /* From refresh_read_measures. Keys are the stage's, or all columns if it has none. */
     int64_t rows_to_delete; /* ROWS and RECOMPUTE */
     int64_t most_copies;
+    int64_t since;         /* of a window's tail: the earliest position that changed */
     GPtrArray *key_ranges; /* Range; unbounded for a key that has no ordinal */
 } Refresh;
 

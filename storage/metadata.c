@@ -10,7 +10,8 @@ static const TableSettings defaults = {
     .log_retention_ms = 30 * DAY_MS,
     .file_retention_ms = 7 * DAY_MS,
     .checkpoint_interval = 100,
-    .allows_vectors = true,
+    .compact_at_files = 8,
+    .vectors = VECTORS_IF_LARGE,
 };
 
 static int64_t unit_ms(const char *word)
@@ -63,8 +64,11 @@ static PropertyUse apply_property(const char *key, const char *value, TableSetti
         read = g_ascii_string_to_signed(value, 10, 1, G_MAXINT, &settings->checkpoint_interval, NULL);
     } else if (g_ascii_strcasecmp(key, VECTORS_PROPERTY) == 0) {
         expected = "true or false";
-        settings->allows_vectors = g_ascii_strcasecmp(value, "true") == 0;
-        read = settings->allows_vectors || g_ascii_strcasecmp(value, "false") == 0;
+        settings->vectors = g_ascii_strcasecmp(value, "true") == 0 ? VECTORS_ALWAYS : VECTORS_NEVER;
+        read = settings->vectors == VECTORS_ALWAYS || g_ascii_strcasecmp(value, "false") == 0;
+    } else if (g_ascii_strcasecmp(key, "weir.compactAtFiles") == 0) {
+        expected = "a whole number above 1";
+        read = g_ascii_string_to_signed(value, 10, 2, G_MAXINT, &settings->compact_at_files, NULL);
     } else {
         return PROPERTY_NOT_A_SETTING;
     }
@@ -118,7 +122,7 @@ static cJSON *claimed_properties(const cJSON *metadata)
             apply_property(property->string, property->valuestring, &settings, NULL) == PROPERTY_APPLIED)
             json_add_string(claimed, property->string, property->valuestring);
     }
-    if (settings.allows_vectors) {
+    if (settings.vectors != VECTORS_NEVER) {
         cJSON_DeleteItemFromObject(claimed, VECTORS_PROPERTY);
         json_add_string(claimed, VECTORS_PROPERTY, json_bool(metadata, "deletion_vectors") ? "true" : NULL);
     }

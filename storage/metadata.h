@@ -10,11 +10,14 @@
  *                       Delta features that it has needed at some time
  * The functions below take NULL for a table that has none yet. */
 
+typedef enum { VECTORS_IF_LARGE, VECTORS_ALWAYS, VECTORS_NEVER } VectorUse;
+
 /* What the properties that Weir acts on say. */
 typedef struct {
     int64_t log_retention_ms, file_retention_ms;
     int64_t checkpoint_interval;
-    bool allows_vectors;
+    int64_t compact_at_files;
+    VectorUse vectors;
 } TableSettings;
 
 TableSettings metadata_settings(const cJSON *metadata);

@@ -6,12 +6,10 @@
 #include "storage/trash.h"
 
 enum {
-    /* Small files merge in tiers, each this many times larger than the last, so a row is rewritten only a few
-       times. */
-    FILES_PER_TIER = 8,
+    /* Small files merge with others of their tier, so that a row is rewritten only a few times. */
     SMALLEST_TIER_ROWS = 32 * 1024,
     TIERS = 2,
-    SETTLED_ROWS = SMALLEST_TIER_ROWS * FILES_PER_TIER,
+    SETTLED_ROWS = 256 * 1024,
     MAX_COMPACTED_ROWS = 2 * 1024 * 1024,
     WORN_PERCENT = 30,
 };
@@ -25,7 +23,7 @@ static bool is_worn(const DataFile *file)
     return file->rows >= SMALLEST_TIER_ROWS && file->vector.deleted_rows * 100 >= file->rows * WORN_PERCENT;
 }
 
-static GPtrArray *choose_in_part(Arena *arena, const GPtrArray *files)
+static GPtrArray *choose_in_part(Arena *arena, const GPtrArray *files, int64_t at_files)
 {
     GPtrArray *worn = arena_list(arena);
     GPtrArray *tiers[TIERS] = {arena_list(arena), arena_list(arena)};
@@ -38,7 +36,7 @@ static GPtrArray *choose_in_part(Arena *arena, const GPtrArray *files)
             g_ptr_array_add(tiers[rows >= SMALLEST_TIER_ROWS], file);
     }
     for (int tier = 0; tier < TIERS; tier++) {
-        if (tiers[tier]->len < FILES_PER_TIER)
+        if (tiers[tier]->len < at_files)
             continue;
         GPtrArray *chosen = arena_list(arena);
         int64_t rows = 0;
@@ -50,14 +48,14 @@ static GPtrArray *choose_in_part(Arena *arena, const GPtrArray *files)
     return worn;
 }
 
-static GPtrArray *choose_compaction(Arena *arena, const GPtrArray *files)
+static GPtrArray *choose_compaction(Arena *arena, const GPtrArray *files, int64_t at_files)
 {
     int last_part = 0;
     FOR_EACH (DataFile, file, files)
         last_part = MAX(last_part, file->part);
     GPtrArray *chosen = NULL;
     for (int part = 0; part <= last_part && list_length(chosen) == 0; part++)
-        chosen = choose_in_part(arena, files_of_part(arena, files, part));
+        chosen = choose_in_part(arena, files_of_part(arena, files, part), at_files);
     return chosen;
 }
 
@@ -96,7 +94,8 @@ Upkeep upkeep_plan(Arena *arena, Db *db, const Table *table, int64_t oldest_read
         return upkeep;
 
     TableSettings settings = metadata_settings(table->metadata);
-    upkeep.compact = choose_compaction(arena, table_files(arena, db, table, table->version));
+    upkeep.compact =
+        choose_compaction(arena, table_files(arena, db, table, table->version), settings.compact_at_files);
     upkeep.checkpoint =
         table->version - checkpoint_at_or_before(db, table, table->version) >= settings.checkpoint_interval;
 

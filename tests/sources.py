@@ -43,6 +43,14 @@ class Sources:
         return self.add_rows({"n": n} for n in numbers)
 
 
+def view(name: str, query: str, clauses: str = "") -> str:
+    return f"CREATE OR REFRESH MATERIALIZED VIEW {name} {clauses} AS {query};\n"
+
+
+def stream(name: str, query: str, clauses: str = "") -> str:
+    return f"CREATE OR REFRESH STREAMING TABLE {name} {clauses} AS {query};\n"
+
+
 def jobs_of(update: Json, flow: str, state: str | None = None) -> list[Json]:
     return [job for job in update["jobs"] if job["flow"] == flow and state in (None, job["state"])]
 

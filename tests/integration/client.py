@@ -77,3 +77,9 @@ def weir(*arguments: str | Path, status: int = 0, **options) -> subprocess.Compl
 
 def query(data: Path, text: str) -> list[Json]:
     return json.loads(weir("sql", "--data", data, "--format", "json", text).stdout)
+
+
+def upkeep_done(pipeline: Pipeline) -> list[str]:
+    """The strategy of each finished upkeep job on the pipeline's tables."""
+    events = pipeline.daemon.events(pipeline, filter="event_type = 'maintenance_progress'")
+    return [event["details"]["maintenance_progress"].get("strategy", "failed") for event in events]

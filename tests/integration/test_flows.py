@@ -5,15 +5,7 @@ from collections import Counter
 import pytest
 
 from client import flow_states
-from sources import NUMBERS, NUMBERS_FILE_BY_FILE, TOTAL, jobs_of
-
-
-def view(name, query, constraints=""):
-    return f"CREATE OR REFRESH MATERIALIZED VIEW {name} {constraints} AS {query};\n"
-
-
-def stream(name, query, constraints=""):
-    return f"CREATE OR REFRESH STREAMING TABLE {name} {constraints} AS {query};\n"
+from sources import NUMBERS, NUMBERS_FILE_BY_FILE, TOTAL, jobs_of, stream, view
 
 
 def expectation_counts(pipeline, update):
