@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "engine/files/piece_reader.h"
 
+#include <stdatomic.h>
+
 /* Only for DuckDB's choice of a join's order. */
 enum { TYPICAL_RECORD_BYTES = 100 };
 
@@ -12,6 +14,7 @@ typedef struct {
     const FileSource *source;
     GPtrArray *pieces; /* Piece */
     int64_t bytes;
+    atomic_int_fast64_t records;
     GError *failure; /* the first; under the lock */
 } Scan;
 
@@ -86,8 +89,10 @@ static void fill_chunk(duckdb_function_info info, duckdb_data_chunk chunk)
     if (!share->reader)
         share->reader = piece_reader_new(scan->source, scan->pieces, duckdb_function_get_init_data(info));
     g_autoptr(GError) error = NULL;
-    if (piece_reader_fill(share->reader, chunk, &error))
+    if (piece_reader_fill(share->reader, chunk, &error)) {
+        scan->records += (int64_t)duckdb_data_chunk_get_size(chunk);
         return;
+    }
     duckdb_function_set_error(info, error->message);
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     if (!scan->failure)
@@ -124,6 +129,15 @@ bool file_scan_print(Tree *tree, Duck *duck G_GNUC_UNUSED, const FileSource *sou
     scans = g_list_prepend(scans, scan);
     g_string_append_printf(out, "SELECT * FROM weir_files(%" G_GINT64_FORMAT ")", scan->id);
     return true;
+}
+
+int64_t file_scan_records_read(const FileSource *source)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    for (GList *link = g_list_last(scans); link; link = link->prev)
+        if (((Scan *)link->data)->source == source)
+            return ((Scan *)link->data)->records;
+    return 0;
 }
 
 bool file_scan_explain(Tree *tree G_GNUC_UNUSED, Duck *duck G_GNUC_UNUSED, const FileSource *source,

@@ -15,6 +15,9 @@ bool file_scan_register(Duck *duck, GError **error);
 bool file_scan_print(Tree *tree, Duck *duck, const FileSource *source, const GPtrArray *files, GString *out,
                      GError **error);
 
+/* How many records the first such SELECT of `source` has read. */
+int64_t file_scan_records_read(const FileSource *source);
+
 /* After such a statement failed with WEIR_ERROR_DATA: if reading `source` is the cause, replaces `*error`
  * with one that names the file, the line and the cause, and returns true. It is WEIR_ERROR_PASSING if the
  * file could not be read, or changed meanwhile. */

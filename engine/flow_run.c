@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "engine/expectation_counts.h"
 #include "plan/expectations.h"
-#include "sql/build.h"
+#include "plan/shape.h"
 #include "storage/delta_log.h"
 
 static bool load_table(FlowRun *run, GError **error)
@@ -103,6 +103,13 @@ bool flow_run_insert(FlowRun *run, const Stage *stage, Rel *rows, GError **error
         return true;
     expectation_counts_explain(run->job, run->plan, rows, error);
     return false;
+}
+
+void flow_run_count_input(FlowRun *run, const Stage *stage, int64_t slices)
+{
+    const GPtrArray *leaves = rel_leaves(run->job->tree, stage->query);
+    FOR_EACH (Rel, leaf, leaves)
+        run->rows_in += store_rows_read(input_of(leaf)) / (leaf->kind == REL_FILES && stage->kind == STAGE_ROWS ? 1 : slices);
 }
 
 int64_t flow_run_slice_rows(const FlowRun *run, int64_t usual_rows)

@@ -28,6 +28,9 @@ bool flow_run_staged_by_this_update(const FlowRun *run);
 /* Inserts into a stage's part; expectations apply if that is the table itself. */
 bool flow_run_insert(FlowRun *run, const Stage *stage, Rel *rows, GError **error);
 
+/* Adds to `rows_in` one of `slices` equal shares of what the stage has just read. */
+void flow_run_count_input(FlowRun *run, const Stage *stage, int64_t slices);
+
 /* About how many input rows a slice should have, given the engine's own choice. */
 int64_t flow_run_slice_rows(const FlowRun *run, int64_t usual_rows);
 

@@ -77,7 +77,7 @@ static bool run_slice(FlowRun *run, Cursor *cursor, GError **error)
                          slice_query(job->tree, stage, g_array_index(cursor->slices, Slice, cursor->done)),
                          error))
         return false;
-    run->rows_in += cost_rows_read(job->tree, stage->query) / (cursor->done_before + cursor->slices->len);
+    flow_run_count_input(run, stage, cursor->done_before + cursor->slices->len);
     if (++cursor->done == cursor->slices->len)
         *cursor = (Cursor){cursor->stage + 1, slicing_from_json(job->arena, NULL), 0, 0};
     return true;

@@ -1,6 +1,7 @@
 #include "engine/store.h"
 
 #include "base/error.h"
+#include "engine/file_scan.h"
 #include "engine/run.h"
 #include "plan/narrow.h"
 #include "plan/shape.h"
@@ -10,6 +11,11 @@ int64_t store_rows_in_bytes(int64_t bytes)
 {
     enum { BYTES_PER_LINE = 128 };
     return (bytes + BYTES_PER_LINE - 1) / BYTES_PER_LINE;
+}
+
+int64_t store_rows_read(const Input *input)
+{
+    return store_of(input)->source ? file_scan_records_read(store_of(input)->source) : input->rows;
 }
 
 void store_set_files(Input *input, GPtrArray *files)
@@ -165,4 +171,20 @@ void store_bind_files(Job *job, Rel *query)
         leaf->binding =
             scan_of(job, add_input(job, source->path, (Store){.stream = leaf->stream, .source = source}));
     }
+}
+
+bool store_list_batch_files(Job *job, GError **error)
+{
+    FOR_EACH (Input, input, job->inputs) {
+        const FileSource *source = store_of(input)->source;
+        if (!source || store_of(input)->stream)
+            continue;
+        GPtrArray *files = listing_read(job->arena, source, job->session->access, error);
+        if (!files)
+            return false;
+        if (files->len == 0 && !g_file_test(source->path, G_FILE_TEST_EXISTS))
+            return fail(error, WEIR_ERROR_DATA, "read_files finds nothing at %s", source->path);
+        store_set_source_files(input, files);
+    }
+    return true;
 }

@@ -30,6 +30,10 @@ Surroundings store_surroundings(Job *job);
 /* Adds each call of read_files in `query` to the job's inputs, and binds it to a Scan. */
 void store_bind_files(Job *job, Rel *query);
 
+/* Lists the files of each read_files that does not stream. A path that does not exist is an error there: a folder that
+ * is not mounted must not pass for an empty one. */
+bool store_list_batch_files(Job *job, GError **error);
+
 void store_set_files(Input *input, GPtrArray *files);
 void store_set_source_files(Input *input, GPtrArray *files);
 /* Call inside a transaction. */
@@ -37,6 +41,9 @@ void store_set_version(Job *job, Input *input, int64_t version);
 
 /* How many rows so many bytes of users' files are taken to hold. */
 int64_t store_rows_in_bytes(int64_t bytes);
+
+/* `input->rows`; but for users' files, where that is an estimate, the records that were read. */
+int64_t store_rows_read(const Input *input);
 
 /* A pin on the version that the input is at. */
 Pin *store_pin(Job *job, const Input *input);

@@ -180,15 +180,6 @@ bool stream_batch_choose(FlowRun *run, const Checkpoint *from, int64_t horizon_n
     return true;
 }
 
-int64_t stream_batch_rows_read(const FlowRun *run)
-{
-    int64_t rows = 0;
-    const GPtrArray *streams = stream_batch_inputs(run->job);
-    FOR_EACH (Input, input, streams)
-        rows += input->rows;
-    return rows;
-}
-
 bool stream_batch_verify(const Job *job, GError **error)
 {
     const GPtrArray *streams = stream_batch_inputs(job);

@@ -17,9 +17,6 @@ GPtrArray *stream_batch_inputs(const Job *job);
 bool stream_batch_choose(FlowRun *run, const Checkpoint *from, int64_t horizon_ns, Batch *batch,
                          GError **error);
 
-/* The rows that the batch held. Those of users' files are known once they have been read. */
-int64_t stream_batch_rows_read(const FlowRun *run);
-
 /* WEIR_ERROR_PASSING if one of the batch's files has changed since it was listed. */
 bool stream_batch_verify(const Job *job, GError **error);
 

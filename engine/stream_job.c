@@ -78,25 +78,10 @@ static bool check_edit(const FlowRun *run, const Checkpoint *from, GError **erro
                               error);
 }
 
-/* A stream meets the files of a batch read_files as they are at that moment. */
-static bool list_static_files(Job *job, GError **error)
-{
-    FOR_EACH (Input, input, job->inputs) {
-        const Store *store = store_of(input);
-        if (!store->source || store->stream)
-            continue;
-        GPtrArray *files = listing_read(job->arena, store->source, job->session->access, error);
-        if (!files)
-            return false;
-        store_set_source_files(input, files);
-    }
-    return true;
-}
-
 static bool run_stages(FlowRun *run, bool is_first, GError **error)
 {
     Job *job = run->job;
-    if (!list_static_files(job, error))
+    if (!store_list_batch_files(job, error))
         return false;
     FOR_EACH (Stage, stage, run->plan->stages) {
         if (stage->kind == STAGE_RECOMPUTE) {
@@ -157,7 +142,9 @@ static bool run_batch(FlowRun *run, const Checkpoint *from, bool replaces, GErro
 
     bool is_loading = !from || from->loading;
     run->next->loading = is_loading && batch.has_more;
-    run->rows_in = stream_batch_rows_read(run);
+    const GPtrArray *streams = stream_batch_inputs(job);
+    FOR_EACH (Input, input, streams)
+        run->rows_in += store_rows_read(input);
     explain_batch(run,
                   !is_loading             ? NULL
                   : replaces && run->live ? "a full refresh"

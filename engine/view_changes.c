@@ -3,16 +3,11 @@
 bool view_changes_list_files(FlowRun *run, GError **error)
 {
     Job *job = run->job;
+    if (!store_list_batch_files(job, error))
+        return false;
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     FOR_EACH (Input, input, job->inputs) {
-        const FileSource *source = store_of(input)->source;
-        if (!source)
-            continue;
-        GPtrArray *files = listing_read(job->arena, source, job->session->access, error);
-        if (!files)
-            return false;
-        store_set_source_files(input, files);
-        FOR_EACH (SourceFile, file, files) {
+        FOR_EACH (SourceFile, file, store_of(input)->source_files) {
             const int64_t facts[] = {input_index, file->bytes, file->modified_ns, file->arrived_ns};
             g_checksum_update(digest, (const guchar *)file->path, (gssize)strlen(file->path) + 1);
             g_checksum_update(digest, (const guchar *)facts, sizeof facts);

@@ -63,9 +63,11 @@ static bool recompute_stage(ViewRefresh *view, Stage *stage, GError **error)
         (rows > job_light_rows(job) && stage->kind != STAGE_RECOMPUTE);
     if (view->rebuilds || job_promote(job, rows, "a recompute"))
         return true;
-    run->rows_in += rows;
     note_strategy(view, STAGE_RECOMPUTE, view->setback);
-    return stage_refresh_recompute(run, stage, error);
+    if (!stage_refresh_recompute(run, stage, error))
+        return false;
+    flow_run_count_input(run, stage, 1);
+    return true;
 }
 
 static bool recompute_by_cost(ViewRefresh *view, Stage *stage, const char *what, double share, GError **error)
@@ -98,7 +100,7 @@ static bool follow_changes(ViewRefresh *view, Stage *stage, GError **error)
     double changed = estimate.inserted_rows + estimate.deleted_rows;
     if (may_choose && cost_favours_recompute(cost_of_changes(estimate), estimate.rows))
         return recompute_by_cost(view, stage, "the changes come to",
-                                 MAX(estimate.inserted_rows, estimate.deleted_rows) / MAX(estimate.rows, 1),
+                                 cost_changed_share(estimate),
                                  error);
     if (job_promote(job, (int64_t)changed, "a change"))
         return true;

@@ -9,12 +9,20 @@ static const double break_even_share = 0.6;
 /* Below this either way takes a few milliseconds, and changes keep the work downstream small. */
 static const double trivial_rows = 10000;
 
+/* Before the changes or after them. */
+static double larger_size(Estimate estimate)
+{
+    return MAX(estimate.rows + MAX(estimate.deleted_rows - estimate.inserted_rows, 0), 1);
+}
+
 static Estimate estimate_join(const Rel *join, Estimate left, Estimate right)
 {
-    double rows = join->join == JOIN_SEMI || join->join == JOIN_ANTI ? left.rows : MAX(left.rows, right.rows);
-    double per_left = rows / MAX(left.rows, 1), per_right = rows / MAX(right.rows, 1);
-    return (Estimate){rows, left.inserted_rows * per_left + right.inserted_rows * per_right,
-                      left.deleted_rows * per_left + right.deleted_rows * per_right};
+    bool only_filters = join->join == JOIN_SEMI || join->join == JOIN_ANTI;
+    double size = only_filters ? larger_size(left) : MAX(larger_size(left), larger_size(right));
+    double per_left = size / larger_size(left), per_right = size / larger_size(right);
+    double inserted = left.inserted_rows * per_left + right.inserted_rows * per_right;
+    double deleted = left.deleted_rows * per_left + right.deleted_rows * per_right;
+    return (Estimate){MAX(size - MAX(deleted - inserted, 0), 0), inserted, deleted};
 }
 
 Estimate cost_estimate(const Rel *rel)
@@ -51,6 +59,11 @@ int64_t cost_rows_changed(Tree *tree, Rel *rel)
     FOR_EACH (Rel, leaf, leaves)
         rows += input_of(leaf)->inserted_rows + input_of(leaf)->deleted_rows;
     return rows;
+}
+
+double cost_changed_share(Estimate estimate)
+{
+    return MAX(estimate.inserted_rows, estimate.deleted_rows) / larger_size(estimate);
 }
 
 double cost_of_changes(Estimate estimate)

@@ -15,6 +15,8 @@ int64_t cost_rows_read(Tree *tree, Rel *rel);
 /* The changed rows among them. */
 int64_t cost_rows_changed(Tree *tree, Rel *rel);
 
+/* How much of the rows has changed, of 1. */
+double cost_changed_share(Estimate estimate);
 /* The work of following the changes, in units of computing one row again. */
 double cost_of_changes(Estimate estimate);
 /* Whether that is so near the whole that computing everything again is the cheaper way. */

@@ -172,6 +172,9 @@ def test_a_view_of_files_is_skipped_until_they_change(daemon, write):
     file.write_text('{"n": 1}\n{"n": 3}\n')
     assert only_job(pipeline.update(), "listed")["strategy"] == "recompute"
     assert daemon.numbers("SELECT n FROM listed ORDER BY n") == [1, 3]
+    sources.input.rename(sources.input.with_name("unmounted"))
+    assert f"finds nothing at {sources.input}" in pipeline.wait(pipeline.start())["errors"][0]
+    assert daemon.numbers("SELECT n FROM listed ORDER BY n") == [1, 3]
 
 
 def test_a_value_that_fails_only_on_rows_that_never_met_fails_nothing(daemon, write):
