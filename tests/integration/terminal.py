@@ -8,6 +8,7 @@ import select
 import struct
 import subprocess
 import termios
+import time
 
 from harness import WEIR
 from harness.daemon import PATIENCE_SECONDS
@@ -16,6 +17,7 @@ from harness.daemon import PATIENCE_SECONDS
 class Terminal:
     def __init__(self, *arguments, rows=24, columns=100):
         self.output = b""
+        self._deadline = time.monotonic() + PATIENCE_SECONDS
         self._master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
         # setsid makes it the command's controlling terminal, so that Ctrl-C reaches it as a signal.
@@ -38,7 +40,9 @@ class Terminal:
 
     def _read(self):
         """Returns False once the command has closed the terminal."""
-        assert select.select([self._master], [], [], PATIENCE_SECONDS)[0], self.output
+        seconds_left = self._deadline - time.monotonic()
+        assert seconds_left > 0, self.output
+        assert select.select([self._master], [], [], seconds_left)[0], self.output
         try:
             self.output += os.read(self._master, 65536)
         except OSError:

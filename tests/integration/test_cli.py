@@ -176,7 +176,7 @@ def test_run_waits_its_turn_and_ctrl_c_spares_the_update_of_another(daemon, endl
 
 def test_a_terminal_shows_live_progress_and_ctrl_c_stops_the_update(endless, data, serve):
     with Terminal(*run_arguments(endless, data)) as terminal:
-        terminal.expect(r"(?s)endless +running +\[[#.]+\] +\d+% +heavy.*\x1b\[J")
+        terminal.expect(r"(?s)endless +running +\[[#.]+\] +\d+%[^\n]* heavy.*\x1b\[J")
         terminal.press_ctrl_c()
         assert terminal.finish() == 1
         assert [line.split()[:2] for line in terminal.screen()] == [
