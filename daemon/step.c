@@ -24,26 +24,36 @@ void step_begin(Daemon *daemon)
     db_begin(daemon->db);
 }
 
-static void send_jobs(const GPtrArray *jobs, bool that_write)
+static void send_jobs(const GPtrArray *jobs, WorkKind kind)
 {
     FOR_EACH (Job, job, jobs)
-        if ((job->work.table != NULL) == that_write)
+        if (job->work.kind == kind)
             job_send(job);
+}
+
+static void send_job(G_GNUC_UNUSED Daemon *daemon, void *job)
+{
+    job_send(job);
 }
 
 bool step_end(Daemon *daemon, GError **error)
 {
     int64_t now_ms = timer_now_ms();
     SchedulerActions actions = scheduler_step(daemon->scheduler, now_ms);
-    FOR_EACH (Job, job, actions.start)
+    FOR_EACH (Job, job, actions.start) {
         job_start(job);
+        /* Upkeep leaves a table alone while its log lacks a commit, which may be this step's. */
+        if (job->work.kind == WORK_UPKEEP)
+            step_then(daemon, send_job, job, NULL);
+    }
     if (actions.wake_at_ms)
         timer_set(daemon->next_step, actions.wake_at_ms - now_ms);
     else
         timer_cancel(daemon->next_step);
 
     /* Builds and queries write nothing, so they need not wait for the sync. */
-    send_jobs(actions.start, false);
+    send_jobs(actions.start, WORK_BUILD);
+    send_jobs(actions.start, WORK_QUERY);
     g_autoptr(GError) failure = NULL;
     bool committed = db_end(daemon->db, &failure);
     daemon->last_event_ms = daemon->event_ms;
@@ -53,7 +63,7 @@ bool step_end(Daemon *daemon, GError **error)
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    send_jobs(actions.start, true);
+    send_jobs(actions.start, WORK_FLOW);
     if (daemon->heavy_users == 0)
         pool_retire(daemon->pool, LANE_HEAVY);
     for (Sequel *sequel; (sequel = g_queue_pop_head(&daemon->sequels)); sequel_free(sequel))

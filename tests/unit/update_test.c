@@ -66,7 +66,9 @@ static cJSON *empty_commit(const char *folder, const cJSON *flow, bool stale)
     Table *table = table_load(scratch, db, json_string(flow, "table"));
     db_rollback(db);
     table->revision += stale;
-    g_autoptr(cJSON) metadata = json_parse("{\"schema\":{\"type\":\"struct\",\"fields\":[]}}", NULL);
+    g_autoptr(cJSON) metadata = json_parse("{\"schema\":{\"type\":\"struct\",\"fields\":[]},"
+                                           "\"properties\":{\"delta.checkpointInterval\":\"1\"}}",
+                                           NULL);
     return commit_describe(&(TableChange){table, COMMIT_REPLACE, .restarts = true, .swaps = true,
                                           .metadata = metadata, .checkpoint = checkpoint_new(scratch, flow)});
 }
@@ -98,6 +100,15 @@ static void act(const char *folder, const cJSON *request, cJSON *reply)
     json_add_int(reply, "rows_out", 10);
 }
 
+/* Does no upkeep, but tells whether the log of table a had its second version. */
+static void look_at_log(const char *folder, cJSON *reply)
+{
+    g_autofree char *entry = g_strdup_printf("%s/tables/main/default/a/_delta_log/%020d.json", folder, 1);
+    json_add_string(reply, "outcome", "done");
+    json_add_string(reply, "strategy", "skip");
+    json_add_string(reply, "reason", g_file_test(entry, G_FILE_TEST_EXISTS) ? "published" : "behind");
+}
+
 /* glibc passes constructors the program's arguments. */
 __attribute__((constructor)) static void be_a_worker(int argc, char **argv)
 {
@@ -111,6 +122,8 @@ __attribute__((constructor)) static void be_a_worker(int argc, char **argv)
         if (script) {
             json_add_string(reply, "outcome", "done");
             cJSON_AddItemToObject(reply, "graph", scripted_graph(script));
+        } else if (json_get(request, "table")) {
+            look_at_log(argv[3], reply);
         } else {
             act(argv[3], request, reply);
         }
@@ -275,6 +288,23 @@ START_TEST(a_stale_commit_is_planned_again_and_the_good_one_published)
 }
 END_TEST
 
+START_TEST(upkeep_that_waited_for_a_commit_finds_it_published)
+{
+    start("a=commit,PASSING,commit", "{}");
+    ck_assert_str_eq(final_state(), "COMPLETED");
+    start_again("{}");
+    ck_assert_str_eq(final_state(), "COMPLETED");
+    while (g_hash_table_size(weir->jobs) > 0)
+        (void)event_base_loop(weir->loop, EVLOOP_ONCE);
+    db_begin(weir->db);
+    ck_assert_int_eq(
+        db_int(weir->db, "SELECT reason = 'published' FROM attempts WHERE update_id IS NULL AND start_ms >="
+                         " (SELECT max(end_ms) FROM attempts WHERE flow = 'a') ORDER BY id"),
+        1);
+    ck_assert(db_end(weir->db, NULL));
+}
+END_TEST
+
 START_TEST(splitting_ends)
 {
     g_autoptr(GString) script = g_string_new("a=OUT_OF_MEMORY");
@@ -379,6 +409,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_heavy_job_that_outgrows_its_slot_is_split);
     tcase_add_test(tests, light_jobs_move_to_the_heavy_lane_and_current_flows_need_no_worker);
     tcase_add_test(tests, a_stale_commit_is_planned_again_and_the_good_one_published);
+    tcase_add_test(tests, upkeep_that_waited_for_a_commit_finds_it_published);
     tcase_add_test(tests, splitting_ends);
     tcase_add_test(tests, stop_ends_the_update_and_frees_the_lane);
     tcase_add_test(tests, a_restart_resumes_from_the_last_slice);
