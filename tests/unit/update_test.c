@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/fs.h"
+#include "daemon/chores.h"
 #include "daemon/log.h"
 #include "daemon/pipeline.h"
 #include "daemon/update.h"
@@ -100,10 +101,10 @@ static void act(const char *folder, const cJSON *request, cJSON *reply)
     json_add_int(reply, "rows_out", 10);
 }
 
-/* Does no upkeep, but tells whether the log of table a had its second version. */
+/* Does no upkeep, but tells whether the log of table a had its third version. */
 static void look_at_log(const char *folder, cJSON *reply)
 {
-    g_autofree char *entry = g_strdup_printf("%s/tables/main/default/a/_delta_log/%020d.json", folder, 1);
+    g_autofree char *entry = g_strdup_printf("%s/tables/main/default/a/_delta_log/%020d.json", folder, 2);
     json_add_string(reply, "outcome", "done");
     json_add_string(reply, "strategy", "skip");
     json_add_string(reply, "reason", g_file_test(entry, G_FILE_TEST_EXISTS) ? "published" : "behind");
@@ -290,11 +291,13 @@ END_TEST
 
 START_TEST(upkeep_that_waited_for_a_commit_finds_it_published)
 {
-    start("a=commit,PASSING,commit", "{}");
+    start("a=commit,commit,PASSING,commit", "{}");
+    for (int i = 0; i < 2; i++) {
+        ck_assert_str_eq(final_state(), "COMPLETED");
+        start_again("{}");
+    }
     ck_assert_str_eq(final_state(), "COMPLETED");
-    start_again("{}");
-    ck_assert_str_eq(final_state(), "COMPLETED");
-    while (g_hash_table_size(weir->jobs) > 0)
+    while (!chores_are_done(weir->chores))
         (void)event_base_loop(weir->loop, EVLOOP_ONCE);
     db_begin(weir->db);
     ck_assert_int_eq(
