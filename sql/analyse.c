@@ -123,10 +123,10 @@ GPtrArray *analyse_exprs(Analyser *analyser, const Place *place, const GPtrArray
 Expr *analyse_condition(Analyser *analyser, const Place *place, const Expr *condition)
 {
     Expr *result = analyse_expr(analyser, place, condition);
-    if (result && result->type->kind != TYPE_BOOLEAN && result->type->kind != TYPE_NULL)
+    if (result && result->type->kind != TYPE_BOOLEAN)
         return refuse(analyser, condition->position, "%s needs a BOOLEAN, not %s", place->clause,
                       type_name(analyser->arena, result->type));
-    return result ? expr_cast(analyser->tree, result, type_simple(TYPE_BOOLEAN)) : NULL;
+    return result;
 }
 
 Rel *analyse_query(Tree *tree, const Rel *query, const Resolver *resolver, GError **error)

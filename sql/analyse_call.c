@@ -132,13 +132,6 @@ static Window *analyse_window(Analyser *analyser, const Place *place, const Expr
     return analyse_frame(analyser, call, window) ? window : NULL;
 }
 
-static const char *field_name(Analyser *analyser, const Expr *value, guint index)
-{
-    if (value->syntax && value->syntax->field_name)
-        return value->syntax->field_name;
-    return picked_name(value) ? picked_name(value) : arena_printf(analyser->arena, "col%u", index + 1);
-}
-
 /* A star stands for its columns, and struct() gets a name before each value. */
 static GPtrArray *analyse_arguments(Analyser *analyser, const Place *place, const Expr *call,
                                     const Function *function)
@@ -154,8 +147,9 @@ static GPtrArray *analyse_arguments(Analyser *analyser, const Place *place, cons
         Expr *value = analyse_expr(analyser, place, arg);
         if (!value)
             return NULL;
-        g_ptr_array_add(values,
-                        output_new(analyser, named ? field_name(analyser, arg, values->len) : NULL, value));
+        g_ptr_array_add(
+            values,
+            output_new(analyser, named ? field_name(analyser->arena, arg, values->len) : NULL, value));
     }
     GPtrArray *args = arena_list(analyser->arena);
     FOR_EACH (Output, value, values) {
@@ -180,7 +174,7 @@ static Place place_inside(const Place *place, const Expr *call, const Function *
     inner.generator = false;
     if (function->kind == FUNCTION_SCALAR)
         return inner;
-    inner.windows = false;
+    inner.windows = inner.window_outputs = false;
     inner.clause = call->window                           ? "a window function"
                    : function->kind == FUNCTION_AGGREGATE ? "an aggregate"
                                                           : "a generator";

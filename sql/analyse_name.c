@@ -121,7 +121,8 @@ static Expr *use_output(Analyser *analyser, const Place *place, const Expr *name
     FOR_EACH (Output, output, place->outputs)
         if (name_equal(output->name, chosen->name) && !expr_equal(output->expr, chosen->expr))
             return refuse_ambiguous(analyser, name);
-    if ((!place->aggregates && has_aggregate(chosen->expr)) || (!place->windows && has_window(chosen->expr)))
+    if ((!place->aggregates && has_aggregate(chosen->expr)) ||
+        (!place->windows && !place->window_outputs && has_window(chosen->expr)))
         return refuse(analyser, name->position,
                       "%s is an aggregate or a window function, which is not allowed in %s", chosen->name,
                       place->clause);

@@ -175,7 +175,8 @@ static Expr *named_output(const Select *select, const Expr *written)
 static bool analyse_order_by(Select *select)
 {
     Place place = place_in(select, "ORDER BY");
-    place.outputs_first = true;
+    place.outputs_first = place.window_outputs = true;
+    place.windows = false;
     FOR_EACH (SortKey, written, select->syntax->order) {
         Expr *key = named_output(select, written->expr);
         if (!key && select->syntax->order->len == 1 && is_bare_name(written->expr, "all")) {

@@ -45,6 +45,7 @@ typedef struct {
     const GPtrArray *outputs; /* Output: names that count after the scope's own */
     bool outputs_first;       /* or before them, but for the columns in `keys` */
     const GPtrArray *keys;
+    bool window_outputs; /* outputs that are window calls count even without `windows` */
 } Place;
 
 /* Counts a node against the limits; on success the caller lowers `depth` again. */
@@ -70,8 +71,8 @@ GPtrArray *make_visible(Analyser *analyser, const GPtrArray *columns, const GPtr
 Output *output_new(Analyser *analyser, const char *name, Expr *expr);
 /* The name that Spark gives to a column that is `expr`, which analysis has been over. */
 const char *column_name(Arena *arena, const Expr *expr);
-/* The name of the column or field that `expr` only picks out, or NULL. */
-const char *picked_name(const Expr *expr);
+/* Likewise for the field of a struct at `index`. */
+const char *field_name(Arena *arena, const Expr *value, guint index);
 
 /* `scope` comes with its `outer`, and gets the result's columns. */
 Rel *analyse_rel(Analyser *analyser, const Rel *rel, Scope *scope);

@@ -236,7 +236,8 @@ static const char *number_to_timestamp(Arena *arena, const Type *from, bool is_t
     const char *micros = type_is_integer(from)    ? "CAST($1 AS BIGINT) * 1000000"
                          : type_is_floating(from) ? "CAST(trunc(CAST($1 AS DOUBLE) * 1e6) AS BIGINT)"
                                                   : "CAST(trunc($1 * 1000000::DECIMAL(38,0)) AS BIGINT)";
-    return arena_printf(arena, is_try ? "TRY(make_timestamp(%s))" : "make_timestamp(%s)", micros);
+    return arena_printf(
+        arena, is_try && type_is_floating(from) ? "TRY(make_timestamp(%s))" : "make_timestamp(%s)", micros);
 }
 
 static const char *between_structs(Arena *arena, const Type *from, const Type *to, bool is_try)

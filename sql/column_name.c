@@ -9,18 +9,29 @@ static bool is_call_of(const Expr *expr, const char *name)
     return expr->kind == EXPR_CALL && g_str_equal(expr->syntax->row->name, name);
 }
 
-const char *picked_name(const Expr *expr)
+/* The name of the column or field that `expr` only picks out, or NULL. */
+static const char *picked_name(const Expr *expr)
 {
     if (expr->kind == EXPR_NAME && expr->syntax->name && !expr->syntax->row)
         return expr->syntax->name->pdata[expr->syntax->name->len - 1];
     return NULL;
 }
 
+const char *field_name(Arena *arena, const Expr *value, guint index)
+{
+    if (value->syntax && value->syntax->field_name)
+        return value->syntax->field_name;
+    return picked_name(value) ? picked_name(value) : arena_printf(arena, "col%u", index + 1);
+}
+
 static void show_list(Arena *arena, const GPtrArray *exprs, guint first, GString *out)
 {
     for (guint i = first; i < exprs->len; i++) {
         g_string_append(out, i > first ? ", " : "");
-        show(arena, exprs->pdata[i], out);
+        const Expr *expr = exprs->pdata[i];
+        show(arena, expr, out);
+        if (expr->syntax && expr->syntax->field_name)
+            g_string_append_printf(out, " AS %s", expr->syntax->field_name);
     }
 }
 
@@ -123,7 +134,7 @@ static void show_call(Arena *arena, const Expr *call, GString *out)
         if (*c != '$') {
             g_string_append_c(out, *c);
         } else if (*++c == '0') {
-            g_autofree char *name = g_ascii_strdown(call->text, -1);
+            g_autofree char *name = g_ascii_strdown(call->ignore_nulls ? row->name : call->text, -1);
             g_string_append(out, name);
         } else if (*c == '*' || *c == '+') {
             show_arguments(arena, call, *c == '+', out);
@@ -140,6 +151,16 @@ static void show_call(Arena *arena, const Expr *call, GString *out)
     }
     if (call->window)
         show_window(arena, call, out);
+}
+
+static void show_row(Arena *arena, const Expr *row, GString *out)
+{
+    FOR_EACH (Expr, value, row->args) {
+        g_string_append_printf(out, "%s%s, ", value_index ? ", " : "named_struct(",
+                               field_name(arena, value, value_index));
+        show(arena, value, out);
+    }
+    g_string_append_c(out, ')');
 }
 
 static void show_name(const Expr *name, GString *out)
@@ -163,7 +184,7 @@ static void show(Arena *arena, const Expr *expr, GString *out)
         show_name(expr, out);
         break;
     case EXPR_CALL:
-        show_call(arena, expr, out);
+        (expr->syntax->is_row ? show_row : show_call)(arena, expr, out);
         break;
     case EXPR_CAST:
         g_string_append(out, expr->is_try ? "TRY_CAST(" : "CAST(");

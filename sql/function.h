@@ -22,11 +22,14 @@ typedef enum {
  *
  * `takes` has a word for each parameter:
  *     int, string, ...   a type; ntz, months and micros are TIMESTAMP_NTZ and the two kinds of interval
+ *     text, bytes, day, moment: a STRING, a BINARY, a DATE or a datetime, with no implicit cast
+ *     days               an interval of whole days
  *     any, ordered       any type; any that can be sorted
  *     integer, numeric, array, map, struct, datetime: any of that class
  *     decimal            a DECIMAL, or an integer that stands beside one
  *     T                  the widest type of all such arguments. O is also ordered, N numeric and I an
- * integer. E and C are operands of = and of <. After the word, "!" asks for a literal, "?" makes it optional,
+ * integer. E and C are operands of = and of <. G is O, but no STRING becomes another type. After the word,
+ * "!" asks for a literal, "?" makes it optional,
  * "=SQL" gives a default, and "..." repeats it any number of times.
  *
  * `gives` is a type's word, T, `same` (the first argument's), `element` or `key` (of that), any of them
@@ -79,3 +82,5 @@ extern const FunctionFamily function_families[];
 bool function_bind(Tree *tree, Expr *call, const GPtrArray *rows, GError **error);
 /* The default that `function` has for the argument at `index`, as SQL; or NULL. */
 const char *function_default(Arena *arena, const Function *function, guint index);
+/* Appends the parameters as users are told them: "(string, int, [int])". */
+void function_describe(const Function *row, GString *out);

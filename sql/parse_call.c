@@ -111,9 +111,11 @@ static void parse_substring(Parser *parser, Expr *call)
 
 static void parse_position(Parser *parser, Expr *call)
 {
-    do
+    add(call, parse_value(parser));
+    if (looking_at(parser, "IN"))
+        call->text = "locate";
+    while (take(parser, ",") || (call->args->len == 1 && take(parser, "IN")))
         add(call, parse_value(parser));
-    while (take(parser, ",") || (call->args->len == 1 && take(parser, "IN")));
 }
 
 static void parse_struct(Parser *parser, Expr *call)

@@ -63,6 +63,7 @@ static Expr *parse_bracketed(Parser *parser, Position position)
         return items->pdata[0];
     Expr *row = syntax_call(parser, position, "struct", NULL);
     row->args = items;
+    row->syntax->is_row = true;
     return row;
 }
 
@@ -111,6 +112,8 @@ static Expr *parse_postfix(Parser *parser)
         if (take(parser, "[")) {
             value = syntax_call(parser, position, "[]", value, parse_expression(parser), NULL);
             expect(parser, "]");
+        } else if (value->kind == EXPR_NAME && value->syntax->name && take(parser, ".")) {
+            g_ptr_array_add(value->syntax->name, (char *)parse_name(parser));
         } else if (take(parser, ".")) {
             Expr *field = expr_literal(parser->tree, type_simple(TYPE_STRING), parse_name(parser));
             value = syntax_call(parser, position, ".", value, field, NULL);
@@ -206,7 +209,7 @@ static Expr *parse_in(Parser *parser, Position position, Expr *value)
 {
     if (at_query(parser, 1)) {
         Expr *in = parse_subquery(parser, EXPR_IN_QUERY, position);
-        bool is_row = value->kind == EXPR_CALL && g_str_equal(value->text, "struct");
+        bool is_row = value->syntax && value->syntax->is_row;
         in->args = is_row ? value->args : arena_list_of(parser->arena, value, NULL);
         return in;
     }

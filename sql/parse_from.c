@@ -19,9 +19,8 @@ Rel *parse_values(Parser *parser)
     Rel *values = syntax_rel(parser, REL_VALUES, here(parser), NULL);
     values->rows = arena_list(parser->arena);
     do {
-        bool bracketed = looking_at(parser, "(");
         Expr *row = parse_expression(parser);
-        bool is_row = bracketed && row->kind == EXPR_CALL && g_str_equal(row->text, "struct");
+        bool is_row = row->syntax && row->syntax->is_row;
         g_ptr_array_add(values->rows, is_row ? row->args : arena_list_of(parser->arena, row, NULL));
     } while (take(parser, ","));
     return with_alias(parser, values);

@@ -252,12 +252,28 @@ static void print_subquery(Printer *printer, const Expr *expr)
     put(printer, "))");
 }
 
+static bool is_in_query(const Expr *expr)
+{
+    return expr->kind == EXPR_IN_QUERY ||
+           (expr_calls(expr, "not") && ((Expr *)expr->args->pdata[0])->kind == EXPR_IN_QUERY);
+}
+
+/* Spark's IN and NOT IN of a subquery are false where the standard's are NULL. */
+static void print_in_query(Printer *printer, const Expr *expr)
+{
+    put(printer, "coalesce(");
+    print_condition(printer, expr);
+    put(printer, ", false)");
+}
+
 void print_expr(Printer *printer, const Expr *expr)
 {
     if (expr->kind == EXPR_LITERAL)
         print_literal(expr, printer->out);
     else if (expr->kind == EXPR_COLUMN)
         g_string_append_printf(printer->out, "c%d", expr->column->id);
+    else if (is_in_query(expr))
+        print_in_query(printer, expr);
     else if (expr->kind == EXPR_CALL)
         print_form(printer, call_form(printer->tree, expr), expr);
     else if (expr->kind == EXPR_CAST)
@@ -271,6 +287,11 @@ void print_expr(Printer *printer, const Expr *expr)
 
 void print_condition(Printer *printer, const Expr *condition)
 {
+    if (is_in_query(condition)) {
+        put(printer, condition->query ? "" : "NOT ");
+        print_subquery(printer, condition->query ? condition : condition->args->pdata[0]);
+        return;
+    }
     bool is_or = expr_calls(condition, "or");
     if (!is_or && !expr_calls(condition, "and")) {
         print_expr(printer, condition);

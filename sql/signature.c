@@ -104,6 +104,10 @@ static bool find_shared_type(Match *match)
         if (!is_shared(parameter))
             continue;
         letter = *parameter->word;
+        const Type *so_far = match->shared;
+        if (letter == 'G' && so_far->kind != TYPE_NULL && arg->type->kind != TYPE_NULL &&
+            (so_far->kind == TYPE_STRING) != (arg->type->kind == TYPE_STRING))
+            return false;
         bool narrows = has_decimal && strchr("EC", letter);
         if (!(match->shared =
                   type_wider(arena, match->shared, narrows ? operand_as_decimal(arena, arg) : arg->type)))
@@ -114,6 +118,30 @@ static bool find_shared_type(Match *match)
     return letter == 'T' || (letter == 'N'   ? type_is_numeric(match->shared)
                              : letter == 'I' ? type_is_integer(match->shared)
                                              : type_is_ordered(match->shared));
+}
+
+static bool is_in_class(const Type *type, const char *word)
+{
+    const struct {
+        const char *word;
+        bool holds;
+    } classes[] = {
+        {"any", true},
+        {"ordered", type_is_ordered(type)},
+        {"integer", type_is_integer(type)},
+        {"text", type->kind == TYPE_STRING},
+        {"bytes", type->kind == TYPE_BINARY},
+        {"day", type->kind == TYPE_DATE},
+        {"moment", type_is_datetime(type)},
+        {"days", type_is_interval(type) && interval_last_unit(type) == UNIT_DAY},
+        {"array", type->kind == TYPE_ARRAY},
+        {"map", type->kind == TYPE_MAP},
+        {"struct", type->kind == TYPE_STRUCT},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
+        if (g_str_equal(word, classes[i].word))
+            return classes[i].holds;
+    g_assert_not_reached();
 }
 
 static const Type *fit_class(const Match *match, const char *word, const Expr *arg)
@@ -132,12 +160,9 @@ static const Type *fit_class(const Match *match, const char *word, const Expr *a
         return type_is_numeric(type) ? type : converts ? type_simple(TYPE_DOUBLE) : NULL;
     if (g_str_equal(word, "datetime"))
         return type_is_datetime(type) ? type : converts ? type_simple(TYPE_TIMESTAMP) : NULL;
-    bool fits = g_str_equal(word, "any") || (g_str_equal(word, "ordered") && type_is_ordered(type)) ||
-                (g_str_equal(word, "integer") && type_is_integer(type)) ||
-                (g_str_equal(word, "array") && type->kind == TYPE_ARRAY) ||
-                (g_str_equal(word, "map") && type->kind == TYPE_MAP) ||
-                (g_str_equal(word, "struct") && type->kind == TYPE_STRUCT);
-    return fits ? type : NULL;
+    if (g_str_equal(word, "text") && type->kind == TYPE_NULL)
+        return type_simple(TYPE_STRING);
+    return is_in_class(type, word) ? type : NULL;
 }
 
 /* The type that the argument at `index` must have, or NULL if it cannot get it. */
@@ -152,7 +177,9 @@ static const Type *fit(const Match *match, guint index)
         return fit_class(match, parameter->word, arg);
     if (arg->type->kind == wanted->kind)
         return arg->type;
-    return match->may_cast && type_coercible(arg->type, wanted) ? wanted : NULL;
+    /* Many of Spark's string functions work on the bytes of a BINARY, so it must not pass for a STRING. */
+    return match->may_cast && arg->type->kind != TYPE_BINARY && type_coercible(arg->type, wanted) ? wanted
+                                                                                                  : NULL;
 }
 
 static bool matches(Match *match, const Function *row)
@@ -206,7 +233,7 @@ static bool complete(const Match *match, Expr *call, GError **error)
     return true;
 }
 
-static void describe_parameters(const Function *row, GString *out)
+void function_describe(const Function *row, GString *out)
 {
     static const char *const plain_words[][2] = {
         {"ntz", "timestamp_ntz"},
@@ -219,6 +246,9 @@ static void describe_parameters(const Function *row, GString *out)
         {"N", "numeric"},
         {"I", "integer"},
         {"ordered", "value"},
+        {"G", "value"},
+        {"text", "string"},
+        {"bytes", "binary"},
     };
     Signature signature;
     signature_read(row, &signature);
@@ -249,7 +279,7 @@ static bool refuse_call(Tree *tree, const Expr *call, const GPtrArray *rows, GEr
     FOR_EACH (Function, row, rows)
         if (!row->is_syntax) {
             g_string_append(text, row_index ? " or " : "; it takes ");
-            describe_parameters(row, text);
+            function_describe(row, text);
         }
     return fail_at(error, call->position, "%s cannot take (%s", call->text, text->str);
 }

@@ -16,6 +16,7 @@ struct ExprSyntax {
     GPtrArray *name;        /* NAME: its parts. STAR: the qualifier. CALL: the name after OVER. */
     GPtrArray *except;      /* STAR: Expr, each a NAME */
     Expr *bound;            /* NAME: the analysed argument that a template's ?n stands for */
+    bool is_row;            /* CALL: (a, b), which is a struct */
     bool has_frame;         /* CALL with a window */
     guint qualifier_length; /* NAME: how many parts analysis took for the table */
     const Function *row;    /* CALL: the one that analysis chose, which decides the name of its column */

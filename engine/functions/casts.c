@@ -32,7 +32,15 @@ static bool return_parsed_decimal(Call *call, Text text)
 
 static void to_decimal(Call *call)
 {
-    if (!return_parsed_decimal(call, call_text(call, 0)))
+    Text text = call_text(call, 0);
+    if (return_parsed_decimal(call, text))
+        return;
+    /* Java's BigDecimal reads the digits of every script. */
+    for (const char *c = text.at; c < text.end; c = g_utf8_next_char(c)) {
+        int digit = g_unichar_digit_value(g_utf8_get_char(c));
+        g_string_append_c(call->text, digit < 0 ? *c : '0' + digit);
+    }
+    if (!return_parsed_decimal(call, (Text){call->text->str, call->text->str + call->text->len}))
         refuse_text(call, 3, "this DECIMAL");
 }
 

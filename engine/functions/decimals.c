@@ -9,10 +9,14 @@ typedef struct {
     uint64_t words[WORDS];
 } Wide;
 
+static Wide widen(UInt128 magnitude)
+{
+    return (Wide){{(uint64_t)magnitude, (uint64_t)(magnitude >> 64)}};
+}
+
 static Wide wide_from(Int128 value)
 {
-    UInt128 magnitude = value < 0 ? -value : value;
-    return (Wide){{(uint64_t)magnitude, (uint64_t)(magnitude >> 64)}};
+    return widen(ABS(value));
 }
 
 static bool is_narrow(const Wide *wide)
@@ -45,6 +49,8 @@ static Wide wide_add(Wide a, Wide b, bool subtract)
 
 static Wide wide_multiply(Wide a, Wide b)
 {
+    if (is_narrow(&a) && is_narrow(&b) && !a.words[1] && !b.words[1])
+        return widen((UInt128)a.words[0] * b.words[0]);
     Wide product = {0};
     for (int i = 0; i < WORDS; i++) {
         UInt128 carry = 0;
@@ -65,6 +71,10 @@ static Wide shifted(Wide wide, int places)
 
 static Wide wide_divide(Wide dividend, Wide divisor, Wide *rest)
 {
+    if (is_narrow(&dividend) && is_narrow(&divisor)) {
+        *rest = widen(narrow(&dividend) % narrow(&divisor));
+        return widen(narrow(&dividend) / narrow(&divisor));
+    }
     Wide quotient = {0};
     *rest = quotient;
     if (is_narrow(&divisor) && !divisor.words[1]) {

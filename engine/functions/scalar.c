@@ -26,13 +26,12 @@ void return_null(Call *call)
 
 void return_text(Call *call, Text text)
 {
-    duckdb_string_t inlined = {.value.inlined.length = text_length(text)};
-    if (text_length(text) > sizeof inlined.value.inlined.inlined) {
+    duckdb_string_t *result = &RESULT(call, duckdb_string_t);
+    *result = (duckdb_string_t){.value.inlined.length = text_length(text)};
+    if (string_is_inlined(result))
+        memcpy(result->value.inlined.inlined, text.at, text_length(text));
+    else
         duckdb_vector_assign_string_element_len(call->output, call->row, text.at, text_length(text));
-        return;
-    }
-    memcpy(inlined.value.inlined.inlined, text.at, text_length(text));
-    RESULT(call, duckdb_string_t) = inlined;
 }
 
 void return_buffer(Call *call)
@@ -97,12 +96,15 @@ static gboolean texts_equal(const void *a, const void *b)
 void *call_cached(Call *call, int index, void *(*make)(Text text, GError **error), GDestroyNotify destroy)
 {
     Text text = call_text(call, index);
+    if (call->last_made && texts_equal(&text, &call->last_text))
+        return call->last_made;
     if (!call->cache)
         call->cache = g_hash_table_new_full(hash_text, texts_equal, g_free, destroy);
     void *made = g_hash_table_lookup(call->cache, &text);
     if (!made && (made = make(text, &call->error)))
         g_hash_table_insert(call->cache, g_memdup2(&text, sizeof text), made);
-    return made;
+    call->last_text = text;
+    return call->last_made = made;
 }
 
 static Input read_input(duckdb_vector vector, char letter)

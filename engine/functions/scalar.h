@@ -22,6 +22,8 @@ typedef struct {
     void *results;
     GString *text;     /* empty at the start of each row */
     GHashTable *cache; /* see call_cached */
+    Text last_text;
+    void *last_made;
     GError *error;
 } Call;
 
@@ -41,12 +43,15 @@ extern const Scalar number_scalars[], decimal_scalars[], cast_scalars[], string_
 #define ARGUMENT(call, index, Type) (((Type *)(call)->inputs[index].data)[(call)->row])
 #define RESULT(call, Type) (((Type *)(call)->results)[(call)->row])
 
+static inline bool string_is_inlined(const duckdb_string_t *string)
+{
+    return string->value.inlined.length <= sizeof string->value.inlined.inlined;
+}
+
 static inline Text string_text(const duckdb_string_t *string)
 {
-    uint32_t length = string->value.inlined.length;
-    const char *at = length <= sizeof string->value.inlined.inlined ? string->value.inlined.inlined
-                                                                    : string->value.pointer.ptr;
-    return (Text){at, at + length};
+    const char *at = string_is_inlined(string) ? string->value.inlined.inlined : string->value.pointer.ptr;
+    return (Text){at, at + string->value.inlined.length};
 }
 
 static inline Text call_text(const Call *call, int index)

@@ -45,8 +45,32 @@ static void append_in_case(GString *out, Text text, const char *at, bool upper)
     g_string_append(out, mapped);
 }
 
-static inline void change_case(Call *call, bool upper)
+static uint64_t change_ascii_case(uint64_t bytes, bool upper)
 {
+    const uint64_t ones = UINT64_MAX / 0xFF, first = upper ? 'a' : 'A';
+    uint64_t letters = (bytes + ones * (0x80 - first)) & ~(bytes + ones * (0x80 - first - 26)) & ones * 0x80;
+    return bytes ^ letters >> 2;
+}
+
+/* DuckDB keeps a short string in its 16 bytes, after the length and padded with zeros. Neither is a letter.
+ */
+static bool change_short_case(Call *call, bool upper)
+{
+    const duckdb_string_t *string = &ARGUMENT(call, 0, duckdb_string_t);
+    uint64_t halves[2];
+    memcpy(halves, string, sizeof halves);
+    if (!string_is_inlined(string) || ((halves[0] | halves[1]) & UINT64_MAX / 0xFF * 0x80))
+        return false;
+    halves[0] = change_ascii_case(halves[0], upper);
+    halves[1] = change_ascii_case(halves[1], upper);
+    memcpy(&RESULT(call, duckdb_string_t), halves, sizeof halves);
+    return true;
+}
+
+static void change_case(Call *call, bool upper)
+{
+    if (change_short_case(call, upper))
+        return;
     Text text = call_text(call, 0);
     for (const char *c = text.at; c < text.end; c = g_utf8_next_char(c))
         if (*c & 0x80)
@@ -80,6 +104,11 @@ static void initcap(Call *call)
 static void trim(Call *call)
 {
     Text text = call_text(call, 0);
+    const duckdb_string_t *string = &ARGUMENT(call, 0, duckdb_string_t);
+    if (string_is_inlined(string) && text.at < text.end && *text.at != ' ' && text.end[-1] != ' ') {
+        RESULT(call, duckdb_string_t) = *string;
+        return;
+    }
     while (text.at < text.end && text.end[-1] == ' ')
         text.end--;
     while (text_take(&text, ' '))

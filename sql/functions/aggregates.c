@@ -42,6 +42,17 @@ static const char *decimal_avg_form(Tree *tree, const Expr *call)
                              call->type);
 }
 
+static bool mean_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNUSED)
+{
+    call->type = type_bounded_decimal(tree->arena, MAX_DECIMAL_PRECISION, argument(call, 0)->type->scale + 4);
+    return true;
+}
+
+static const char *mean_form(Tree *tree, const Expr *call)
+{
+    return decimal_operation(tree->arena, "try_divide", "$1", "$2", call->type);
+}
+
 static const char *extreme_form(Tree *tree, const Expr *call)
 {
     const char *name = call->function->name;
@@ -121,6 +132,8 @@ const Function aggregate_functions[] = {
      FUNCTION_AGGREGATE, MERGE_NONE, .also = "array_agg", .shown = "collect_list($*)"},
     {"collect_set", "ordered", "same[]", "coalesce(list_distinct(@list($1)), [])", FUNCTION_AGGREGATE,
      MERGE_NONE},
+    /* A sum over its count, with the digits after the point that avg has. */
+    {"weir_mean", "decimal decimal", .rule = mean_rule, .duckdb_for = mean_form, .is_internal = true},
     {"weir_top", "ordered integer", "same", "list_extract(@max($1, $2), $2)", FUNCTION_AGGREGATE, MERGE_NONE,
      .is_internal = true},
     {NULL},

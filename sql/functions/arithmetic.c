@@ -108,6 +108,9 @@ static bool shift_rule(Tree *tree, Expr *call, GError **error)
     if (distance->kind == TYPE_BIGINT || (type_is_integer(distance) && start->kind != TYPE_DATE))
         return fail_at(error, call->position, "%s cannot take (%s, %s); use an INTERVAL", call->text,
                        type_name(tree->arena, start), type_name(tree->arena, distance));
+    if (type_is_interval(distance) && argument(call, 1)->kind == EXPR_LITERAL && !argument(call, 1)->text)
+        return fail_at(error, call->position, "%s cannot take (%s, NULL)", call->text,
+                       type_name(tree->arena, start));
     bool gains_time =
         start->kind == TYPE_DATE && distance->kind == TYPE_DAY_TIME_INTERVAL && !is_whole_days(distance);
     call->type = gains_time ? type_simple(TYPE_TIMESTAMP) : start;
@@ -125,6 +128,8 @@ static const char *shift_form(Tree *tree, const Expr *call)
 
 static bool difference_rule(Tree *tree, Expr *call, GError **error)
 {
+    if (argument(call, 0)->type->kind == TYPE_DATE && argument(call, 1)->type->kind == TYPE_STRING)
+        return fail_at(error, call->position, "- cannot take (DATE, STRING); cast the STRING");
     const Type *common = unify_arguments(tree, call, 0, 1, error);
     call->type = type_interval(tree->arena, UNIT_DAY, common->kind == TYPE_DATE ? UNIT_DAY : UNIT_SECOND);
     return true;
@@ -136,33 +141,31 @@ static bool intervals_rule(Tree *tree, Expr *call, GError **error)
 }
 
 #define OPERATOR(sign) .shown = "($1 " sign " $2)", .is_syntax = true, .may_fail = true
+#define DIFFERENCE NULL, "(epoch_us($1) - epoch_us($2))", .rule = difference_rule, OPERATOR("-")
+#define SHIFT(name) .rule = shift_rule, .duckdb_for = shift_form, .shown = (name), .is_syntax = true
 
 const Function arithmetic_functions[] = {
     {"+", "decimal decimal", .rule = decimal_rule, .duckdb_for = decimal_form, OPERATOR("+")},
     {"+", "N N", "T", "($1 + $2)", OPERATOR("+")},
-    {"+", "datetime micros", .rule = shift_rule, .duckdb_for = shift_form, .shown = "$1 + $2",
-     .is_syntax = true},
-    {"+", "datetime months", .rule = shift_rule, .duckdb_for = shift_form, .shown = "$1 + $2",
-     .is_syntax = true},
-    {"+", "datetime integer", .rule = shift_rule, .duckdb_for = shift_form, .shown = "date_add($1, $2)",
-     .is_syntax = true},
-    {"+", "micros datetime", .rule = shift_rule, .duckdb_for = shift_form, .shown = "$2 + $1",
-     .is_syntax = true},
-    {"+", "months datetime", .rule = shift_rule, .duckdb_for = shift_form, .shown = "$2 + $1",
-     .is_syntax = true},
-    {"+", "integer datetime", .rule = shift_rule, .duckdb_for = shift_form, .shown = "date_add($2, $1)",
-     .is_syntax = true},
+    {"+", "day days", SHIFT("date_add($1, extractansiintervaldays($2))")},
+    {"+", "days day", SHIFT("date_add($2, extractansiintervaldays($1))")},
+    {"+", "moment micros", SHIFT("$1 + $2")},
+    {"+", "moment months", SHIFT("$1 + $2")},
+    {"+", "moment integer", SHIFT("date_add($1, $2)")},
+    {"+", "micros moment", SHIFT("$2 + $1")},
+    {"+", "months moment", SHIFT("$2 + $1")},
+    {"+", "integer moment", SHIFT("date_add($2, $1)")},
     {"+", "micros micros", NULL, "($1 + $2)", .rule = intervals_rule, OPERATOR("+")},
     {"+", "months months", NULL, "($1 + $2)", .rule = intervals_rule, OPERATOR("+")},
     {"-", "decimal decimal", .rule = decimal_rule, .duckdb_for = decimal_form, OPERATOR("-")},
     {"-", "N N", "T", "($1 - $2)", OPERATOR("-")},
-    {"-", "datetime datetime", NULL, "(epoch_us($1) - epoch_us($2))", .rule = difference_rule, OPERATOR("-")},
-    {"-", "datetime micros", .rule = shift_rule, .duckdb_for = shift_form, .shown = "$1 - $2",
-     .is_syntax = true},
-    {"-", "datetime months", .rule = shift_rule, .duckdb_for = shift_form, .shown = "$1 - $2",
-     .is_syntax = true},
-    {"-", "datetime integer", .rule = shift_rule, .duckdb_for = shift_form, .shown = "date_sub($1, $2)",
-     .is_syntax = true},
+    {"-", "moment moment", DIFFERENCE},
+    {"-", "moment text", DIFFERENCE},
+    {"-", "text moment", DIFFERENCE},
+    {"-", "day days", SHIFT("date_add($1, (- extractansiintervaldays($2)))")},
+    {"-", "moment micros", SHIFT("$1 - $2")},
+    {"-", "moment months", SHIFT("$1 - $2")},
+    {"-", "moment integer", SHIFT("date_sub($1, $2)")},
     {"-", "micros micros", NULL, "($1 - $2)", .rule = intervals_rule, OPERATOR("-")},
     {"-", "months months", NULL, "($1 - $2)", .rule = intervals_rule, OPERATOR("-")},
     {"*", "decimal decimal", .rule = decimal_rule, .duckdb_for = decimal_form, OPERATOR("*")},
@@ -174,7 +177,6 @@ const Function arithmetic_functions[] = {
      .may_fail = true},
     {"/", "decimal decimal", .rule = decimal_rule, .duckdb_for = decimal_form, OPERATOR("/")},
     {"/", "N N", .rule = quotient_rule, .duckdb_for = divide_form, OPERATOR("/")},
-    {"/", "micros micros", "double", "weir_divide($1, $2)", OPERATOR("/")},
     {"div", "decimal decimal", "bigint", "CAST(weir_decimal_quotient($1, $2, 38, 0) AS BIGINT)",
      OPERATOR("div")},
     {"div", "I I", "bigint", "(CAST($1 AS BIGINT) // $2)", OPERATOR("div")},

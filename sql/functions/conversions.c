@@ -16,21 +16,20 @@ static const char *json_form(Tree *tree, const Expr *call)
     return json_duckdb(tree->arena, argument(call, 0)->type);
 }
 
-#define CAST_TO(type, upper)                                                                                 \
-    type, "any", type, .rule = cast_rule, .shown = "CAST($1 AS " upper ")", .is_cast = true
+#define CAST_TO(type) type, "any", type, .rule = cast_rule, .shown = "$1", .is_cast = true
 
 const Function conversion_functions[] = {
-    {CAST_TO("boolean", "BOOLEAN")},
-    {CAST_TO("tinyint", "TINYINT")},
-    {CAST_TO("smallint", "SMALLINT")},
-    {CAST_TO("int", "INT")},
-    {CAST_TO("bigint", "BIGINT")},
-    {CAST_TO("float", "FLOAT")},
-    {CAST_TO("double", "DOUBLE")},
-    {CAST_TO("string", "STRING")},
-    {CAST_TO("binary", "BINARY")},
-    {CAST_TO("date", "DATE")},
-    {CAST_TO("timestamp", "TIMESTAMP")},
+    {CAST_TO("boolean")},
+    {CAST_TO("tinyint")},
+    {CAST_TO("smallint")},
+    {CAST_TO("int")},
+    {CAST_TO("bigint")},
+    {CAST_TO("float")},
+    {CAST_TO("double")},
+    {CAST_TO("string")},
+    {CAST_TO("binary")},
+    {CAST_TO("date")},
+    {CAST_TO("timestamp")},
     {"to_json", "struct", "string", .duckdb_for = json_form},
     {"to_json", "array", "string", .duckdb_for = json_form},
     {"to_json", "map", "string", .duckdb_for = json_form},

@@ -94,7 +94,7 @@ static const char *sha2_form(Tree *tree G_GNUC_UNUSED, const Expr *call)
 
 const Function string_functions[] = {
     {"concat", "string string...", "string", .duckdb_for = concat_form},
-    {"concat", "binary binary...", "binary", .duckdb_for = concat_form},
+    {"concat", "bytes bytes...", "binary", .duckdb_for = concat_form},
     {"concat", "array array...", .rule = unify_rule, .duckdb_for = concat_arrays_form},
     {"concat_ws", "string any any...", "string", .rule = concat_ws_rule, .duckdb_for = concat_ws_form},
     {"lower", "string", "string", "weir_lower($1)", .also = "lcase"},
@@ -150,8 +150,8 @@ const Function string_functions[] = {
     {"md5", "binary", "string", "md5($1)"},
     {"sha1", "binary", "string", "sha1($1)", .also = "sha"},
     {"sha2", "binary int!", "string", .rule = sha2_rule, .duckdb_for = sha2_form},
-    {"hex", "string", "string", "hex($1)"},
-    {"hex", "binary", "string", "hex($1)"},
+    {"hex", "text", "string", "hex($1)"},
+    {"hex", "bytes", "string", "hex($1)"},
     {"hex", "integer", "string", "hex(CAST($1 AS BIGINT))"},
     {"uuid", "", "string", "CAST(uuid() AS VARCHAR)", .is_volatile = true, .is_random = true},
     {NULL},

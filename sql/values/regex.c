@@ -52,47 +52,91 @@ static void translate_escape(Text *pattern, bool in_class, GString *out)
     pattern->at += length;
 }
 
-/* Into PCRE's spelling. False for classes within classes, which PCRE would read as something else. */
-static bool translate(Text pattern, GString *out)
+typedef struct {
+    bool ignores_case, unicode_case, has_cased_letter;
+} Casing;
+
+/* After "(?". PCRE always ignores case as Java does under "u", and means something else by "U". */
+static bool translate_flags(Text *pattern, Casing *casing, GString *out)
 {
-    const char *class_start = NULL;
+    for (; pattern->at < pattern->end && (g_ascii_isalpha(*pattern->at) || *pattern->at == '-');
+         pattern->at++) {
+        if (!strchr("imsxu-", *pattern->at))
+            return false;
+        casing->ignores_case |= *pattern->at == 'i';
+        casing->unicode_case |= *pattern->at == 'u';
+        if (*pattern->at != 'u')
+            g_string_append_c(out, *pattern->at);
+    }
+    return true;
+}
+
+/* After "[", up to and with the "]". False for a class within it, which PCRE would read as something else. */
+static bool translate_class(Text *pattern, GString *out)
+{
+    if (text_take(pattern, '^'))
+        g_string_append_c(out, '^');
+    for (const char *start = pattern->at; pattern->at < pattern->end;) {
+        if (*pattern->at == '\\') {
+            translate_escape(pattern, true, out);
+            /* PCRE takes a hyphen after \w or \d for a broken range. */
+            if (out->str[out->len - 2] == '\\' && strchr("wWdDsS", out->str[out->len - 1]) &&
+                text_take(pattern, '-'))
+                g_string_append(out, "\\-");
+            continue;
+        }
+        char c = *pattern->at++;
+        if (c == '[' || (c == '&' && text_take(pattern, '&')))
+            return false;
+        g_string_append_c(out, c);
+        if (c == ']' && pattern->at - 1 > start)
+            break;
+    }
+    return true;
+}
+
+/* Appends PCRE's spelling, or returns why there is none. */
+static const char *translate(Text pattern, GString *out)
+{
+    Casing casing = {false};
+    for (const char *c = pattern.at; c < pattern.end; c = g_utf8_next_char(c)) {
+        gunichar letter = g_utf8_get_char(c);
+        casing.has_cased_letter |= letter > 0x7F && g_unichar_tolower(letter) != g_unichar_toupper(letter);
+    }
     while (pattern.at < pattern.end) {
         if (*pattern.at == '\\') {
-            translate_escape(&pattern, class_start != NULL, out);
+            translate_escape(&pattern, false, out);
             continue;
         }
         char c = *pattern.at++;
-        if (class_start && (c == '[' || (c == '&' && text_take(&pattern, '&'))))
-            return false;
-        if (c == '[')
-            class_start = pattern.at + (pattern.at < pattern.end && *pattern.at == '^');
-        else if (c == ']' && class_start && pattern.at - 1 > class_start)
-            class_start = NULL;
-        /* PCRE takes a hyphen after \w or \d for a broken range. */
-        bool after_set =
-            out->len >= 2 && out->str[out->len - 2] == '\\' && strchr("wWdDsS", out->str[out->len - 1]);
-        if (c == '-' && class_start && after_set)
-            g_string_append_c(out, '\\');
         g_string_append_c(out, c);
+        if (c == '[' && !translate_class(&pattern, out))
+            return "a character class inside another is not supported";
+        if (c == '(' && text_take(&pattern, '?') &&
+            !translate_flags(&pattern, &casing, g_string_append_c(out, '?')))
+            return "only the flags i, m, s, u and x are supported";
     }
-    return true;
+    if (casing.ignores_case && !casing.unicode_case && casing.has_cased_letter)
+        return "(?i) ignores the case of ASCII letters only; write (?iu)";
+    return NULL;
 }
 
 Regex *regex_new(Text pattern, GError **error)
 {
     g_autoptr(GString) translated = g_string_new("(*ANYCRLF)");
     g_autoptr(Regex) regex = g_new0(Regex, 1);
-    PCRE2_UCHAR why[128] = "a character class inside another is not supported";
+    const char *unsupported = translate(pattern, translated);
+    PCRE2_UCHAR why[128];
     int code = 0;
     PCRE2_SIZE offset = 0;
-    if (translate(pattern, translated))
+    if (!unsupported)
         regex->code = pcre2_compile((PCRE2_SPTR)translated->str, translated->len,
                                     PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &code, &offset, NULL);
     if (!regex->code) {
         if (code)
             pcre2_get_error_message(code, why, sizeof why);
         fail(error, WEIR_ERROR_INVALID, "the regular expression '%.*s' is not valid: %s",
-             (int)text_length(pattern), pattern.at, why);
+             (int)text_length(pattern), pattern.at, unsupported ? unsupported : (char *)why);
         return NULL;
     }
     pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "sql/values/calendar.h"
+#include "sql/values/number.h"
 
 /* A letter `count` times, a bracket of an optional section, or with `letter` 0 the byte `literal`. */
 typedef struct {
@@ -123,7 +124,7 @@ static int field_value(char letter, const Civil *civil)
 
 static void print_year(int year, int count, GString *out)
 {
-    if (count != 2 && (year < 0 || (count >= 4 && g_snprintf(NULL, 0, "%d", year > 9999 ? year : 0) > count)))
+    if (count != 2 && (year < 0 || (count >= 4 && year >= power_of_ten(count))))
         g_string_append_c(out, year < 0 ? '-' : '+');
     padded_print(count == 2 ? ABS(year) % 100 : ABS(year), count, out);
 }

@@ -1,9 +1,13 @@
 # Each NAME_test.c defines test_suite(), and becomes a program of its own.
 check = dependency('check', include_type: 'system')
-runner = static_library('runner', 'runner.c', dependencies: [core, check])
+runner = static_library('runner', 'runner.c', 'sql_fixture.c', dependencies: [core, check])
 
 foreach name : [
   'base',
+  'sql_docs',
+  'sql_parse',
+  'sql_spark',
+  'sql_tree',
   'budget',
   'scheduler',
   'update',

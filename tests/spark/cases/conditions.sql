@@ -1,0 +1,33 @@
+-- FROM numbers
+i = j, i <> j, i != j, i == j, i < l, i <= d, m > n, m >= 12, f = 2.5, f > -0.1, i = '7', d <=> d, w = m
+i = 7.0, y < 1000, m = '12.35', b = 'true', d > 1e308, i = f
+b = 1
+b AND i > 0, b OR i > 0, NOT b, !b, b AND NULL, b OR b OR b OR b OR b
+i AND b
+b IS TRUE, b IS NOT TRUE, b IS FALSE, b IS UNKNOWN, i IS NULL, i IS NOT NULL, isnull(d), isnotnull(d)
+i IS DISTINCT FROM j, i IS NOT DISTINCT FROM NULL, equal_null(i, j)
+i BETWEEN 0 AND 45, m NOT BETWEEN -1 AND n, i BETWEEN j AND NULL
+i IN (7, 0), i IN (7, NULL), i NOT IN (j, 45), m IN (100, 0.05), i IN ('7', 45), d IN (1.5, double('NaN'))
+(i, j) IN ((7, 2), (0, 0)) -- refused
+CASE WHEN i > 0 THEN i WHEN i < 0 THEN m END, CASE j WHEN 2 THEN 'two' WHEN NULL THEN 'null' ELSE 'other' END
+CASE WHEN b THEN 1 ELSE '2' END, CASE WHEN b THEN NULL END, CASE WHEN b THEN f ELSE i END
+CASE WHEN i THEN 1 END
+CASE WHEN b THEN 1 ELSE b END
+if(b, i, d), if(NULL, 1, 2), if(b, m, 0)
+coalesce(i, l, 0), coalesce(m, n), coalesce(NULL, NULL), nvl(i, 0.5), ifnull(d, 0), nvl2(i, m, j), coalesce(w, l)
+nullif(i, 7), nullif(i, 7.0), nullif(m, 0), nullif(y, 1000), nullif(i + 0L, j)
+isnan(d), isnan(f), isnan(i), nanvl(d, 0), nanvl(f, f)
+greatest(i, j), least(i, j, m), greatest(d, 0), least(NULL, f)
+greatest(i, '1')
+greatest(i)
+-- FROM strings
+s = p, s < p, s > 'n', s IN ('', 'abc'), greatest(s, p), nullif(s, '')
+s LIKE 'a%', s LIKE '%é%', s LIKE '___', s NOT LIKE '', s LIKE '%\%%', s LIKE '%\\\\\_%', s LIKE concat('%', p), s LIKE '日_語__%'
+s ILIKE '%école', s ILIKE 'HELLO%'
+s LIKE '%!%%' ESCAPE '!' AS x
+SELECT s LIKE 'a\\b' FROM strings
+s LIKE ANY ('a%', '%d') AS x, s NOT LIKE ALL ('a%', NULL) AS y
+-- FROM nested
+a = array(3), s = named_struct('a', 1, 'b', NULL), a <=> a, s <> s
+a < array(3, 1), a > array(NULL), s < named_struct('a', 1, 'b', 'a'), s >= s
+m = m
