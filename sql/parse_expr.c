@@ -139,9 +139,7 @@ static Expr *parse_unary(Parser *parser)
     bool signed_number = looking_at(parser, "-") && peek(parser, 1)->kind == TOKEN_NUMBER;
     if (signed_number || !token_is(peek(parser, 0), "- + ~"))
         return parse_postfix(parser);
-    const char *name = take(parser, "-")   ? "negative"
-                       : take(parser, "+") ? "positive"
-                                           : advance(parser)->text;
+    const char *name = take(parser, "-") ? "unary -" : take(parser, "+") ? "positive" : advance(parser)->text;
     parser_enter(parser);
     Expr *operand = parse_unary(parser);
     parser_leave(parser);

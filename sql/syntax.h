@@ -8,6 +8,7 @@ enum {
     MAX_DEPTH = 400,        /* of the tree, where each operator of a chain and each CTE on the way counts */
     MAX_CTES = 1000,        /* in scope at once */
     MAX_COLUMNS = 4000,     /* of a SELECT or a dataset */
+    MAX_FIELDS = 10 * 1000, /* of a struct that a query makes, with those nested in it */
     MAX_NODES = 500 * 1000, /* of one query, with its CTEs and aliases written out at each use */
     MAX_RELATIONS = 10 * 1000, /* likewise */
 };

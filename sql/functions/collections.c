@@ -2,6 +2,16 @@
 #include "sql/functions/families.h"
 #include "sql/syntax.h"
 
+/* A struct of two copies of a struct doubles in size, so a short query could make one without end. */
+static bool fits_in(const Type *type, int *fields_left)
+{
+    FOR_EACH (Field, field, type->fields)
+        if (--*fields_left < 0 || !fits_in(field->type, fields_left))
+            return false;
+    return (!type->key || fits_in(type->key, fields_left)) &&
+           (!type->element || fits_in(type->element, fields_left));
+}
+
 static bool struct_rule(Tree *tree, Expr *call, GError **error)
 {
     GPtrArray *fields = arena_list(tree->arena);
@@ -17,7 +27,9 @@ static bool struct_rule(Tree *tree, Expr *call, GError **error)
     }
     call->type = type_struct(tree->arena, fields);
     call->function = function_find("named_struct");
-    return true;
+    return fits_in(call->type, &(int){MAX_FIELDS}) ||
+           fail_at(error, call->position, "a struct may have at most %d fields, with those nested in it",
+                   MAX_FIELDS);
 }
 
 static const char *struct_form(Tree *tree, const Expr *call)

@@ -79,8 +79,10 @@ START_TEST(spark_has_been_asked_about_every_function)
     globfree(&files);
     for (const FunctionFamily *family = function_families; family->title; family++)
         for (const Function *row = family->rows; row->name; row++) {
-            g_autofree char *call = g_strdup_printf(" %s(", row->name);
-            ck_assert_msg(!is_listed(row) || strcasestr(answers->str, call), "no case calls %s", row->name);
+            g_autofree char *call = g_strdup_printf("[ (]%s\\(", row->name);
+            ck_assert_msg(!is_listed(row) ||
+                              g_regex_match_simple(call, answers->str, G_REGEX_CASELESS | G_REGEX_RAW, 0),
+                          "no case calls %s", row->name);
         }
 }
 END_TEST

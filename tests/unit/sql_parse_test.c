@@ -124,6 +124,8 @@ static const struct {
     {"SELECT 1", "", "", "         ", MAX_SOURCE_BYTES / 8, .message = "longer than"},
     {"WITH t0 AS (SELECT 1)", ", t@ AS (SELECT * FROM t# UNION ALL SELECT * FROM t#)", " SELECT * FROM t40",
      "", 40, .message = "written out"},
+    {"WITH t0 AS (SELECT 1 AS a)", ", t@ AS (SELECT struct(a, a AS b) AS a FROM t#)", " SELECT * FROM t60",
+     "", 60, .message = "fields"},
     {"SELECT 1 AS a0", ", a# + a# AS a@", "", "", 60, .message = "written out"},
     {"SELECT ", "CASE ", "1", " WHEN 1 THEN 1 WHEN 2 THEN 2 END", 60, .message = "written out"},
     {"SELECT ", "abs(", "-1", ")", MAX_NESTING - 4, "[[\"1\"]]"},

@@ -109,3 +109,4 @@ sin(f), cos(f), tan(f)
 1, -1, 2147483648, 9223372036854775808, 1.50, 0.05, .5, 1., 1e2, 1L, 1S, 1Y, 1.5F, 1D, 1BD, 1.5e2BD, -0.0D, 0.0
 128Y
 1e999
+negative(m), positive(d), ceiling(d), ceiling(i), ceiling(m), power(j, 2)

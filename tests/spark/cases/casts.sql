@@ -54,3 +54,5 @@ to_json(a), to_json(t), to_json(m), to_json(s), to_json(r), to_json(struct(*)) A
 CAST(a AS INT)
 -- FROM numbers
 to_json(struct(i, l, d, f, m, w, b, X'00FF' AS x, NULL AS nothing))
+-- FROM numerals
+SELECT binary(s) = X'3132', boolean('no'), date('2020-01-01'), float('1.5'), try_cast(try_cast(s AS DOUBLE) AS INT) FROM numerals

@@ -35,3 +35,9 @@ SELECT id FROM nested ORDER BY s DESC, id -- ordered
 SELECT max(s), min(s), min(a), max_by(id, s), count(DISTINCT s) FROM nested
 SELECT a, count(*) FROM nested GROUP BY a
 SELECT DISTINCT m FROM nested
+SELECT inline(r) FROM nested
+SELECT id, posexplode(m) FROM nested
+SELECT posexplode_outer(a) FROM nested
+SELECT explode_outer(m) FROM nested
+SELECT id, explode(a) AS x, count(*) OVER () AS n FROM nested
+SELECT x, count(*) FROM nested LATERAL VIEW explode(a) AS x GROUP BY x

@@ -31,3 +31,5 @@ s LIKE ANY ('a%', '%d') AS x, s NOT LIKE ALL ('a%', NULL) AS y
 a = array(3), s = named_struct('a', 1, 'b', NULL), a <=> a, s <> s
 a < array(3, 1), a > array(NULL), s < named_struct('a', 1, 'b', 'a'), s >= s
 m = m
+-- FROM strings
+like(s, 'a%'), ilike(s, 'A%'), rlike(s, 'a')
