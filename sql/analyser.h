@@ -56,7 +56,7 @@ void *refuse(Analyser *analyser, Position position, const char *format, ...) G_G
 Expr *analyse_expr(Analyser *analyser, const Place *place, const Expr *expr);
 GPtrArray *analyse_exprs(Analyser *analyser, const Place *place, const GPtrArray *exprs);
 Expr *analyse_condition(Analyser *analyser, const Place *place, const Expr *condition);
-Expr *analyse_call(Analyser *analyser, const Place *place, const Expr *call);
+Expr *analyse_call(Analyser *analyser, const Place *place, const Expr *syntax);
 /* A call of `name` on analysed arguments. */
 Expr *bind_call(Analyser *analyser, Position position, const char *name, GPtrArray *args);
 Expr *analyse_template(Tree *tree, const char *text, const GPtrArray *arguments);
@@ -76,8 +76,8 @@ const char *field_name(Arena *arena, const Expr *value, guint index);
 
 /* `scope` comes with its `outer`, and gets the result's columns. */
 Rel *analyse_rel(Analyser *analyser, const Rel *rel, Scope *scope);
-Rel *analyse_select(Analyser *analyser, const Rel *select, const Scope *outer);
-Rel *analyse_join(Analyser *analyser, const Rel *join, Scope *scope);
+Rel *analyse_select(Analyser *analyser, const Rel *syntax, const Scope *outer);
+Rel *analyse_join(Analyser *analyser, const Rel *syntax, Scope *scope);
 /* The columns that an analysed generator call makes, under `aliases` if there are any. */
 GPtrArray *generator_columns(Analyser *analyser, const Expr *generator, const GPtrArray *aliases);
 /* One row, for a SELECT that reads nothing. */

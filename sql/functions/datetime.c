@@ -129,7 +129,7 @@ static bool check_pattern(const Expr *call, bool for_parsing, GError **error)
     const char *text = literal_argument(call, 1);
     g_autoptr(GError) cause = NULL;
     g_autoptr(TimePattern) pattern = text ? time_pattern_new(text_of(text), for_parsing, &cause) : NULL;
-    return !cause || fail_at(error, argument(call, 1)->position, "%s", cause->message);
+    return !text || pattern || fail_at(error, argument(call, 1)->position, "%s", cause->message);
 }
 
 static bool format_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)

@@ -77,7 +77,7 @@ static bool regex_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
     const char *pattern = literal_argument(call, 1);
     g_autoptr(GError) cause = NULL;
     g_autoptr(Regex) regex = pattern ? regex_new(text_of(pattern), &cause) : NULL;
-    return !cause || fail_at(error, argument(call, 1)->position, "%s", cause->message);
+    return !pattern || regex || fail_at(error, argument(call, 1)->position, "%s", cause->message);
 }
 
 static bool sha2_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
