@@ -22,20 +22,39 @@ static const char *logic_form(Tree *tree G_GNUC_UNUSED, const Expr *call)
                   : "CASE WHEN $1 THEN true ELSE $1 OR $2 END";
 }
 
-static const char *sort_key(Arena *arena, const Expr *call, guint index)
+/* The first argument, cast to the type of the one at `index` and compared with it. */
+static const char *comparison(Arena *arena, const Expr *call, const char *sign, guint index)
 {
-    return form_apply(arena, sort_key_duckdb(arena, argument(call, index)->type),
-                      arena_printf(arena, "$%u", index + 1));
+    const Type *type = argument(call, index)->type;
+    const char *key = sort_key_duckdb(arena, type);
+    return arena_printf(arena, "(%s %s %s)",
+                        form_apply(arena, key, cast_duckdb(arena, argument(call, 0)->type, type, false)),
+                        sign, form_apply(arena, key, arena_printf(arena, "$%u", index + 1)));
 }
 
 static const char *order_form(Tree *tree, const Expr *call)
 {
-    Arena *arena = tree->arena;
-    if (call->args->len == 2)
-        return arena_printf(arena, "(%s %s %s)", sort_key(arena, call, 0), call->function->name,
-                            sort_key(arena, call, 1));
-    return arena_printf(arena, "(%s BETWEEN %s AND %s)", sort_key(arena, call, 0), sort_key(arena, call, 1),
-                        sort_key(arena, call, 2));
+    return comparison(tree->arena, call, call->function->name, 1);
+}
+
+static const char *between_form(Tree *tree, const Expr *call)
+{
+    return arena_printf(tree->arena, "(%s AND %s)", comparison(tree->arena, call, ">=", 1),
+                        comparison(tree->arena, call, "<=", 2));
+}
+
+/* Casts each argument after the first to the type in which it is compared with the first, which keeps its
+ * own. */
+static bool pairwise_rule(Tree *tree, Expr *call, GError **error)
+{
+    for (guint i = 1; i < call->args->len; i++) {
+        GPtrArray *pair = arena_list_of(tree->arena, argument(call, 0), argument(call, i), NULL);
+        Expr *equal = expr_new(tree, (Expr){EXPR_CALL, call->position, .text = call->text, .args = pair});
+        if (!function_bind(tree, equal, function_rows("="), error))
+            return false;
+        call->args->pdata[i] = argument(equal, 1);
+    }
+    return true;
 }
 
 static const char *in_form(Tree *tree, const Expr *call)
@@ -75,16 +94,6 @@ static const char *case_form(Tree *tree, const Expr *call)
     return arena_printf(tree->arena, "CASE%s END", branches->str);
 }
 
-/* The comparison is in the wider type, but the result keeps the first argument's. */
-static bool nullif_rule(Tree *tree, Expr *call, GError **error)
-{
-    Expr *equal = expr_new(tree, (Expr){EXPR_CALL, call->position, .text = call->text, .args = call->args});
-    if (!function_bind(tree, equal, function_rows("="), error))
-        return false;
-    call->args->pdata[1] = argument(equal, 1);
-    return true;
-}
-
 static const char *nullif_form(Tree *tree, const Expr *call)
 {
     return arena_printf(tree->arena, "CASE WHEN %s = $2 THEN NULL ELSE $1 END",
@@ -108,7 +117,8 @@ const Function condition_functions[] = {
     {"<=", "C C", "boolean", .duckdb_for = order_form, .shown = "($1 <= $2)", .is_syntax = true},
     {">", "C C", "boolean", .duckdb_for = order_form, .shown = "($1 > $2)", .is_syntax = true},
     {">=", "C C", "boolean", .duckdb_for = order_form, .shown = "($1 >= $2)", .is_syntax = true},
-    {"between", "C C C", "boolean", .duckdb_for = order_form, .is_syntax = true},
+    {"between", "any any any", "boolean", .rule = pairwise_rule, .duckdb_for = between_form,
+     .is_syntax = true},
     {"in", "O O O...", "boolean", .duckdb_for = in_form, .shown = "($1 IN ($+))", .is_syntax = true},
     {"case", "any any any...", .rule = case_rule, .duckdb_for = case_form, .shown = "$C", .is_syntax = true},
     {"isnull", "any", "boolean", "($1 IS NULL)", .shown = "($1 IS NULL)"},
@@ -118,7 +128,7 @@ const Function condition_functions[] = {
     {"coalesce", "T T...", "T", "coalesce($*)"},
     {"nvl", "T T", .means = "coalesce(?1, ?2)", .also = "ifnull"},
     {"nvl2", "any T T", .means = "if(?1 IS NOT NULL, ?2, ?3)"},
-    {"nullif", "any any", "same", .rule = nullif_rule, .duckdb_for = nullif_form},
+    {"nullif", "any any", "same", .rule = pairwise_rule, .duckdb_for = nullif_form},
     {"isnan", "double", "boolean", "coalesce(isnan($1), false)"},
     {"nanvl", "double double", "same", "CASE WHEN isnan($1) THEN $2 ELSE $1 END"},
     {"nanvl", "float float", "same", "CASE WHEN isnan($1) THEN $2 ELSE $1 END"},

@@ -44,3 +44,12 @@ SELECT id FROM sales WHERE count(*) > 1
 SELECT count(*) FROM sales GROUP BY 1
 SELECT count() FROM sales
 SELECT region FROM sales GROUP BY ROLLUP (region) -- refused
+SELECT sum(y), avg(y), avg(i), sum(f), min(b), stddev(id), max(w), median(m), percentile(l, 0.3), var_pop(i) FROM numbers
+SELECT d * 0 AS z, count(*) FROM numbers GROUP BY 1
+SELECT stddev(qty), var_samp(qty), stddev_pop(qty), covar_samp(qty, id), avg(price) FROM sales WHERE id = 1
+SELECT max(s), min(s), avg(n), count(DISTINCT lower(p)), count_if(NULL), max(NULL), max_by(s, NULL), bool_or(NULL) FROM strings
+SELECT max(t - u), min(d), max_by(t, u) FROM moments
+SELECT avg(t) FROM moments -- refused
+SELECT sum(t - u) FROM moments -- refused
+SELECT sum(s) FROM numerals WHERE id < 6
+SELECT sum(price) / sum(qty), avg(price) * 100, round(avg(qty), 2), sum(price * qty), 100.0 * count_if(paid) / count(*) FROM sales

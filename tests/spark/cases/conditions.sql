@@ -33,3 +33,13 @@ a < array(3, 1), a > array(NULL), s < named_struct('a', 1, 'b', 'a'), s >= s
 m = m
 -- FROM strings
 like(s, 'a%'), ilike(s, 'A%'), rlike(s, 'a')
+-- FROM numbers
+CASE WHEN i > 0 THEN 'a' END = 'a', if(b, '1', 2.5), coalesce(string(i), 0), l = '3', l > 2.5 AS above, m = d, f = d, -d = 0
+m = 12.351, m < 12.351, w = 0.5, w > 1000000000000000000000000.5, l = 9223372036854775806D, y IN (3, 300), m BETWEEN 0 AND 12.349
+i BETWEEN '1' AND 7.5
+'10' BETWEEN i AND '9' AS x
+nullif(d, d), nullif(f, 2.5), nanvl(i, 0), nvl2(NULL, 1, 2), nvl(NULL, NULL)
+coalesce(j, 1 / j), coalesce(j, 1 / j) + 1, CASE WHEN j = 0 THEN 0 WHEN i / j > 1 THEN i / j END
+round(d * 100) / 100, round(2.675D, 2), round(0.5D), round(-0.4D), round(1e22, 2), round(i / 7, 3), round(m / 7, 2), round(f / 3, 2)
+CAST(d AS DECIMAL(38,2)) IS NULL AS x
+i + 1 > 2147483646, y + y > 0

@@ -80,3 +80,9 @@ try_to_timestamp(s, 'yyyy-DD')
 to_date(s, 'yyyy-MM-dd')
 unix_timestamp(s)
 try_to_timestamp(s)
+-- FROM moments
+date_trunc('month', t) = '2024-02-01', to_date(date_trunc('week', d)), date(t) = d, concat(d, ' ', t), substring(d, 1, 7), d LIKE '2024%', length(t)
+date_format(t, 'dd-MMM-yyyy hh:mm:ss a'), date_format('2020-01-02', 'EEE'), date_format(CAST(t AS TIMESTAMP_NTZ), 'HH')
+from_unixtime(unix_timestamp(u)), CAST(from_unixtime(n * 1000 / 1000) AS TIMESTAMP), unix_timestamp(t) - unix_timestamp(u)
+greatest(d, t), if(n > 0, d, '2020-01-01'), CASE WHEN n > 0 THEN d ELSE t END, t = '2021-01-03', d = '2021-01-03 10:00:00'
+timestamp_seconds(1.5), timestamp_seconds(n * 0.001), timestamp_seconds(1700000000.123456)
