@@ -132,6 +132,7 @@ Daemon *daemon_new(const DaemonOptions *options, GError **error)
         .running = g_ptr_array_new(),
         .updates = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, update_free),
         .asked_for = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .light_job_ms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .unpublished = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, statement_free),
     };
@@ -173,6 +174,7 @@ void daemon_free(Daemon *daemon)
     pool_free(daemon->pool);
     chores_free(daemon->chores);
     g_hash_table_unref(daemon->statements);
+    g_hash_table_unref(daemon->light_job_ms);
     g_hash_table_unref(daemon->unpublished);
     g_hash_table_unref(daemon->asked_for);
     g_hash_table_unref(daemon->updates);

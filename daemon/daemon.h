@@ -32,10 +32,11 @@ typedef struct Daemon {
     GPtrArray *running; /* those that hold a slot */
     int heavy_users;    /* jobs and updates for which heavy workers should stay */
 
-    GHashTable *updates;     /* a pipeline's id to its active Update, unless that lies dormant in state.db */
-    GHashTable *asked_for;   /* ids of the pipelines whose updates a private daemon may resume */
-    GHashTable *unpublished; /* names of tables whose Delta log may lack a commit */
-    GHashTable *statements;  /* by id */
+    GHashTable *updates;      /* a pipeline's id to its active Update, unless that lies dormant in state.db */
+    GHashTable *asked_for;    /* ids of the pipelines whose updates a private daemon may resume */
+    GHashTable *light_job_ms; /* table to how long its last light job took, up to a minute */
+    GHashTable *unpublished;  /* names of tables whose Delta log may lack a commit */
+    GHashTable *statements;   /* by id */
     struct Chores *chores;
 
     GError *outage; /* why a step failed, until its work has been taken up again */

@@ -13,12 +13,13 @@ static void link_inputs(FlowNode *node, GHashTable *writers)
     }
 }
 
-static void measure_chains(GPtrArray *nodes)
+static void measure_chains(GPtrArray *nodes, GHashTable *last_ms)
 {
     for (guint i = nodes->len; i-- > 0;) {
         FlowNode *node = nodes->pdata[i];
+        node->chain_ms += 1 + (last_ms ? GPOINTER_TO_INT(g_hash_table_lookup(last_ms, node->table)) : 0);
         FOR_EACH (FlowNode, input, node->inputs)
-            input->chain_length = MAX(input->chain_length, node->chain_length + 1);
+            input->chain_ms = MAX(input->chain_ms, node->chain_ms);
     }
 }
 
@@ -73,7 +74,7 @@ static void order_branches(const GPtrArray *nodes)
     }
 }
 
-GPtrArray *flow_graph_new(Arena *arena, const cJSON *graph)
+GPtrArray *flow_graph_new(Arena *arena, const cJSON *graph, GHashTable *last_ms)
 {
     GPtrArray *nodes = arena_list(arena);
     g_autoptr(GHashTable) writers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -92,7 +93,7 @@ GPtrArray *flow_graph_new(Arena *arena, const cJSON *graph)
             g_hash_table_insert(writers, (char *)node->table, arena_list(arena));
         g_ptr_array_add(g_hash_table_lookup(writers, node->table), node);
     }
-    measure_chains(nodes);
+    measure_chains(nodes, last_ms);
     order_branches(nodes);
     return nodes;
 }

@@ -163,11 +163,21 @@ static void note_slice(FlowRun *flow, const JobNews *news)
     record(flow, news);
 }
 
+static void note_duration(const FlowRun *flow)
+{
+    enum { LONGEST_MS = 60 * 1000 };
+    const Daemon *daemon = flow->update->daemon;
+    g_hash_table_insert(daemon->light_job_ms, g_strdup(flow->node->table),
+                        GINT_TO_POINTER(CLAMP(daemon->now_ms - flow->job->started_ms, 0, LONGEST_MS)));
+}
+
 static void on_news(void *owner, const JobNews *news)
 {
     FlowRun *flow = owner;
     if (news->kind == JOB_ADVANCED || news->kind == JOB_DONE)
         flow->rows_out += json_int(news->reply, "rows_out");
+    if (news->kind == JOB_DONE && flow->job->work.lane == LANE_LIGHT)
+        note_duration(flow);
     switch (news->kind) {
     case JOB_STARTED:
         note_start(flow);
@@ -199,7 +209,7 @@ static void submit(FlowRun *flow, Lane lane, const char *reason)
     cJSON_AddBoolToObject(request, "full_refresh", flow->full_refresh);
     cJSON_AddBoolToObject(request, "force", json_bool(update->record, "force"));
     json_add_copy(request, "continuation", flow->continuation);
-    const Job job = {.work = {WORK_FLOW, lane, update->origin.pipeline_id, node->table, node->chain_length,
+    const Job job = {.work = {WORK_FLOW, lane, update->origin.pipeline_id, node->table, node->chain_ms,
                               node->branch_order, .continues = flow->lane != NULL},
                      .request = request,
                      .listener = on_news,

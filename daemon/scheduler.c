@@ -52,7 +52,7 @@ struct Scheduler {
 static int compare_urgency(const void *left, const void *right, G_GNUC_UNUSED void *unused)
 {
     const Ticket *a = left, *b = right;
-    int order = COMPARE(b->work.chain_length, a->work.chain_length);
+    int order = COMPARE(b->work.chain_ms, a->work.chain_ms);
     if (a->work.lane == LANE_HEAVY)
         order = a->work.continues != b->work.continues ? COMPARE(b->work.continues, a->work.continues)
                                                        : COMPARE(a->work.branch_order, b->work.branch_order);

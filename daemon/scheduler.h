@@ -19,7 +19,7 @@ typedef struct {
     Lane lane;
     const char *pipeline; /* whose turn it uses; NULL ones share a turn with others of their kind */
     const char *table;    /* what it writes, or NULL */
-    int chain_length;     /* these two are a FlowNode's */
+    int64_t chain_ms;     /* these two are a FlowNode's */
     int branch_order;
     bool promoted;  /* it has just come from the light lane */
     bool continues; /* it is not its flow's first slice */

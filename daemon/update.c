@@ -126,7 +126,7 @@ void update_conclude(Update *update)
 static void load_graph(Update *update)
 {
     const cJSON *graph = own_json(update, pipelines_graph(update->daemon->db, update->origin.pipeline_id));
-    update->nodes = flow_graph_new(update->arena, graph);
+    update->nodes = flow_graph_new(update->arena, graph, update->daemon->light_job_ms);
 }
 
 static void take_graph(Update *update, const cJSON *reply)

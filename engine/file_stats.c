@@ -126,14 +126,16 @@ static double bound_ordinal(const cJSON *bound, const Type *type)
     return (double)ordinal;
 }
 
-bool file_stats_may_overlap(const cJSON *stats, const char *name, const Type *type, Range range)
+double file_stats_overlap(const cJSON *stats, const char *name, const Type *type, Range range)
 {
-    const cJSON *nulls = json_get(json_get(stats, "nullCount"), name);
-    if (!nulls || (range.with_nulls && nulls->valuedouble > 0))
-        return true;
+    double least = bound_ordinal(json_get(json_get(stats, "minValues"), name), type);
+    double greatest = bound_ordinal(json_get(json_get(stats, "maxValues"), name), type);
+    if (isnan(least) || isnan(greatest))
+        return 1;
     /* GLib parses fractions of a second through a double, which may lose a microsecond. */
     double slack = type->kind == TYPE_TIMESTAMP || type->kind == TYPE_TIMESTAMP_NTZ ? 1000 : 0;
-    /* A missing bound is NaN, which fails both comparisons. */
-    return !(bound_ordinal(json_get(json_get(stats, "maxValues"), name), type) + slack < (double)range.low) &&
-           !(bound_ordinal(json_get(json_get(stats, "minValues"), name), type) - slack > (double)range.high);
+    double shared = MIN(greatest + slack, (double)range.high) - MAX(least - slack, (double)range.low);
+    if (shared >= 0)
+        return (shared + 1) / (greatest - least + 1);
+    return range.with_nulls && json_int(json_get(stats, "nullCount"), name) ? 0 : -1;
 }

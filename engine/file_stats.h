@@ -11,5 +11,6 @@
 char *file_stats_describe(Arena *arena, duckdb_vector statistics, int64_t rows, const GPtrArray *names,
                           const GPtrArray *columns, guint count);
 
-/* False only if no row of the file has the column `name` in `range`. */
-bool file_stats_may_overlap(const cJSON *stats, const char *name, const Type *type, Range range);
+/* How much of the span of the file's values in the column `name` lies in `range`, of 1; which is also the
+ * answer if that is not known. It is negative only if no row of the file is in the range. */
+double file_stats_overlap(const cJSON *stats, const char *name, const Type *type, Range range);

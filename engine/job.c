@@ -20,6 +20,9 @@ Job *job_new(Arena *arena, Session *session, const cJSON *request)
         .reply = arena_own(arena, cJSON_CreateObject(), (GDestroyNotify)cJSON_Delete),
         .inputs = arena_list(arena),
         .deleted = arena_own(arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref),
+        .parsed_stats =
+            arena_own(arena, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)cJSON_Delete),
+                      (GDestroyNotify)g_hash_table_unref),
         .masks = arena_list(arena),
         .written = arena_list(arena),
     };
@@ -53,15 +56,22 @@ static void set_text(Job *job, const char *key, const char *text)
     json_add_string(job->reply, key, text);
 }
 
-bool job_promote(Job *job, int64_t rows, const char *what)
+bool job_promote_always(Job *job, const char *reason)
 {
-    if (job->session->options->heavy || rows <= job_light_rows(job))
+    if (job->session->options->heavy)
         return false;
     set_text(job, "outcome", "promote");
-    set_text(job, "reason",
-             arena_printf(job->arena, "%s of about %" G_GINT64_FORMAT " rows is too much for a light slot",
-                          what, rows));
+    set_text(job, "reason", reason);
     return true;
+}
+
+bool job_promote(Job *job, int64_t rows, const char *what)
+{
+    return rows > job_light_rows(job) &&
+           job_promote_always(job, arena_printf(job->arena,
+                                                "%s of about %" G_GINT64_FORMAT
+                                                " rows is too much for a light slot",
+                                                what, rows));
 }
 
 bool job_is_promoted(const Job *job)

@@ -28,6 +28,7 @@ struct Job {
     cJSON *reply;
     GPtrArray *inputs;                 /* Input: the tables and files that the flow or query names */
     GHashTable *deleted;               /* DataFile to roaring_bitmap_t, once read or changed */
+    GHashTable *parsed_stats;          /* DataFile.stats to its JSON */
     GPtrArray *masks;                  /* engine/live_rows.h */
     GPtrArray *written;                /* absolute paths; those still listed when the job ends are removed */
     int scratch_tables, files_written; /* how many it has made */
@@ -42,7 +43,9 @@ void job_discard_files(Job *job);
 
 /* The most input rows that a light job takes on. */
 int64_t job_light_rows(const Job *job);
-/* If this is a light job and `rows` are too many for it, makes the reply a promotion and returns true. */
+/* If this is a light job, makes the reply a promotion and returns true. */
+bool job_promote_always(Job *job, const char *reason);
+/* The same, if `rows` are too many for it. */
 bool job_promote(Job *job, int64_t rows, const char *what);
 bool job_is_promoted(const Job *job);
 

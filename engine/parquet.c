@@ -14,8 +14,11 @@ static const char *print_copy(Job *job, const ParquetLayout *layout, Rel *rel, c
                               GError **error)
 {
     g_autoptr(GString) before = g_string_new("COPY (SELECT ");
+    bool has_floats = false;
     FOR_EACH (char, name, layout->names) {
         const Column *column = rel->columns->pdata[name_index];
+        has_floats =
+            has_floats || type_contains(column->type, TYPE_DOUBLE) || type_contains(column->type, TYPE_FLOAT);
         g_string_append(before, name_index ? ", " : "");
         stored_form_print_write(column->type, arena_printf(job->arena, "c%d", column->id), before);
         g_string_append(before, " AS ");
@@ -24,7 +27,13 @@ static const char *print_copy(Job *job, const ParquetLayout *layout, Rel *rel, c
     g_string_append(before, " FROM (");
     g_autoptr(GString) after = g_string_new(")) TO ");
     print_duckdb_string(path, after);
-    g_string_append(after, " (FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, RETURN_STATS)");
+    /* Version 2's encodings halve integers and times and read twice as fast, but Spark cannot read its
+     * floats. A small dictionary gives up early on columns of distinct values. */
+    g_string_append_printf(
+        after,
+        " (FORMAT parquet, COMPRESSION snappy, PARQUET_VERSION %s, DICTIONARY_SIZE_LIMIT 4096,"
+        " WRITE_BLOOM_FILTER false, RETURN_STATS)",
+        has_floats ? "v1" : "v2");
     return run_print(job, before->str, rel, after->str, error);
 }
 

@@ -5,9 +5,9 @@
  *
  *     weir worker --data DIR --lane heavy|light --memory BYTES --threads N [--allow-path DIR]...
  *
- * BYTES is the whole slot. A worker takes one request at a time, may send {"progress": 0..1} lines, and then
- * sends one reply, which has an "outcome". It exits when its input ends. To stop a job, the daemon kills the
- * worker.
+ * BYTES is the whole slot. A worker takes one request at a time, may send {"progress": 0..1} lines, which
+ * count all of the flow's slices, and then sends one reply, which has an "outcome". It exits when its input
+ * ends. To stop a job, the daemon kills the worker.
  *
  * Every reply has peak_memory_bytes, and one of these outcomes:
  *     done     finished

@@ -60,10 +60,15 @@ static bool prepare_stage(FlowRun *run, Cursor *cursor, int splits, GError **err
     const Stage *stage = run->plan->stages->pdata[cursor->stage];
     if (cursor->slices->len == 0 && !(cursor->slices = slicing_choose(run, stage, error)))
         return false;
-    if (splits && slice_is_possible(run->job->tree, stage)) {
-        cursor->slices = slicing_split(run->job->arena, cursor->slices, splits);
-        cursor->done_before <<= splits;
-    }
+    /* The first time, it may have been a later stage of the same job that ran out. */
+    if (!slice_is_possible(run->job->tree, stage))
+        return splits < 2 ||
+               fail(error, WEIR_ERROR_DATA,
+                    "%s needs more memory than the heavy lane has, in a step that cannot be sliced: %s. "
+                    "Raise --memory",
+                    run->flow->name, stage->reason);
+    cursor->slices = slicing_split(run->job->arena, cursor->slices, splits);
+    cursor->done_before <<= splits;
     return true;
 }
 

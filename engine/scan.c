@@ -14,17 +14,32 @@ static bool in_share(Share share, int64_t rows_before, int64_t all_rows)
     return share.count == 0 || (int64_t)((__int128)rows_before * share.count / (all_rows + 1)) == share.index;
 }
 
-static bool may_match(const Rel *leaf, const DataFile *file)
+static double overlap(Job *job, const Rel *leaf, const DataFile *file, const ColumnRange *bounds)
 {
-    const Scan *scan = leaf->binding;
-    g_autoptr(cJSON) stats = scan->ranges && file->stats ? json_parse(file->stats, NULL) : NULL;
-    FOR_EACH (ColumnRange, bounds, scan->ranges) {
-        const Column *column = leaf->columns->pdata[bounds->column];
-        const char *name = store_of(scan->input)->names->pdata[bounds->column];
-        if (stats && !file_stats_may_overlap(stats, name, column->type, bounds->range))
+    if (!file->stats)
+        return 1;
+    cJSON *stats = g_hash_table_lookup(job->parsed_stats, file->stats);
+    if (!stats)
+        g_hash_table_insert(job->parsed_stats, (char *)file->stats, stats = json_parse(file->stats, NULL));
+    return file_stats_overlap(stats, store_of(input_of(leaf))->names->pdata[bounds->column],
+                              ((Column *)leaf->columns->pdata[bounds->column])->type, bounds->range);
+}
+
+static bool may_match(Job *job, const Rel *leaf, const DataFile *file)
+{
+    FOR_EACH (ColumnRange, bounds, ((const Scan *)leaf->binding)->ranges)
+        if (overlap(job, leaf, file, bounds) < 0)
             return false;
-    }
     return true;
+}
+
+/* A condition that nearly every row meets only costs time. */
+static bool is_selective(Job *job, const Rel *leaf, const GPtrArray *files, const ColumnRange *bounds)
+{
+    FOR_EACH (DataFile, file, files)
+        if (overlap(job, leaf, file, bounds) < 0.9)
+            return true;
+    return false;
 }
 
 static const GPtrArray *files_of_mode(const Scan *scan)
@@ -44,7 +59,7 @@ static GPtrArray *choose_files(Job *job, const Rel *leaf, GArray *positions)
     GPtrArray *chosen = arena_list(job->arena);
     int64_t rows_before = 0;
     FOR_EACH (DataFile, file, files) {
-        if (in_share(scan->share, rows_before, scan->input->rows) && may_match(leaf, file)) {
+        if (in_share(scan->share, rows_before, scan->input->rows) && may_match(job, leaf, file)) {
             g_ptr_array_add(chosen, file);
             if (positions)
                 g_array_append_val(positions, file_index);
@@ -135,7 +150,7 @@ static bool print_files(Job *job, const Rel *leaf, const GPtrArray *files, const
         g_string_append_printf(out, "%sp%u", i ? ", " : "", i);
     g_string_append(out, ") WHERE true");
     FOR_EACH (ColumnRange, bounds, scan->ranges)
-        if (bounds->column < width)
+        if (bounds->column < width && is_selective(job, leaf, files, bounds))
             print_range(leaf, bounds, out);
     return live_rows_print(job, table, files, out, error);
 }

@@ -11,7 +11,7 @@ enum {
     /* Each slice of hashes reads the whole input, so they are as large as memory allows, and few: DuckDB
        spills. */
     HASH_SLICE_BYTES_PER_ROW = 100,
-    MAX_HASH_SLICE_ROWS = 16000000,
+    MAX_HASH_SLICE_ROWS = 32000000,
     MAX_FULL_READS = 16,
 };
 

@@ -78,23 +78,25 @@ static bool check_edit(const FlowRun *run, const Checkpoint *from, GError **erro
                               error);
 }
 
+static bool run_stage(FlowRun *run, Stage *stage, bool is_first, GError **error)
+{
+    /* The first batch is all there is, and even an empty one gives an aggregate without keys its row. */
+    if (is_first)
+        return flow_run_insert(run, stage, stage->query, error);
+    if (stage->kind == STAGE_RECOMPUTE)
+        return !cost_rows_changed(run->job->tree, stage->query) || stage_refresh_recompute(run, stage, error);
+    Refresh refresh = refresh_from_changes(run->plan, stage);
+    return stage_refresh_prepare(run, &refresh, error) && stage_refresh_apply(run, &refresh, error);
+}
+
 static bool run_stages(FlowRun *run, bool is_first, GError **error)
 {
-    Job *job = run->job;
-    if (!store_list_batch_files(job, error))
+    if (!store_list_batch_files(run->job, error))
         return false;
-    FOR_EACH (Stage, stage, run->plan->stages) {
-        if (stage->kind == STAGE_RECOMPUTE) {
-            if ((is_first || cost_rows_changed(job->tree, stage->query)) &&
-                !stage_refresh_recompute(run, stage, error))
-                return false;
-            continue;
-        }
-        Refresh refresh = refresh_from_changes(run->plan, stage);
-        if (!stage_refresh_prepare(run, &refresh, error) || !stage_refresh_apply(run, &refresh, error))
+    FOR_EACH (Stage, stage, run->plan->stages)
+        if (!run_stage(run, stage, is_first, error))
             return false;
-    }
-    return stream_batch_verify(job, error);
+    return stream_batch_verify(run->job, error);
 }
 
 static void explain_batch(const FlowRun *run, const char *load_reason, bool has_rows)

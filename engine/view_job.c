@@ -99,9 +99,7 @@ static bool follow_changes(ViewRefresh *view, Stage *stage, GError **error)
     Estimate estimate = cost_estimate(stage->query);
     double changed = estimate.inserted_rows + estimate.deleted_rows;
     if (may_choose && cost_favours_recompute(cost_of_changes(estimate), estimate.rows))
-        return recompute_by_cost(view, stage, "the changes come to",
-                                 cost_changed_share(estimate),
-                                 error);
+        return recompute_by_cost(view, stage, "the changes come to", cost_changed_share(estimate), error);
     if (job_promote(job, (int64_t)changed, "a change"))
         return true;
 
@@ -228,6 +226,8 @@ bool view_job(FlowRun *run, GError **error)
 
     ViewRefresh view = {.run = run};
     const char *reason = snapshot_reason(run, &view.issue);
+    if (reason && job_promote_always(run->job, reason))
+        return true;
     if (!(reason ? rebuild_start(run, "snapshot", reason, error) : refresh(&view, error)))
         return false;
     if (!job_is_promoted(run->job))

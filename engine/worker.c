@@ -139,6 +139,8 @@ static bool answer_requests(Worker *worker, GError **error)
 
 bool worker_serve(const WorkerOptions *options, GError **error)
 {
+    /* Standard output carries the replies. */
+    g_log_writer_default_set_use_stderr(true);
     Worker worker = {.session.options = options};
     bool served = open_session(&worker.session, error);
     /* Light jobs end before anyone could watch them. */

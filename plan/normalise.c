@@ -124,6 +124,8 @@ typedef struct {
     Tree *tree;
     GPtrArray *slots;
     guint last_branch;
+    StoreSet *store_set;
+    void *context;
 } Union;
 
 static Slot *slot_for(Union *all, Expr *value, bool distinct)
@@ -169,6 +171,7 @@ static Rel *union_branch(const Union *all, const Rel *aggregate, GPtrArray *colu
             tree, rows, set,
             arena_concat(tree->arena, aggregate->keys, arena_list_of(tree->arena, slot->value, NULL)),
             arena_list(tree->arena));
+        rows = all->store_set(all->context, rows);
         member = expr_column(tree, rel_last_column(rows));
     }
     FOR_EACH (Slot, slot, all->slots)
@@ -178,15 +181,20 @@ static Rel *union_branch(const Union *all, const Rel *aggregate, GPtrArray *colu
     return rel_project(tree, rows, columns, values);
 }
 
-Rel *normalise_distinct_calls(Tree *tree, const Rel *aggregate)
+bool normalise_suits_distinct_calls(const Rel *aggregate)
 {
-    Union all = {tree, arena_list(tree->arena), 0};
-    GPtrArray *calls = arena_list(tree->arena);
-    FOR_EACH (Expr, call, aggregate->exprs) {
+    FOR_EACH (Expr, call, aggregate->exprs)
         if (call->function->merge == MERGE_NONE || list_length(call->args) > 1)
-            return NULL;
+            return false;
+    return true;
+}
+
+Rel *normalise_distinct_calls(Tree *tree, const Rel *aggregate, StoreSet *store_set, void *context)
+{
+    Union all = {tree, arena_list(tree->arena), 0, store_set, context};
+    GPtrArray *calls = arena_list(tree->arena);
+    FOR_EACH (Expr, call, aggregate->exprs)
         g_ptr_array_add(calls, call_over_slot(&all, call));
-    }
     GPtrArray *keys =
         columns_like(tree, list_slice(tree, aggregate->columns, 0, list_length(aggregate->keys)));
     GPtrArray *columns = arena_concat(tree->arena, keys, NULL);

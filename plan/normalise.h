@@ -8,6 +8,11 @@
  * can. */
 Rel *normalise_to_joins(Tree *tree, Rel *rel);
 
-/* An aggregate that fails to merge only because of DISTINCT calls, as one over its input's rows and the
- * distinct sets of their arguments. */
-Rel *normalise_distinct_calls(Tree *tree, const Rel *aggregate);
+/* Whether an aggregate would merge if it were not for DISTINCT calls. */
+bool normalise_suits_distinct_calls(const Rel *aggregate);
+
+/* Returns a scan of the stored rows of `set`. */
+typedef Rel *StoreSet(void *context, Rel *set);
+
+/* Such an aggregate as one over its input's rows and the distinct sets of the calls' arguments. */
+Rel *normalise_distinct_calls(Tree *tree, const Rel *aggregate, StoreSet *store_set, void *context);

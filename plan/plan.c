@@ -184,6 +184,13 @@ static bool has_time_key(const Rel *aggregate)
     return false;
 }
 
+static Rel *store_set(void *plan, Rel *set)
+{
+    Draft draft = cut(plan, set, false);
+    draft.open->reason = "the distinct values of each group are kept";
+    return store(plan, draft, set->columns);
+}
+
 static Draft cut_aggregate(Plan *plan, const Rel *rel, Draft below)
 {
     Tree *tree = plan->tree;
@@ -193,9 +200,10 @@ static Draft cut_aggregate(Plan *plan, const Rel *rel, Draft below)
     below = (Draft){rows, NULL, below.has_state};
     /* Groups by time fall quiet as they age: computing the few live ones again beats keeping all their sets.
      */
-    if (obstacle && !plan->stateless_reason && !has_time_key(rel) && normalise_distinct_calls(tree, rel))
-        return cut(plan, normalise_distinct_calls(tree, rel_with_input(tree, rel, keep_stream(plan, rows))),
-                   false);
+    if (obstacle && !plan->stateless_reason && !has_time_key(rel) && normalise_suits_distinct_calls(rel)) {
+        const Rel *over_stored = rel_with_input(tree, rel, keep_stream(plan, rows));
+        return cut(plan, normalise_distinct_calls(tree, over_stored, store_set, plan), false);
+    }
 
     bool merges = !obstacle && !plan->stateless_reason;
     const char *reason =

@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     Input *input;
     ScanMode mode;
-    GPtrArray *ranges; /* ColumnRange: rows outside them are not needed */
+    GPtrArray *ranges; /* ColumnRange: rows outside them are not needed, but may be read */
     Share share;       /* of the files */
 } Scan;
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/fs.h"
 #include "storage/checkpoint.h"
+#include "storage/trash.h"
 
 static bool remove_from_disk(Db *db, const char *relative_path, GError **error)
 {
@@ -70,9 +71,11 @@ bool catalog_drop(Db *db, const char *pipeline_id, GError **error)
     db_begin(db);
     DbRows *rows =
         db_query(db, "DELETE FROM tables WHERE pipeline_id = ?1 RETURNING name", DB_TEXT(pipeline_id));
-    while (db_rows_next(rows))
+    while (db_rows_next(rows)) {
+        trash_forget_table(arena, db, &(Table){.name = db_rows_text(rows, 0)});
         db_run(db, "INSERT OR IGNORE INTO trash VALUES (?1)",
                DB_TEXT(table_relative_folder(arena, db_rows_text(rows, 0))));
+    }
     db_rows_free(rows);
     return db_end(db, error);
 }
@@ -90,12 +93,9 @@ static GPtrArray *read_texts(Db *db, const char *sql, GError **error)
 
 bool catalog_empty_trash(Db *db, GError **error)
 {
-    /* What lies in the folder of a table that exists is left to its upkeep, which first checks the log. */
+    /* Folders only. Files in a table's folder are left to its upkeep, which first checks the log. */
     g_autoptr(GPtrArray) paths =
-        read_texts(db,
-                   "SELECT path FROM trash WHERE NOT EXISTS (SELECT 1 FROM tables WHERE"
-                   " substr(path, 1, length(name) + 8) = 'tables/' || replace(name, '.', '/') || '/')",
-                   error);
+        read_texts(db, "SELECT path FROM trash WHERE path NOT GLOB 'tables/*/*/*/*'", error);
     if (!paths)
         return false;
     FOR_EACH (char, path, paths)

@@ -12,9 +12,12 @@ from sources import Sources
 
 
 class CheckedDaemon(Daemon):
+    checks_replies = True
+
     def request(self, method, path, body=None, *, token=None) -> Reply:
         reply = super().request(method, path, body, token=token)
-        check_reply(method, path, reply)
+        if self.checks_replies:
+            check_reply(method, path, reply)
         return reply
 
     def define(self, sources: Sources, settings: Json | None = None, **spec) -> Pipeline:

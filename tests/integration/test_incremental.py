@@ -161,6 +161,12 @@ def test_a_streaming_count_rewrites_only_the_touched_groups(daemon, write):
     assert daemon.numbers("SELECT count(*), sum(c), max(c) FROM counts") == [50_000, 50_002, 3]
 
 
+def test_a_streaming_total_has_its_row_before_anything_arrives(daemon, write):
+    sources = write(PAIRS + stream("total", "SELECT count(DISTINCT g) AS c FROM STREAM(pairs)"))
+    daemon.define(sources).update()
+    assert daemon.numbers("SELECT c FROM total") == [0]
+
+
 def test_a_view_of_files_is_skipped_until_they_change(daemon, write):
     sources = write(
         view("listed", "SELECT n FROM read_files('${input}', format => 'json', schema => 'n INT')")

@@ -141,9 +141,11 @@ def assert_equals_recompute(daemon, view):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_views_equal_their_recompute(serve, write, seed):
+def test_views_equal_their_recompute(daemon, write, seed):
     random = Random(seed)
-    daemon = serve()
+    # Holding thousands of replies against openapi.yaml would take most of the time.
+    daemon.checks_replies = False
+
     history, views = History(random, write), list(random_views(random))
     base = daemon.define(history.sources)
     settings = {"weir.sliceRows": 12} if seed % 4 == 0 else {}

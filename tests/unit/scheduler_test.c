@@ -111,8 +111,8 @@ END_TEST
 START_TEST(light_pipelines_take_turns_longest_chain_first)
 {
     submit("a-leaf", LIGHT("a"));
-    submit("a-long", LIGHT("a", .chain_length = 4));
-    submit("a-short", LIGHT("a", .chain_length = 1));
+    submit("a-long", LIGHT("a", .chain_ms = 4));
+    submit("a-short", LIGHT("a", .chain_ms = 1));
     submit("b", LIGHT("b"));
     ck_assert_str_eq(step(), "a-long b");
     ck_assert_str_eq(after("b"), "a-short");
@@ -135,7 +135,7 @@ START_TEST(a_busy_table_holds_back_only_its_own_jobs)
 {
     submit("compact", UPKEEP(LANE_HEAVY, "t"));
     ck_assert_str_eq(step(), "compact");
-    submit("write-t", LIGHT("a", "t", .chain_length = 9));
+    submit("write-t", LIGHT("a", "t", .chain_ms = 9));
     submit("write-u", LIGHT("a", "u"));
     ck_assert_str_eq(step(), "write-u");
     ck_assert_str_eq(after("compact"), "write-t");
@@ -200,14 +200,14 @@ static GPtrArray *graph_of(Arena *arena, const char *text)
         cJSON_AddItemToObject(
             flow, "inputs", cJSON_CreateStringArray((const char **)names + 1, (int)g_strv_length(names) - 1));
     }
-    return flow_graph_new(arena, graph);
+    return flow_graph_new(arena, graph, NULL);
 }
 
 static void submit_node(const FlowNode *node)
 {
     scheduler_tell(scheduler,
                    &(SchedulerEvent){JOB_SUBMITTED, (void *)node,
-                                     HEAVY("p", node->table, node->chain_length, node->branch_order)},
+                                     HEAVY("p", node->table, node->chain_ms, node->branch_order)},
                    now_ms);
 }
 
@@ -255,7 +255,7 @@ START_TEST(chains_count_the_longest_way_down)
     GPtrArray *nodes = graph_of(arena, "a b:a c:b d:a,c e:a");
     static const int lengths[] = {3, 2, 1, 0, 0};
     FOR_EACH (FlowNode, node, nodes)
-        ck_assert_int_eq(node->chain_length, lengths[node_index]);
+        ck_assert_int_eq(node->chain_ms, lengths[node_index] + 1);
 }
 END_TEST
 
