@@ -51,7 +51,7 @@ static Expr *finish_average(Splitter *splitter, const Expr *call)
                              type->kind == TYPE_BIGINT ? "sum(CAST(?1 AS DECIMAL(28, 0)))" : "sum(?1)", call);
     sum->count = add_related(splitter, STATE_COUNT, "count(?1)", call);
     const char *quotient =
-        call->type->kind == TYPE_DOUBLE ? "CAST(?1 AS DOUBLE) / nullif(?2, 0)" : "?1 / nullif(?2, 0)";
+        call->type->kind == TYPE_DOUBLE ? "CAST(?1 AS DOUBLE) / nullif(?2, 0)" : "weir_mean(?1, ?2)";
     return expr_template(splitter->tree, quotient, value_of(splitter, sum), value_of(splitter, sum->count),
                          NULL);
 }

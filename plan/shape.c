@@ -111,7 +111,7 @@ Rel *rel_as_text(Tree *tree, Rel *input)
     GPtrArray *values = arena_list(tree->arena);
     FOR_EACH (Column, column, input->columns) {
         const char *form = column->type->kind >= TYPE_ARRAY    ? "to_json(?1)"
-                           : column->type->kind == TYPE_BINARY ? "base64(?1)"
+                           : column->type->kind == TYPE_BINARY ? "weir_base64(?1)"
                                                                : "CAST(?1 AS STRING)";
         g_ptr_array_add(columns, column_new(tree, column->name, type_simple(TYPE_STRING)));
         g_ptr_array_add(values, expr_template(tree, form, expr_column(tree, column), NULL));

@@ -24,7 +24,7 @@ GPtrArray *columns_like(Tree *tree, const GPtrArray *columns);
 Rel *rel_select(Tree *tree, Rel *input, GPtrArray *columns);
 /* The input's rows as other `columns` of the same types. */
 Rel *rel_relabel(Tree *tree, Rel *input, GPtrArray *columns);
-/* Each column as a STRING; arrays, maps and structs as JSON. */
+/* Each column as a STRING; arrays, maps and structs as JSON, and bytes in Base64. */
 Rel *rel_as_text(Tree *tree, Rel *input);
 /* An aggregate with new columns: one for each of the Column `keys`, then one for each call. */
 Rel *rel_group(Tree *tree, Rel *input, const GPtrArray *keys, GPtrArray *calls);

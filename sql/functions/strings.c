@@ -150,6 +150,7 @@ const Function string_functions[] = {
     {"md5", "binary", "string", "md5($1)"},
     {"sha1", "binary", "string", "sha1($1)", .also = "sha"},
     {"sha2", "binary int!", "string", .rule = sha2_rule, .duckdb_for = sha2_form},
+    {"weir_base64", "bytes", "string", "base64($1)", .is_internal = true},
     {"hex", "text", "string", "hex($1)"},
     {"hex", "bytes", "string", "hex($1)"},
     {"hex", "integer", "string", "hex(CAST($1 AS BIGINT))"},

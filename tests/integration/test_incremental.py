@@ -234,3 +234,28 @@ def test_a_percentile_over_more_than_the_budget_splits_its_keys(serve, write):
     update = pipeline.update()
     assert len(jobs_of(update, "medians", "COMPLETED")) > 1
     assert daemon.numbers("SELECT count(*), count_if(m = k * 3500) FROM medians") == [7_001, 7_001]
+
+
+def test_a_merged_average_of_wide_decimals_keeps_its_digits(daemon, write):
+    sources = write(NUMBERS + view("mean", "SELECT avg(CAST(n AS DECIMAL(38, 10))) AS m FROM numbers"))
+    pipeline = daemon.define(sources)
+    for numbers in ([1, 0], [0]):
+        sources.add(numbers)
+        pipeline.update()
+    assert daemon.rows("SELECT m FROM mean") == [["0.33333333333333"]]
+
+
+def test_every_type_can_be_a_key_and_be_deleted(daemon, write):
+    values = (
+        "array(n) AS a, named_struct('t', timestamp_micros(n)) AS s, map('k', n) AS m, X'61' AS b, "
+        "CAST(n AS FLOAT) AS f, CAST(timestamp_micros(n) AS TIMESTAMP_NTZ) AS t, n AS file_row_number"
+    )
+    sources = write(KEPT + view("typed", f"SELECT {values} FROM kept"))
+    pipeline = daemon.define(sources)
+    for rows in ([{"n": 1}, {"n": 2}], [{"gone": 1}]):
+        sources.add_rows(rows)
+        update = pipeline.update()
+    assert only_job(update, "typed")["strategy"] == "row_by_row"
+    assert daemon.rows("SELECT a, unix_micros(s.t), m, b, f, t, file_row_number FROM typed") == [
+        ["[2]", "2", '{"k":2}', "YQ==", "2.0", "1970-01-01 00:00:00.000002", "2"]
+    ]
