@@ -109,7 +109,8 @@ void flow_run_count_input(FlowRun *run, const Stage *stage, int64_t slices)
 {
     const GPtrArray *leaves = rel_leaves(run->job->tree, stage->query);
     FOR_EACH (Rel, leaf, leaves)
-        run->rows_in += store_rows_read(input_of(leaf)) / (leaf->kind == REL_FILES && stage->kind == STAGE_ROWS ? 1 : slices);
+        run->rows_in += store_rows_read(input_of(leaf)) /
+                        (leaf->kind == REL_FILES && stage->kind == STAGE_ROWS ? 1 : slices);
 }
 
 int64_t flow_run_slice_rows(const FlowRun *run, int64_t usual_rows)

@@ -30,8 +30,8 @@ Surroundings store_surroundings(Job *job);
 /* Adds each call of read_files in `query` to the job's inputs, and binds it to a Scan. */
 void store_bind_files(Job *job, Rel *query);
 
-/* Lists the files of each read_files that does not stream. A path that does not exist is an error there: a folder that
- * is not mounted must not pass for an empty one. */
+/* Lists the files of each read_files that does not stream. A path that does not exist is an error there: a
+ * folder that is not mounted must not pass for an empty one. */
 bool store_list_batch_files(Job *job, GError **error);
 
 void store_set_files(Input *input, GPtrArray *files);

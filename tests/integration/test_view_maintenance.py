@@ -87,7 +87,7 @@ class History:
             rows[:] = [row for row in rows if row["k"] != emptied_key and random.random() < survival]
             for row in random.sample(rows, min(len(rows), random.randint(0, 2))):
                 rows[rows.index(row)] = row | {"v": random.randint(-2, 5)}
-            rows += self.new_rows(random.choice([0, 2, 4]) if rows else random.choice([0, 6, 6, 6]))
+            rows.extend(self.new_rows(random.choice([0, 2, 4]) if rows else random.choice([0, 6, 6, 6])))
             self.save(f"{name}/rows.json", rows)
 
 
