@@ -29,7 +29,7 @@ static int64_t last_id;
 
 static Scan *find_scan(int64_t id)
 {
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     for (GList *link = scans; link; link = link->next)
         if (((Scan *)link->data)->id == id)
             return link->data;
@@ -39,7 +39,7 @@ static Scan *find_scan(int64_t id)
 static void remove_scan(void *data)
 {
     Scan *scan = data;
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     scans = g_list_remove(scans, scan);
     g_clear_error(&scan->failure);
 }
@@ -94,7 +94,7 @@ static void fill_chunk(duckdb_function_info info, duckdb_data_chunk chunk)
         return;
     }
     duckdb_function_set_error(info, error->message);
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     if (!scan->failure)
         scan->failure = g_steal_pointer(&error);
 }
@@ -124,7 +124,7 @@ bool file_scan_print(Tree *tree, Duck *duck G_GNUC_UNUSED, const FileSource *sou
         scan->bytes += file->bytes;
     arena_own(tree->arena, scan, remove_scan);
 
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     scan->id = ++last_id;
     scans = g_list_prepend(scans, scan);
     g_string_append_printf(out, "SELECT * FROM weir_files(%" G_GINT64_FORMAT ")", scan->id);
@@ -133,7 +133,7 @@ bool file_scan_print(Tree *tree, Duck *duck G_GNUC_UNUSED, const FileSource *sou
 
 int64_t file_scan_records_read(const FileSource *source)
 {
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     for (GList *link = g_list_last(scans); link; link = link->prev)
         if (((Scan *)link->data)->source == source)
             return ((Scan *)link->data)->records;
@@ -143,7 +143,7 @@ int64_t file_scan_records_read(const FileSource *source)
 bool file_scan_explain(Tree *tree G_GNUC_UNUSED, Duck *duck G_GNUC_UNUSED, const FileSource *source,
                        const GPtrArray *files G_GNUC_UNUSED, GError **error)
 {
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     for (GList *link = scans; link; link = link->next) {
         Scan *scan = link->data;
         if (scan->source != source || !scan->failure)

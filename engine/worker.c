@@ -34,7 +34,7 @@ static void *report_progress(void *context)
 {
     Worker *worker = context;
     Session *session = &worker->session;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->lock);
     while (!worker->is_leaving) {
         g_cond_wait_until(&worker->changed, &worker->lock, g_get_monotonic_time() + PROGRESS_INTERVAL_US);
         double statement = worker->is_busy ? duck_progress(session->duck) : -1;
