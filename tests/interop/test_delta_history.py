@@ -20,7 +20,7 @@ COMPARED = ["k", "c", "mean", "text"]
 @pytest.fixture
 def history(tmp_path):
     """Builds `groups` with the given properties, and then changes some of its rows ten times."""
-    with Daemon(tmp_path / "data", "--allow-path", tmp_path / "demo") as daemon:
+    with Daemon(tmp_path / "data", "--allow-path", tmp_path) as daemon:
 
         def build(properties):
             sources = Sources(
