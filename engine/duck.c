@@ -179,20 +179,20 @@ bool duck_rows_next(DuckRows *rows)
     return rows->chunk_rows > 0;
 }
 
-duckdb_vector duck_rows_vector(const DuckRows *rows, int column)
+DuckCell duck_rows_cell(const DuckRows *rows, int column)
 {
-    return duckdb_data_chunk_get_vector(rows->chunk, column);
+    return (DuckCell){duckdb_data_chunk_get_vector(rows->chunk, column), rows->row};
 }
 
 bool duck_rows_is_null(const DuckRows *rows, int column)
 {
-    uint64_t *validity = duckdb_vector_get_validity(duck_rows_vector(rows, column));
+    uint64_t *validity = duckdb_vector_get_validity(duck_rows_cell(rows, column).vector);
     return !duckdb_validity_row_is_valid(validity, rows->row);
 }
 
 static void *column_values(const DuckRows *rows, int column)
 {
-    return duckdb_vector_get_data(duck_rows_vector(rows, column));
+    return duckdb_vector_get_data(duck_rows_cell(rows, column).vector);
 }
 
 int64_t duck_rows_int(const DuckRows *rows, int column)

@@ -56,8 +56,13 @@ int64_t duck_rows_int(const DuckRows *rows, int column);
 /* A VARCHAR column, for g_free; NULL for NULL. */
 char *duck_rows_text(const DuckRows *rows, int column);
 
-/* A column's values for the rows around this one, which is the first of them if it is the result's first. */
-duckdb_vector duck_rows_vector(const DuckRows *rows, int column);
+/* A value of any type, for DuckDB's vector functions. */
+typedef struct {
+    duckdb_vector vector;
+    idx_t row;
+} DuckCell;
+
+DuckCell duck_rows_cell(const DuckRows *rows, int column);
 
 /* The running statement's progress from 0 to 1, or a negative number if it is not known. */
 double duck_progress(Duck *duck);

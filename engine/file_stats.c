@@ -72,13 +72,13 @@ static cJSON *bound_to_json(Arena *arena, const Type *type, const char *text)
     }
 }
 
-static void describe_column(Arena *arena, duckdb_vector statistics, const char *name, const Type *type,
+static void describe_column(Arena *arena, DuckCell statistics, const char *name, const Type *type,
                             cJSON *stats)
 {
     g_autoptr(GString) quoted = g_string_new(NULL);
     print_duckdb_name(name, quoted);
-    int64_t column = map_find(arena, statistics, 0, quoted->str);
-    duckdb_vector columns = map_values(statistics);
+    int64_t column = map_find(arena, statistics.vector, statistics.row, quoted->str);
+    duckdb_vector columns = map_values(statistics.vector);
     const char *nulls =
         column < 0 || type->kind >= TYPE_ARRAY ? NULL : statistic(arena, columns, column, "null_count");
     if (!nulls)
@@ -95,7 +95,7 @@ static void describe_column(Arena *arena, duckdb_vector statistics, const char *
     }
 }
 
-char *file_stats_describe(Arena *arena, duckdb_vector statistics, int64_t rows, const GPtrArray *names,
+char *file_stats_describe(Arena *arena, DuckCell statistics, int64_t rows, const GPtrArray *names,
                           const GPtrArray *columns, guint count)
 {
     g_autoptr(cJSON) stats = cJSON_CreateObject();

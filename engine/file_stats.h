@@ -1,14 +1,13 @@
 #pragma once
+#include "engine/duck.h"
 #include "plan/plan.h"
 #include "storage/table.h"
 
-#include <duckdb.h>
-
 /* Delta's per-file statistics: making them, and skipping files by them. */
 
-/* From the `column_statistics` vector of COPY's RETURN_STATS, for the first `count` of the columns in
+/* From the `column_statistics` of COPY's RETURN_STATS, for the first `count` of the columns in
  * `names`. */
-char *file_stats_describe(Arena *arena, duckdb_vector statistics, int64_t rows, const GPtrArray *names,
+char *file_stats_describe(Arena *arena, DuckCell statistics, int64_t rows, const GPtrArray *names,
                           const GPtrArray *columns, guint count);
 
 /* How much of the span of the file's values in the column `name` lies in `range`, of 1; which is also the

@@ -26,12 +26,12 @@ struct Job {
     Tree *tree;
     const cJSON *request;
     cJSON *reply;
-    GPtrArray *inputs;                 /* Input: the tables and files that the flow or query names */
-    GHashTable *deleted;               /* DataFile to roaring_bitmap_t, once read or changed */
-    GHashTable *parsed_stats;          /* DataFile.stats to its JSON */
-    GPtrArray *masks;                  /* engine/live_rows.h */
-    GPtrArray *written;                /* absolute paths; those still listed when the job ends are removed */
-    int scratch_tables, files_written; /* how many it has made */
+    GPtrArray *inputs;          /* Input: the tables and files that the flow or query names */
+    GHashTable *deleted;        /* DataFile to roaring_bitmap_t, once read or changed */
+    GHashTable *parsed_stats;   /* DataFile.stats to its JSON */
+    GPtrArray *masks;           /* engine/live_rows.h */
+    GPtrArray *written;         /* absolute paths; those still listed when the job ends are removed */
+    int scratch_tables, writes; /* how many it has made */
     ExpectationCounts *counts;
 };
 

@@ -1,6 +1,5 @@
 #include "engine/parquet.h"
 
-#include "base/error.h"
 #include "base/fs.h"
 #include "engine/file_stats.h"
 #include "engine/run.h"
@@ -8,10 +7,10 @@
 #include "sql/print_duckdb.h"
 
 /* The columns of COPY's RETURN_STATS. */
-enum { COPIED_ROWS = 1, COPIED_BYTES = 2, COPIED_STATISTICS = 4 };
+enum { COPIED_PATH = 0, COPIED_ROWS = 1, COPIED_BYTES = 2, COPIED_STATISTICS = 4 };
 
-static const char *print_copy(Job *job, const ParquetLayout *layout, Rel *rel, const char *path,
-                              GError **error)
+static const char *print_copy(Job *job, const ParquetLayout *layout, Rel *rel, const char *folder,
+                              const char *stem, GError **error)
 {
     g_autoptr(GString) before = g_string_new("COPY (SELECT ");
     bool has_floats = false;
@@ -26,41 +25,60 @@ static const char *print_copy(Job *job, const ParquetLayout *layout, Rel *rel, c
     }
     g_string_append(before, " FROM (");
     g_autoptr(GString) after = g_string_new(")) TO ");
-    print_duckdb_string(path, after);
+    print_duckdb_string(folder, after);
     /* Version 2's encodings halve integers and times and read twice as fast, but Spark cannot read its
      * floats. A small dictionary gives up early on columns of distinct values. */
     g_string_append_printf(
         after,
         " (FORMAT parquet, COMPRESSION snappy, PARQUET_VERSION %s, DICTIONARY_SIZE_LIMIT 4096,"
-        " WRITE_BLOOM_FILTER false, RETURN_STATS)",
-        has_floats ? "v1" : "v2");
+        " WRITE_BLOOM_FILTER false, RETURN_STATS, OVERWRITE_OR_IGNORE, FILENAME_PATTERN '%s{i}',",
+        has_floats ? "v1" : "v2", stem);
+    /* delta-rs 1.5 shares a file's row groups out among threads, and then applies its vector to the wrong
+     * rows. */
+    g_string_append(after, layout->takes_vectors ? " ROW_GROUP_SIZE 262144, ROW_GROUPS_PER_FILE 1)"
+                                                 : " ROW_GROUPS_PER_FILE 32)");
     return run_print(job, before->str, rel, after->str, error);
 }
 
-DataFile *parquet_write(Job *job, const ParquetLayout *layout, Rel *rel, GError **error)
+/* By looking, so that those of a statement that failed are found too. */
+static void list_written(Job *job, const char *folder, const char *stem)
 {
+    for (int number = 0;; number++) {
+        char *path = arena_printf(job->arena, "%s/%s%d.parquet", folder, stem, number);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            return;
+        g_ptr_array_add(job->written, path);
+    }
+}
+
+static DataFile *describe_file(Job *job, const ParquetLayout *layout, const Rel *rel, const DuckRows *copied)
+{
+    g_autofree char *path = duck_rows_text(copied, COPIED_PATH);
     DataFile *file = ARENA_NEW(job->arena, DataFile);
-    file->path =
-        arena_printf(job->arena, "%spart-%s-%d.parquet", layout->is_private ? PRIVATE_FOLDER "/" : "",
-                     json_string(job->request, "attempt"), ++job->files_written);
-    char *path = arena_printf(job->arena, "%s/%s", layout->table->folder, file->path);
-    g_autofree char *folder = g_path_get_dirname(path);
-    const char *sql = fs_make_folder(folder, error) ? print_copy(job, layout, rel, path, error) : NULL;
-    if (!sql)
-        return NULL;
-    g_ptr_array_add(job->written, path);
-    g_autoptr(DuckRows) copied = run_sql(job, sql, error);
+    *file = (DataFile){.path = arena_strdup(job->arena, path + strlen(layout->table->folder) + 1),
+                       .rows = duck_rows_int(copied, COPIED_ROWS),
+                       .bytes = duck_rows_int(copied, COPIED_BYTES),
+                       .width = (int)layout->names->len};
+    file->stats = file_stats_describe(job->arena, duck_rows_cell(copied, COPIED_STATISTICS), file->rows,
+                                      layout->names, rel->columns, layout->described);
+    return file;
+}
+
+GPtrArray *parquet_write(Job *job, const ParquetLayout *layout, Rel *rel, GError **error)
+{
+    const char *folder =
+        arena_printf(job->arena, "%s%s", layout->table->folder, layout->is_private ? "/" PRIVATE_FOLDER : "");
+    const char *stem =
+        arena_printf(job->arena, "part-%s-%d-", json_string(job->request, "attempt"), ++job->writes);
+    const char *sql =
+        fs_make_folder(folder, error) ? print_copy(job, layout, rel, folder, stem, error) : NULL;
+    g_autoptr(DuckRows) copied = sql ? run_sql(job, sql, error) : NULL;
+    list_written(job, folder, stem);
     if (!copied)
         return NULL;
-    if (!duck_rows_next(copied))
-        return file;
-    file->rows = duck_rows_int(copied, COPIED_ROWS);
-    file->bytes = duck_rows_int(copied, COPIED_BYTES);
-    file->width = (int)layout->names->len;
-    file->stats = file_stats_describe(job->arena, duck_rows_vector(copied, COPIED_STATISTICS), file->rows,
-                                      layout->names, rel->columns, layout->described);
-    if (file->rows <= UINT32_MAX)
-        return file;
-    fail(error, WEIR_ERROR_OUT_OF_MEMORY, "one slice of %s has more than 2^32 rows", layout->table->name);
-    return NULL;
+    GPtrArray *files = arena_list(job->arena);
+    while (duck_rows_next(copied))
+        if (duck_rows_int(copied, COPIED_ROWS))
+            g_ptr_array_add(files, describe_file(job, layout, rel, copied));
+    return files;
 }

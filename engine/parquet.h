@@ -7,8 +7,9 @@ typedef struct {
         *names;      /* what the file calls each of the tree's first columns; the others are left out */
     guint described; /* how many of them get statistics */
     bool is_private;
+    bool takes_vectors; /* outside readers may have to apply deletion vectors to the files */
 } ParquetLayout;
 
-/* Writes the rows to a new file under the attempt's name, unsynced, and lists it among the job's written
- * files. The result has no part yet, and may have no rows. */
-DataFile *parquet_write(Job *job, const ParquetLayout *layout, Rel *rel, GError **error);
+/* Writes the rows to new files under the attempt's name, unsynced, and lists them among the job's written
+ * files. Returns a DataFile for each, with no part yet; none if there are no rows. */
+GPtrArray *parquet_write(Job *job, const ParquetLayout *layout, Rel *rel, GError **error);

@@ -13,8 +13,12 @@ enum { SMALL_PART_ROWS = 20000 };
 Target *target_new(Job *job, const Table *table, GPtrArray *files, const cJSON *metadata)
 {
     Target *target = ARENA_NEW(job->arena, Target);
-    *target =
-        (Target){job, table, files, arena_list(job->arena), .vectors = metadata_settings(metadata).vectors};
+    *target = (Target){job,
+                       table,
+                       files,
+                       arena_list(job->arena),
+                       .append_only = json_bool(metadata, "append_only"),
+                       .vectors = metadata_settings(metadata).vectors};
     return target;
 }
 
@@ -59,38 +63,37 @@ Part *target_part(const Target *target, int number)
     return NULL;
 }
 
-static DataFile *write_data(const Part *part, Rel *rows, GError **error)
+static GPtrArray *write_data(const Part *part, Rel *rows, GError **error)
 {
     const Store *store = store_of(part->input);
     ParquetLayout layout = {store->table, store->names, part->number ? store->names->len : part->visible,
-                            part->number != 0};
-    DataFile *file = parquet_write(part->target->job, &layout, rows, error);
-    if (file)
+                            .is_private = part->number != 0,
+                            .takes_vectors = part->number == 0 && !part->target->append_only};
+    GPtrArray *files = parquet_write(part->target->job, &layout, rows, error);
+    FOR_EACH (DataFile, file, files)
         file->part = part->number;
-    return file;
+    return files;
 }
 
 /* Lists of files are never changed in place: `before` and earlier scans may share them. */
-static void replace_files(Part *part, const GPtrArray *gone, DataFile *added)
+static void replace_files(Part *part, GPtrArray *gone, const GPtrArray *added)
 {
-    GPtrArray *files = arena_list(part->target->job->arena);
+    Arena *arena = part->target->job->arena;
+    GPtrArray *kept = arena_list(arena);
     FOR_EACH (DataFile, file, store_of(part->input)->now)
-        if (!gone || !g_ptr_array_find((GPtrArray *)gone, file, NULL))
-            g_ptr_array_add(files, file);
-    if (added->rows)
-        g_ptr_array_add(files, added);
-    store_set_files(part->input, files);
+        if (!gone || !g_ptr_array_find(gone, file, NULL))
+            g_ptr_array_add(kept, file);
+    store_set_files(part->input, arena_concat(arena, kept, added));
 }
 
 bool part_insert(Part *part, Rel *rows, GError **error)
 {
-    DataFile *file = write_data(part, rows, error);
-    if (!file)
+    GPtrArray *files = write_data(part, rows, error);
+    if (!files)
         return false;
-    replace_files(part, NULL, file);
-    if (file->rows)
-        g_ptr_array_add(store_of(part->input)->inserted, file);
-    part->input->inserted_rows += file->rows;
+    replace_files(part, NULL, files);
+    g_ptr_array_extend(store_of(part->input)->inserted, files, NULL, NULL);
+    part->input->inserted_rows += files_live_rows(files);
     return true;
 }
 
@@ -144,10 +147,10 @@ bool part_delete(Part *part, Rel *placed, GError **error)
         return true;
     if (part->number || part->target->records_changes) {
         ParquetLayout layout = {store->table, list_slice(job->tree, store->names, 0, part->visible), 0, true};
-        DataFile *file = parquet_write(job, &layout, placed, error);
-        if (!file)
+        GPtrArray *files = parquet_write(job, &layout, placed, error);
+        if (!files)
             return false;
-        g_ptr_array_add(store->deleted, file);
+        g_ptr_array_extend(store->deleted, files, NULL, NULL);
     }
     part->input->deleted_rows += rows;
     GPtrArray *place = list_slice(job->tree, placed->columns, part->columns->len, placed->columns->len);
@@ -160,13 +163,14 @@ bool part_rewrite(Part *part, GPtrArray *files, GError **error)
     Store store = *store_of(part->input);
     Input chosen = {.store = &store};
     store_set_files(&chosen, files);
-    DataFile *file = write_data(part, rel_scan(job->tree, part->columns, &chosen, SCAN_NOW), error);
-    if (!file)
+    const GPtrArray *rewritten =
+        write_data(part, rel_scan(job->tree, part->columns, &chosen, SCAN_NOW), error);
+    if (!rewritten)
         return false;
-    if (file->rows != chosen.rows)
+    if (files_live_rows(rewritten) != chosen.rows)
         return fail(error, WEIR_ERROR_DAMAGED, "the files of %s hold other rows than state.db says",
                     store.table->name);
-    replace_files(part, files, file);
+    replace_files(part, files, rewritten);
     return true;
 }
 

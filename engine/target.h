@@ -10,6 +10,7 @@ typedef struct {
     GPtrArray *found; /* DataFile: all parts, as the job found them */
     GPtrArray *parts; /* Part */
     bool records_changes;
+    bool append_only;
     VectorUse vectors;
 } Target;
 
@@ -35,7 +36,7 @@ bool part_insert(Part *part, Rel *rows, GError **error);
 bool part_delete(Part *part, Rel *placed, GError **error);
 /* After deletes: rewrites the files that should not get a deletion vector. */
 bool part_settle(Part *part, GError **error);
-/* Replaces `files`, which are among the part's, with one that has their live rows. */
+/* Replaces `files`, which are among the part's, with new ones that have their live rows. */
 bool part_rewrite(Part *part, GPtrArray *files, GError **error);
 
 /* Syncs the new files and puts the commit into the reply. `change` brings the checkpoint or upkeep, and the

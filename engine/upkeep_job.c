@@ -38,7 +38,7 @@ static bool compact(Target *target, const GPtrArray *chosen, GError **error)
         if (g_hash_table_contains(ids, &file->id))
             g_ptr_array_add(files, file);
     job_explain(job, "compact",
-                files->len > 1 ? arena_printf(job->arena, "%u small files become one", files->len)
+                files->len > 1 ? arena_printf(job->arena, "%u small files are merged", files->len)
                                : "a file is rewritten without its deleted rows");
     json_add_int(job->reply, "rows_in", files_live_rows(files));
     json_add_int(job->reply, "rows_out", files_live_rows(files));

@@ -9,7 +9,7 @@ enum {
     /* Small files merge with others of their tier, so that a row is rewritten only a few times. */
     SMALLEST_TIER_ROWS = 32 * 1024,
     TIERS = 2,
-    SETTLED_ROWS = 256 * 1024,
+    SETTLED_ROWS = 128 * 1024,
     MAX_COMPACTED_ROWS = 2 * 1024 * 1024,
     WORN_PERCENT = 30,
 };

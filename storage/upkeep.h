@@ -10,7 +10,7 @@ bool upkeep_is_due(Db *db, const char *table, int64_t oldest_reader_ms, bool *du
 
 /* What is due. Numbers are 0 and lists empty where nothing is. */
 typedef struct {
-    GPtrArray *compact;        /* DataFile: files of one part, to be rewritten as one */
+    GPtrArray *compact;        /* DataFile: files of one part, to be rewritten together */
     bool checkpoint;           /* of the newest version */
     int64_t first_version;     /* let go of the files that only older versions need */
     int64_t first_log_version; /* remove older log entries */

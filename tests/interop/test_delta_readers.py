@@ -17,10 +17,6 @@ def has_deletion_vectors(folder):
 
 def read_with_delta_rs(folder):
     builder = deltalake.QueryBuilder().register("t", deltalake.DeltaTable(folder))
-    # deltalake 1.5 applies a deletion vector to the wrong rows when it shares a file out among threads:
-    # https://github.com/delta-io/delta-rs/pull/4692
-    if has_deletion_vectors(folder):
-        builder.execute("SET datafusion.execution.target_partitions = 1").read_all()
     return polars.DataFrame(builder.execute("SELECT * FROM t").read_all())
 
 
@@ -62,14 +58,18 @@ def test_a_reader_finds_the_right_rows_and_types(folder, read, table):
 @pytest.mark.parametrize("vectors", [True, False])
 def test_changed_rows_are_read_with_and_without_deletion_vectors(tmp_path, vectors):
     properties = "" if vectors else "TBLPROPERTIES ('delta.enableDeletionVectors' = 'false')"
-    view = f"CREATE MATERIALIZED VIEW counts {properties} AS SELECT n, count(*) AS c FROM numbers GROUP BY n"
+    # Large enough for delta-rs to share files out among its threads.
+    query = "SELECT n, count(*) AS c, max(md5(CAST(n AS STRING))) AS filler FROM numbers GROUP BY n"
+    view = f"CREATE MATERIALIZED VIEW counts {properties} AS {query}"
     sources = Sources(tmp_path / "counts", NUMBERS + view)
     with Daemon(tmp_path / "data", "--allow-path", tmp_path) as daemon:
         pipeline = daemon.create("counts", sources.root, {"input": sources.input})
         for step in (1, 1000):
-            sources.add(range(0, 200_000, step))
+            sources.add(range(0, 700_000, step))
             pipeline.update()
     folder = tmp_path / "data" / "tables" / "main" / "default" / "counts"
     assert has_deletion_vectors(folder) == vectors
     for read in (read_with_delta_rs, read_with_polars):
-        assert read(folder).sort("n").rows() == [(n, 1 if n % 1000 else 2) for n in range(200_000)]
+        assert read(folder).sort("n").select("n", "c").rows() == [
+            (n, 1 if n % 1000 else 2) for n in range(700_000)
+        ]
