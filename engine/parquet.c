@@ -33,10 +33,9 @@ static const char *print_copy(Job *job, const ParquetLayout *layout, Rel *rel, c
         " (FORMAT parquet, COMPRESSION snappy, PARQUET_VERSION %s, DICTIONARY_SIZE_LIMIT 4096,"
         " WRITE_BLOOM_FILTER false, RETURN_STATS, OVERWRITE_OR_IGNORE, FILENAME_PATTERN '%s{i}',",
         has_floats ? "v1" : "v2", stem);
-    /* delta-rs 1.5 shares a file's row groups out among threads, and then applies its vector to the wrong
-     * rows. */
-    g_string_append(after, layout->takes_vectors ? " ROW_GROUP_SIZE 262144, ROW_GROUPS_PER_FILE 1)"
-                                                 : " ROW_GROUPS_PER_FILE 32)");
+    /* Deletes cost a new vector or a rewrite for each file that they touch, so those files are small. */
+    g_string_append(after, layout->loses_rows ? " ROW_GROUP_SIZE 262144, ROW_GROUPS_PER_FILE 1)"
+                                              : " ROW_GROUPS_PER_FILE 32)");
     return run_print(job, before->str, rel, after->str, error);
 }
 

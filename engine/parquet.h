@@ -7,7 +7,7 @@ typedef struct {
         *names;      /* what the file calls each of the tree's first columns; the others are left out */
     guint described; /* how many of them get statistics */
     bool is_private;
-    bool takes_vectors; /* outside readers may have to apply deletion vectors to the files */
+    bool loses_rows; /* rows of the files may be deleted later */
 } ParquetLayout;
 
 /* Writes the rows to new files under the attempt's name, unsynced, and lists them among the job's written

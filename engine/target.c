@@ -68,7 +68,7 @@ static GPtrArray *write_data(const Part *part, Rel *rows, GError **error)
     const Store *store = store_of(part->input);
     ParquetLayout layout = {store->table, store->names, part->number ? store->names->len : part->visible,
                             .is_private = part->number != 0,
-                            .takes_vectors = part->number == 0 && !part->target->append_only};
+                            .loses_rows = part->number == 0 && !part->target->append_only};
     GPtrArray *files = parquet_write(part->target->job, &layout, rows, error);
     FOR_EACH (DataFile, file, files)
         file->part = part->number;
