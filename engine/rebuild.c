@@ -32,20 +32,25 @@ static bool pins_hold(const FlowRun *run)
     return true;
 }
 
-bool rebuild_can_resume(FlowRun *run, bool *resumes, GError **error)
+static bool can_resume(const FlowRun *run)
 {
-    Job *job = run->job;
     bool must_be_fresh = run->full_refresh || run->plan->is_volatile;
-    *resumes = run->staged && !json_bool(run->staged->state, "streaming") &&
-               g_str_equal(run->staged->fingerprint, run->next->fingerprint) && same_state(run, "layout") &&
-               same_state(run, "files") && pins_hold(run) &&
-               (!must_be_fresh || flow_run_staged_by_this_update(run));
-    if (!*resumes)
-        return true;
+    return run->staged && !json_bool(run->staged->state, "streaming") &&
+           g_str_equal(run->staged->fingerprint, run->next->fingerprint) && same_state(run, "layout") &&
+           same_state(run, "files") && pins_hold(run) &&
+           (!must_be_fresh || flow_run_staged_by_this_update(run));
+}
+
+/* Sets the inputs to the versions that `checkpoint` pins, or with NULL to their newest. */
+static bool move_inputs(Job *job, const Checkpoint *checkpoint, GError **error)
+{
     db_begin(job->session->db);
-    FOR_EACH (Input, input, job->inputs)
-        if (store_of(input)->table)
-            store_set_version(job, input, checkpoint_pin(run->staged, store_of(input)->table->id)->version);
+    FOR_EACH (Input, input, job->inputs) {
+        const Table *table = store_of(input)->table;
+        if (table)
+            store_set_version(job, input,
+                              checkpoint ? checkpoint_pin(checkpoint, table->id)->version : table->version);
+    }
     return db_end(job->session->db, error);
 }
 
@@ -101,12 +106,13 @@ static bool run_slices(FlowRun *run, Cursor *cursor, GError **error)
     return true;
 }
 
-static bool inputs_are_current(const Job *job)
+/* Whether the slices are of inputs that were already out of date when this update began. */
+static bool is_behind(const FlowRun *run)
 {
-    FOR_EACH (Input, input, job->inputs)
+    FOR_EACH (Input, input, run->job->inputs)
         if (store_of(input)->table && store_of(input)->version != store_of(input)->table->version)
-            return false;
-    return true;
+            return !flow_run_staged_by_this_update(run);
+    return false;
 }
 
 static bool rebuild(FlowRun *run, Cursor cursor, bool restarts, GError **error)
@@ -130,12 +136,12 @@ static bool rebuild(FlowRun *run, Cursor cursor, bool restarts, GError **error)
         json_add_int(progress, "done", cursor.done_before + cursor.done);
         cJSON_AddItemToObject(progress, "slices", slicing_to_json(cursor.slices, cursor.done));
     }
-    FOR_EACH (Input, input, job->inputs)
-        if (store_of(input)->table)
-            g_ptr_array_add(run->next->pins, store_pin(job, input));
-    /* Slices from an earlier update are of older inputs, whose changes a further job then follows. */
-    bool is_behind = !restarts && !flow_run_staged_by_this_update(run) && !inputs_are_current(job);
-    job_conclude(job, !is_whole || is_behind, fraction_done(run, &cursor, cursor.done));
+    run->next->pins = store_pins(job);
+    if (!restarts)
+        cJSON_ReplaceItemInObjectCaseSensitive(
+            run->next->state, "update_id", cJSON_Duplicate(json_get(run->staged->state, "update_id"), false));
+    /* A further job follows what the inputs have gained meanwhile. */
+    job_conclude(job, !is_whole || is_behind(run), fraction_done(run, &cursor, cursor.done));
     return flow_run_commit(
         run, (TableChange){.kind = COMMIT_REPLACE, .restarts = restarts, .swaps = is_whole}, error);
 }
@@ -146,15 +152,28 @@ bool rebuild_start(FlowRun *run, const char *strategy, const char *reason, GErro
     return rebuild(run, (Cursor){0, slicing_from_json(run->job->arena, NULL), 0, 0}, true, error);
 }
 
-bool rebuild_resume(FlowRun *run, GError **error)
+static bool continue_staged(FlowRun *run, GError **error)
 {
     Job *job = run->job;
     const cJSON *progress = json_get(run->staged->state, "rebuild");
     job_explain(job, json_string(progress, "strategy"), json_string(progress, "reason"));
     job->tree->now_us = json_wide_int(progress, "now_us");
-    cJSON_ReplaceItemInObjectCaseSensitive(run->next->state, "update_id",
-                                           cJSON_Duplicate(json_get(run->staged->state, "update_id"), false));
     Cursor cursor = {json_int(progress, "stage"), slicing_from_json(job->arena, json_get(progress, "slices")),
                      0, json_int(progress, "done")};
-    return rebuild(run, cursor, false, error);
+    return move_inputs(job, run->staged, error) && rebuild(run, cursor, false, error);
+}
+
+bool rebuild_resume(FlowRun *run, bool *resumed, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    *resumed = can_resume(run);
+    if (!*resumed || continue_staged(run, &failure))
+        return true;
+    if (error_code(failure) != WEIR_ERROR_DATA || !is_behind(run)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    /* The row at fault may since have been put right, and the pinned inputs would never show it. */
+    *resumed = false;
+    return move_inputs(run->job, NULL, error);
 }

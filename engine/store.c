@@ -49,6 +49,15 @@ Pin *store_pin(Job *job, const Input *input)
     return pin;
 }
 
+GPtrArray *store_pins(Job *job)
+{
+    GPtrArray *pins = arena_list(job->arena);
+    FOR_EACH (Input, input, job->inputs)
+        if (store_of(input)->table)
+            g_ptr_array_add(pins, store_pin(job, input));
+    return pins;
+}
+
 static Input *add_input(Job *job, const char *name, Store store)
 {
     Input *input = ARENA_NEW(job->arena, Input);

@@ -47,3 +47,5 @@ int64_t store_rows_read(const Input *input);
 
 /* A pin on the version that the input is at. */
 Pin *store_pin(Job *job, const Input *input);
+/* One for each of the job's tables. */
+GPtrArray *store_pins(Job *job);

@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* A second or so of work, and a Parquet file of a size that prunes well. */
 enum { SLICE_ROWS = 2000000 };
@@ -50,6 +52,36 @@ static GHashTable *files_read(Job *job, const Checkpoint *checkpoint, int source
     return db_end(job->session->db, error) ? files : NULL;
 }
 
+static const char *sample_file(Arena *arena, const SourceFile *file, GError **error)
+{
+    enum { END_BYTES = 4096 };
+    guchar ends[2][END_BYTES] = {{0}};
+    int fd = open(file->path, O_RDONLY | O_CLOEXEC);
+    bool is_read = (fd >= 0 && pread(fd, ends[0], END_BYTES, 0) >= 0 &&
+                    pread(fd, ends[1], END_BYTES, MAX(file->bytes - END_BYTES, 0)) >= 0) ||
+                   fail_errno(error, "cannot read %s", file->path);
+    if (fd >= 0)
+        (void)close(fd);
+    return is_read
+               ? arena_own(arena, g_compute_checksum_for_data(G_CHECKSUM_MD5, ends[0], sizeof ends), g_free)
+               : NULL;
+}
+
+static bool check_unchanged(const Chooser *chooser, const SourceFile *file, const ReadFile *known,
+                            GError **error)
+{
+    const char *sample = known->sample;
+    if (known->modified_ns != file->modified_ns &&
+        !(sample = sample_file(chooser->run->job->arena, file, error)))
+        return false;
+    return (known->bytes == file->bytes && g_str_equal(sample, known->sample)) ||
+           fail(error, WEIR_ERROR_DATA,
+                "%s has changed since %s read it. Put it back as it was and deliver new rows in a new file, "
+                "or run a "
+                "full refresh",
+                file->path, chooser->run->flow->name);
+}
+
 static bool choose_source_files(const Chooser *chooser, Input *input, int source_number, GError **error)
 {
     Job *job = chooser->run->job;
@@ -63,12 +95,8 @@ static bool choose_source_files(const Chooser *chooser, Input *input, int source
     int64_t bytes = 0;
     FOR_EACH (SourceFile, file, listed) {
         const ReadFile *known = g_hash_table_lookup(read, file->path);
-        if (known && known->bytes != file->bytes)
-            return fail(
-                error, WEIR_ERROR_DATA,
-                "%s has changed since %s read it. Put it back as it was and deliver new rows in a new file, "
-                "or run a full refresh",
-                file->path, chooser->run->flow->name);
+        if (known && !check_unchanged(chooser, file, known, error))
+            return false;
         /* An empty file may be one that is about to be written. */
         if (known || file->bytes == 0 || (!chooser->sets_horizon && file->arrived_ns > batch->horizon_ns))
             continue;
@@ -80,7 +108,10 @@ static bool choose_source_files(const Chooser *chooser, Input *input, int source
         g_ptr_array_add(chosen, file);
         bytes += file->bytes;
         ReadFile *record = ARENA_NEW(job->arena, ReadFile);
-        *record = (ReadFile){source_number, file->path, file->bytes, file->modified_ns};
+        *record = (ReadFile){source_number, file->path, file->bytes, file->modified_ns,
+                             sample_file(job->arena, file, error)};
+        if (!record->sample)
+            return false;
         g_ptr_array_add(chooser->run->next->newly_read, record);
     }
     store_set_source_files(input, chosen);

@@ -172,6 +172,8 @@ bool stream_job(FlowRun *run, GError **error)
         is_stream && json_get(run->job->request, "continuation") && !flow_run_staged_by_this_update(run);
     bool replaces = !is_stream || (run->full_refresh && allows_reset(run->flow) && !is_fresh);
     const Checkpoint *from = !replaces ? live : flow_run_staged_by_this_update(run) ? run->staged : NULL;
+    if (!from && job_promote_always(run->job, "the table is built from nothing"))
+        return true;
     if (!replaces && !keep_stored_columns(run, error))
         return false;
     flow_run_plan(run);

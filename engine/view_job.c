@@ -23,6 +23,7 @@ typedef struct {
     FlowRun *run;
     /* Why changes are not followed, and the API's name for that; NULL while they are. */
     const char *setback, *issue;
+    bool is_following; /* the step under way works from changes */
     bool recomputes_all;
     bool rebuilds;
     /* The dearest strategy that a stage has used. */
@@ -41,6 +42,7 @@ static void note_strategy(ViewRefresh *view, StageKind strategy, const char *rea
 static bool set_back(ViewRefresh *view, const char *issue, const char *reason, GError **error)
 {
     const Flow *flow = view->run->flow;
+    view->is_following = false;
     view->issue = issue;
     view->setback = reason;
     return flow->refresh_policy != REFRESH_INCREMENTAL_STRICT ||
@@ -103,6 +105,7 @@ static bool follow_changes(ViewRefresh *view, Stage *stage, GError **error)
     if (job_promote(job, (int64_t)changed, "a change"))
         return true;
 
+    view->is_following = true;
     Refresh refresh = refresh_from_changes(run->plan, stage);
     int64_t touched = 0;
     if (!stage_refresh_prepare(run, &refresh, error) || !count_touched_rows(job, &refresh, &touched, error))
@@ -143,7 +146,8 @@ static bool refresh_stages(ViewRefresh *view, GError **error)
     }
     if (!failure)
         return true;
-    if (view->setback || error_code(failure) != WEIR_ERROR_DATA || expectation_counts_failed(run->job)) {
+    if (!view->is_following || error_code(failure) != WEIR_ERROR_DATA ||
+        expectation_counts_failed(run->job)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
@@ -187,9 +191,7 @@ static bool refresh(ViewRefresh *view, GError **error)
     job_explain(job, view->reason ? stage_strategy(view->strategy) : "skip",
                 view->reason ? view->reason : "no input has changed");
     job_conclude(job, false, 1);
-    FOR_EACH (Input, input, job->inputs)
-        if (store_of(input)->table)
-            g_ptr_array_add(run->next->pins, store_pin(job, input));
+    run->next->pins = store_pins(job);
     return flow_run_commit(run, (TableChange){0}, error);
 }
 
@@ -218,11 +220,11 @@ bool view_job(FlowRun *run, GError **error)
             "of it to make it a materialized view",
             run->flow->name);
     flow_run_plan(run);
-    bool resumes = false;
-    if (!view_changes_list_files(run, error) || !rebuild_can_resume(run, &resumes, error))
+    bool resumed = false;
+    if (!view_changes_list_files(run, error) || !rebuild_resume(run, &resumed, error))
         return false;
-    if (resumes)
-        return rebuild_resume(run, error);
+    if (resumed)
+        return true;
 
     ViewRefresh view = {.run = run};
     const char *reason = snapshot_reason(run, &view.issue);

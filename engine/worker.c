@@ -5,6 +5,7 @@
 #include "engine/file_scan.h"
 #include "engine/jobs.h"
 #include "engine/live_rows.h"
+#include "sql/print_duckdb.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -108,6 +109,18 @@ static void answer(Worker *worker, const cJSON *request)
     job_clean_up(job);
 }
 
+/* A second fence: Weir reads users' files itself, so DuckDB needs only the tables. */
+static bool confine(Duck *duck, const char *data_folder, GError **error)
+{
+    g_autofree char *tables = g_strconcat(data_folder, "/tables/", NULL);
+    g_autoptr(GString) sql = g_string_new("SET allowed_directories = [");
+    print_duckdb_string(tables, sql);
+    g_string_append(sql, ", ");
+    duck_print_path(tables, sql);
+    g_string_append(sql, "]; SET enable_external_access = false");
+    return duck_run(duck, sql->str, error);
+}
+
 static bool open_session(Session *session, GError **error)
 {
     const WorkerOptions *options = session->options;
@@ -119,6 +132,7 @@ static bool open_session(Session *session, GError **error)
     session->access = access_new(options->data_folder, options->allowed_paths);
     return (session->db = db_open(options->data_folder, false, error)) &&
            (session->duck = duck_open(&limits, error)) && duck_run(session->duck, settings, error) &&
+           confine(session->duck, options->data_folder, error) &&
            (!options->heavy || duck_run(session->duck, "SET enable_progress_bar = true", error)) &&
            file_scan_register(session->duck, error) && live_rows_register(session, error) &&
            expectation_counts_register(session, error);

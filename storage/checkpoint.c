@@ -66,12 +66,13 @@ GHashTable *checkpoint_read_files(Arena *arena, Db *db, const Checkpoint *checkp
     GHashTable *files =
         arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
     g_autoptr(DbRows) rows = db_query(
-        db, "SELECT path, bytes, modified_ns FROM source_files WHERE checkpoint_id = ?1 AND source = ?2",
+        db,
+        "SELECT path, bytes, modified_ns, sample FROM source_files WHERE checkpoint_id = ?1 AND source = ?2",
         DB_INT(checkpoint ? checkpoint->id : 0), DB_INT(source));
     while (db_rows_next(rows)) {
         ReadFile *file = ARENA_NEW(arena, ReadFile);
         *file = (ReadFile){source, arena_strdup(arena, db_rows_text(rows, 0)), db_rows_int(rows, 1),
-                           db_rows_int(rows, 2)};
+                           db_rows_int(rows, 2), arena_strdup(arena, db_rows_text(rows, 3))};
         g_hash_table_insert(files, (char *)file->path, file);
     }
     return files;
@@ -104,6 +105,7 @@ cJSON *checkpoint_to_json(const Checkpoint *checkpoint)
         json_add_string(item, "path", file->path);
         json_add_int(item, "bytes", file->bytes);
         json_add_wide_int(item, "modified_ns", file->modified_ns);
+        json_add_string(item, "sample", file->sample);
     }
     return json;
 }
@@ -126,7 +128,8 @@ void checkpoint_save(Db *db, int64_t generation, const cJSON *checkpoint)
                DB_INT(json_int(item, "generation")), DB_INT(json_int(item, "version")),
                DB_INT(json_int(item, "after_file")));
     cJSON_ArrayForEach (item, json_get(checkpoint, "read"))
-        db_run(db, "INSERT OR REPLACE INTO source_files VALUES (?1, ?2, ?3, ?4, ?5, ?4)", DB_INT(id),
+        db_run(db, "INSERT OR REPLACE INTO source_files VALUES (?1, ?2, ?3, ?4, ?5, ?4, ?6)", DB_INT(id),
                DB_INT(json_int(item, "source")), DB_TEXT(json_string(item, "path")),
-               DB_INT(json_int(item, "bytes")), DB_INT(json_wide_int(item, "modified_ns")));
+               DB_INT(json_int(item, "bytes")), DB_INT(json_wide_int(item, "modified_ns")),
+               DB_TEXT(json_string(item, "sample")));
 }

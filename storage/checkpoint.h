@@ -16,6 +16,7 @@ typedef struct {
     int source;
     const char *path;
     int64_t bytes, modified_ns;
+    const char *sample; /* a digest of its two ends, which tells a replaced file from a touched one */
 } ReadFile;
 
 typedef struct {

@@ -75,4 +75,5 @@ const char schema_of_tables[] =
     "CREATE TABLE source_files ("
     " checkpoint_id INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE, source INTEGER NOT NULL,"
     " path TEXT NOT NULL, bytes INTEGER NOT NULL, modified_ns INTEGER NOT NULL, read_bytes INTEGER NOT NULL,"
+    " sample TEXT NOT NULL,"
     " PRIMARY KEY (checkpoint_id, source, path)) STRICT, WITHOUT ROWID;";

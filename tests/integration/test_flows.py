@@ -1,5 +1,6 @@
 """What declarations mean: sources, expectations, selections, and failures."""
 
+import os
 from collections import Counter
 
 import pytest
@@ -200,3 +201,15 @@ def test_a_cycle_names_its_tables(daemon, write):
     heading, _, caret = pipeline.wait(pipeline.start())["errors"][0].split("\n")[:3]
     assert all(word in heading for word in ("tables.sql:", "egg", "hen"))
     assert "^" in caret
+
+
+def test_a_touched_file_changes_nothing_and_a_replaced_one_stops_the_flow(daemon, write):
+    sources = write(NUMBERS)
+    file = sources.add([1])
+    pipeline = daemon.define(sources)
+    pipeline.update()
+    os.utime(file, (0, 0))
+    pipeline.update()
+    file.write_text('{"n": 2}\n')
+    assert f"{file} has changed since numbers read it" in pipeline.wait(pipeline.start())["errors"][0]
+    assert daemon.numbers("SELECT n FROM numbers") == [1]

@@ -259,3 +259,15 @@ def test_every_type_can_be_a_key_and_be_deleted(daemon, write):
     assert daemon.rows("SELECT a, unix_micros(s.t), m, b, f, t, file_row_number FROM typed") == [
         ["[2]", "2", '{"k":2}', "YQ==", "2.0", "1970-01-01 00:00:00.000002", "2"]
     ]
+
+
+def test_a_snapshot_that_failed_on_a_row_succeeds_once_the_row_is_gone(daemon, write):
+    sources = write(KEPT + view("shares", "SELECT n, max(100 / (n - 17)) AS share FROM kept GROUP BY n"))
+    sources.add_rows({"n": n} for n in range(40))
+    pipeline = daemon.define(sources, {"weir.sliceRows": 4})
+    failed = pipeline.wait(pipeline.start())
+    assert failed["state"] == "FAILED"
+    assert jobs_of(failed, "shares", "COMPLETED"), "the row must lie in a later slice"
+    sources.add_rows([{"gone": 17}])
+    pipeline.update()
+    assert daemon.numbers("SELECT count(*) FROM shares") == [39]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from client import query, weir
 from harness.daemon import PIPELINES
 from sources import NUMBERS, Sources
 
@@ -74,3 +75,10 @@ def test_a_query_reads_only_tables(daemon, outside):
     )
     assert statement["status"]["state"] == "FAILED"
     assert str(SECRET) not in json.dumps(statement)
+
+
+def test_a_data_folder_with_pattern_characters_in_its_name(tmp_path, write):
+    sources, data = write(NUMBERS), tmp_path / "it's [a] d*ta? k=1"
+    sources.add([7])
+    weir("run", sources.root, "--data", data, "--set", f"input={sources.input}")
+    assert query(data, "SELECT * FROM numbers") == [{"n": 7}]
