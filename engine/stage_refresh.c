@@ -23,6 +23,21 @@ bool stage_refresh_prepare(FlowRun *run, Refresh *refresh, GError **error)
     return measures != NULL;
 }
 
+/* Sets `old` to a scan of the deleted rows, if there can be any. */
+static bool delete_old_rows(Job *job, Part *part, const Refresh *refresh, Rel **old, GError **error)
+{
+    const Rel *found = refresh_old_rows(refresh);
+    if (!found)
+        return true;
+    int64_t expected = refresh->rows_to_delete;
+    *old = run_into_scratch(job, found, error);
+    if (*old && expected && input_of(*old)->rows > expected)
+        *old = run_into_scratch(job, refresh_limit_copies(refresh, *old), error);
+    if (*old && expected && input_of(*old)->rows != expected)
+        return fail(error, WEIR_ERROR_DATA, "a row to be deleted is not among the stored ones");
+    return *old && part_delete(part, *old, error);
+}
+
 bool stage_refresh_apply(FlowRun *run, const Refresh *refresh, GError **error)
 {
     const Stage *stage = refresh->stage;
@@ -30,11 +45,9 @@ bool stage_refresh_apply(FlowRun *run, const Refresh *refresh, GError **error)
         return !refresh->delta || flow_run_insert(run, stage, refresh->delta, error);
 
     Part *part = target_part(run->target, stage->part);
-    Rel *old = refresh_old_rows(refresh);
-    if (old && !((old = run_into_scratch(run->job, old, error)) && part_delete(part, old, error)))
+    Rel *old = NULL;
+    if (!delete_old_rows(run->job, part, refresh, &old, error))
         return false;
-    if (refresh->rows_to_delete && input_of(old)->rows != refresh->rows_to_delete)
-        return fail(error, WEIR_ERROR_DATA, "a row to be deleted is not among the stored ones");
     Rel *rows = refresh_new_rows(refresh, old);
     /* A recompute's rows were checked before they were compared. */
     bool inserted = refresh->strategy == STAGE_RECOMPUTE ? part_insert(part, rows, error)

@@ -81,11 +81,13 @@ Refresh refresh_from_rows(const Plan *plan, Stage *stage, Rel *rows)
                      .delta = net_changes(plan, stage, changes_between(tree, stored, rows))};
 }
 
-static GPtrArray *delta_keys(const Refresh *refresh)
+static GPtrArray *measured_keys(const Refresh *refresh)
 {
     guint count =
         matches_whole_rows(refresh) ? refresh->stage->query->columns->len : refresh->stage->keys->len;
-    return list_slice(refresh->plan->tree, refresh->delta->columns, 0, count);
+    /* Each measure costs planning time, and a few ranges prune about as well as hundreds. */
+    enum { MOST_MEASURED = 16 };
+    return list_slice(refresh->plan->tree, refresh->delta->columns, 0, MIN(count, MOST_MEASURED));
 }
 
 Rel *refresh_measure(const Refresh *refresh)
@@ -102,7 +104,7 @@ Rel *refresh_measure(const Refresh *refresh)
     if (tail_of(refresh))
         g_ptr_array_add(
             calls, expr_template(tree, "min(?1)", expr_column(tree, rel_last_column(refresh->delta)), NULL));
-    const GPtrArray *keys = delta_keys(refresh);
+    const GPtrArray *keys = measured_keys(refresh);
     FOR_EACH (Column, key, keys) {
         Expr *is_null = expr_template(tree, "?1 IS NULL", expr_column(tree, key), NULL);
         Expr *ordinal = narrow_ordinal(tree, key);
@@ -129,7 +131,7 @@ void refresh_read_measures(Refresh *refresh, const int64_t *measures)
     if (tail_of(refresh))
         refresh->since = *measures++;
     refresh->key_ranges = arena_list(tree->arena);
-    const GPtrArray *keys = delta_keys(refresh);
+    const GPtrArray *keys = measured_keys(refresh);
     FOR_EACH (Column, key, keys) {
         Range *range = ARENA_NEW(tree->arena, Range);
         *range = (Range){INT64_MIN, INT64_MAX, *measures++ > 0};
@@ -149,11 +151,12 @@ static Rel *join_delta(const Refresh *refresh, JoinKind kind, Rel *rows, const G
         return rows;
     GPtrArray *matches = arena_list(tree->arena);
     FOR_EACH (Column, key, keys) {
-        const Range *range = refresh->key_ranges->pdata[key_index];
-        if (narrow_ordinal(tree, key))
+        const Range *range =
+            key_index < refresh->key_ranges->len ? refresh->key_ranges->pdata[key_index] : NULL;
+        if (range && narrow_ordinal(tree, key))
             rows = narrow_to_range(tree, rows, key, *range);
         /* Plain equality lets the engine filter the scan by the delta's keys. */
-        bool nulls_match = range->with_nulls || key->type->kind >= TYPE_ARRAY;
+        bool nulls_match = !range || range->with_nulls || key->type->kind >= TYPE_ARRAY;
         g_ptr_array_add(matches, expr_same(tree, key, delta->columns->pdata[key_index], nulls_match));
     }
     return rel_join(tree, kind, rows, delta, expr_all(tree, matches));
@@ -226,26 +229,29 @@ static Rel *scan_placed(const Refresh *refresh)
                     &refresh->stage->output, SCAN_PLACED);
 }
 
-/* Of equal stored rows, only as many go as the delta says. */
-static Rel *old_copies(const Refresh *refresh)
+static Rel *deletes_apart(const Refresh *refresh)
 {
     Tree *tree = refresh->plan->tree;
     Rel *delta = delta_apart(refresh);
-    Expr *copies = expr_column(tree, rel_last_column(delta));
-    Rel *stored = scan_placed(refresh);
+    return rel_filter(tree, delta,
+                      expr_template(tree, "?1 < 0", expr_column(tree, rel_last_column(delta)), NULL));
+}
+
+Rel *refresh_limit_copies(const Refresh *refresh, Rel *old)
+{
+    Tree *tree = refresh->plan->tree;
+    Rel *deletes = deletes_apart(refresh);
+    Expr *copies = expr_column(tree, rel_last_column(deletes));
     GPtrArray *columns = refresh->stage->query->columns;
-    Rel *matched = join_delta(refresh, JOIN_INNER, stored, columns,
-                              rel_filter(tree, delta, expr_template(tree, "?1 < 0", copies, NULL)));
     Expr *number = expr_copy(tree, expr_template(tree, "row_number() OVER (ORDER BY ?1)", copies, NULL));
     number->window->partition = expr_columns(tree, columns);
     number->window->order = arena_list(tree->arena);
     Column *copy = column_new(tree, "copy", number->type);
-    Rel *numbered = rel_window(tree, matched, arena_list_of(tree->arena, copy, NULL),
-                               arena_list_of(tree->arena, number, NULL));
-    return rel_select(
-        tree,
-        rel_filter(tree, numbered, expr_template(tree, "?1 <= -?2", expr_column(tree, copy), copies, NULL)),
-        stored->columns);
+    Rel *numbered =
+        rel_window(tree, join_delta(refresh, JOIN_INNER, old, columns, deletes),
+                   arena_list_of(tree->arena, copy, NULL), arena_list_of(tree->arena, number, NULL));
+    Expr *is_wanted = expr_template(tree, "?1 <= -?2", expr_column(tree, copy), copies, NULL);
+    return rel_select(tree, rel_filter(tree, numbered, is_wanted), old->columns);
 }
 
 static Rel *stored_groups(const Refresh *refresh, Rel *stored)
@@ -272,7 +278,9 @@ static bool only_adds_keys(const Refresh *refresh)
 Rel *refresh_old_rows(const Refresh *refresh)
 {
     if (matches_whole_rows(refresh))
-        return refresh->rows_to_delete ? old_copies(refresh) : NULL;
+        return refresh->rows_to_delete ? join_delta(refresh, JOIN_SEMI, scan_placed(refresh),
+                                                    refresh->stage->query->columns, deletes_apart(refresh))
+                                       : NULL;
     return only_adds_keys(refresh) ? NULL : stored_groups(refresh, scan_placed(refresh));
 }
 

@@ -22,7 +22,7 @@ typedef struct {
     int64_t rows_to_delete; /* ROWS and RECOMPUTE */
     int64_t most_copies;
     int64_t since;         /* of a window's tail: the earliest position that changed */
-    GPtrArray *key_ranges; /* Range; unbounded for a key that has no ordinal */
+    GPtrArray *key_ranges; /* Range, for the first keys; unbounded for one that has no ordinal */
 } Refresh;
 
 /* Follows the changes to the stage's inputs. */
@@ -38,5 +38,7 @@ void refresh_read_measures(Refresh *refresh, const int64_t *measures);
 Rel *refresh_touched_input(const Refresh *refresh);
 /* The stored rows to delete, as from a SCAN_PLACED; NULL if there can be none. */
 Rel *refresh_old_rows(const Refresh *refresh);
+/* If those are more than `rows_to_delete`, some equal rows are to stay: this leaves them out of `old`. */
+Rel *refresh_limit_copies(const Refresh *refresh, Rel *old);
 /* The rows to insert, with the stage's stored columns. `old` scans what refresh_old_rows gave. */
 Rel *refresh_new_rows(const Refresh *refresh, Rel *old);
