@@ -6,6 +6,8 @@ info:
     The Databricks Pipelines and Statement Execution APIs, with a few more fields and routes.
     Bodies are JSON objects in UTF-8, of at most 4 MiB. A missing body counts as `{}`, and a null member as a
     missing one. Integers may be sent as strings, and the arguments of a GET or DELETE may be sent as its body.
+    An argument that a route does not take is refused. A spec keeps members that Weir does not know, unless they
+    look like a misspelling of one that it does.
     Times are milliseconds since the epoch unless they are strings, which are ISO 8601 in UTC.
 servers:
   - url: http://127.0.0.1:8470

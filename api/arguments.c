@@ -1,6 +1,7 @@
 #include "api/arguments.h"
 
 #include "base/error.h"
+#include "base/spelling.h"
 
 #include <math.h>
 
@@ -150,6 +151,55 @@ static const char *what_was_expected(const cJSON *value, FieldKind kind)
     }
 }
 
+/* The one of `names` that `given` is a misspelling, another letter case or a shortening of, or NULL. */
+static const char *likely_name(const char *given, const GPtrArray *names)
+{
+    enum { SHORTENING_MIN = 4 };
+    size_t length = strlen(given);
+    const char *longer = NULL;
+    FOR_EACH (const char, name, names) {
+        if (g_ascii_strcasecmp(given, name) == 0)
+            return name;
+        if (length >= SHORTENING_MIN && g_ascii_strncasecmp(given, name, length) == 0)
+            longer = name;
+    }
+    return nearest_spelling(given, names) ?: longer;
+}
+
+static bool check_not_near(const char *given, const GPtrArray *names, GError **error)
+{
+    const char *meant = likely_name(given, names);
+    return !meant || fail(error, WEIR_ERROR_INVALID, "'%s' is not known. Did you mean '%s'?", given, meant);
+}
+
+const Field *field_find(const Field *fields, const char *name)
+{
+    while (fields->name && !g_str_equal(fields->name, name))
+        fields++;
+    return fields->name ? fields : NULL;
+}
+
+bool argument_check_spelling(const char *name, const Field *fields, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (; fields->name; fields++)
+        g_ptr_array_add(names, (char *)fields->name);
+    return check_not_near(name, names, error);
+}
+
+bool argument_check_listed(const char *name, const char *const *listed, GError **error)
+{
+    if (g_strv_contains(listed, name))
+        return true;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const char *const *known = listed; *known; known++)
+        g_ptr_array_add(names, (char *)*known);
+    g_autofree char *all = g_strjoinv(", ", (char **)listed);
+    return check_not_near(name, names, error) &&
+           fail(error, WEIR_ERROR_INVALID, "'%s' is not supported. This route takes %s.", name,
+                *all ? all : "no arguments");
+}
+
 static bool drop_if_empty(cJSON *arguments, cJSON *value, GError **error)
 {
     bool empty = cJSON_IsString(value) ? !*value->valuestring
@@ -179,12 +229,12 @@ bool arguments_check(cJSON *arguments, const Field *fields, bool closed, GError 
 {
     for (cJSON *value = arguments->child, *next; value; value = next) {
         next = value->next;
-        const Field *field = fields;
-        while (field->name && !g_str_equal(field->name, value->string))
-            field++;
-        bool unsupported = field->name ? field->kind == FIELD_UNSUPPORTED : closed;
+        const Field *field = field_find(fields, value->string);
+        if (!field && closed && !argument_check_spelling(value->string, fields, error))
+            return false;
+        bool unsupported = field ? field->kind == FIELD_UNSUPPORTED : closed;
         if (unsupported ? !drop_if_empty(arguments, value, error)
-                        : field->name && !check_field(arguments, field, error))
+                        : field && !check_field(arguments, field, error))
             return false;
     }
     return true;

@@ -30,6 +30,13 @@ typedef struct {
 
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* NULL if `fields` lacks it. */
+const Field *field_find(const Field *fields, const char *name);
+/* Refuses a name, itself none of `fields`, that looks like a slip for one of them. */
+bool argument_check_spelling(const char *name, const Field *fields, GError **error);
+/* Refuses a name that the NULL-terminated `listed` lacks. */
+bool argument_check_listed(const char *name, const char *const *listed, GError **error);
+
 /* Checks the members that `fields` lists, turning strings into the booleans, integers and lists that they
  * stand for, and dropping empty unsupported ones. If `closed`, other members count as unsupported. */
 bool arguments_check(cJSON *arguments, const Field *fields, bool closed, GError **error);

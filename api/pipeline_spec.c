@@ -2,6 +2,7 @@
 
 #include "api/arguments.h"
 #include "base/error.h"
+#include "base/name_part.h"
 #include "daemon/pipeline.h"
 
 enum { NAME_LENGTH_MAX = 255, RETRIES_MAX = 1000000 };
@@ -39,6 +40,32 @@ static const Field request_fields[] = {
     {0},
 };
 
+/* Members that Weir does not know are kept, unless they look like a slip for one that it does. */
+static bool check_spellings(const cJSON *arguments, GError **error)
+{
+    /* Databricks' own, which are near to `filters` and `development`. */
+    const char *const *lookalikes = CHOICES("clusters", "deployment");
+    const cJSON *member;
+    cJSON_ArrayForEach (member, arguments) {
+        const char *name = member->string;
+        if (field_find(spec_fields, name) || field_find(request_fields, name) ||
+            g_strv_contains(lookalikes, name))
+            continue;
+        if (!argument_check_spelling(name, spec_fields, error) ||
+            !argument_check_spelling(name, request_fields, error))
+            return false;
+    }
+    return true;
+}
+
+/* Clients send an empty string for a name that is not set. */
+static bool check_default(const cJSON *spec, const char *key, const char *what, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const char *name = json_string(spec, key);
+    return !name || !*name || name_part_check(arena, what, name, error);
+}
+
 bool pipeline_spec_check_configuration(const cJSON *configuration, GError **error)
 {
     const char *retries = json_string(configuration, RETRIES_KEY);
@@ -68,19 +95,23 @@ static bool check_settings(const cJSON *spec, GError **error)
     const char *name = json_string(spec, "name");
     if (name && (!*name || g_utf8_strlen(name, -1) > NAME_LENGTH_MAX))
         return fail(error, WEIR_ERROR_INVALID, "'name' must have from 1 to %d characters.", NAME_LENGTH_MAX);
+    if (name && !g_regex_match_simple("[^\\s\\p{C}]", name, 0, 0))
+        return fail(error, WEIR_ERROR_INVALID, "'name' must not be blank.");
     if (json_get(spec, "schema") && json_get(spec, "target"))
         return fail(error, WEIR_ERROR_INVALID, "Give either 'schema' or 'target', not both.");
     if (json_bool(spec, "continuous"))
         return fail(error, WEIR_ERROR_INVALID, "'continuous' is not supported.");
     if (json_get(json_get(spec, "trigger"), "cron"))
         return fail(error, WEIR_ERROR_INVALID, "'trigger.cron' is not supported.");
-    return check_libraries(json_get(spec, "libraries"), error) &&
+    return check_default(spec, "catalog", "catalog", error) &&
+           check_default(spec, "schema", "schema", error) && check_default(spec, "target", "schema", error) &&
+           check_libraries(json_get(spec, "libraries"), error) &&
            pipeline_spec_check_configuration(json_get(spec, "configuration"), error);
 }
 
 cJSON *pipeline_spec_read(cJSON *arguments, GError **error)
 {
-    if (!arguments_check(arguments, request_fields, false, error) ||
+    if (!check_spellings(arguments, error) || !arguments_check(arguments, request_fields, false, error) ||
         !arguments_check(arguments, spec_fields, false, error) || !check_settings(arguments, error))
         return NULL;
     cJSON *spec = cJSON_Duplicate(arguments, true);

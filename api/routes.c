@@ -1,5 +1,7 @@
 #include "api/routes.h"
 
+#include "api/arguments.h"
+
 static cJSON *get_health(Request *request, G_GNUC_UNUSED GError **error)
 {
     const GError *outage = request->daemon->outage;
@@ -20,26 +22,28 @@ static cJSON *get_client_config(G_GNUC_UNUSED Request *request, G_GNUC_UNUSED GE
 #define PIPELINES "/api/2.0/pipelines"
 #define PIPELINE PIPELINES "/{pipeline_id}"
 #define STATEMENT STATEMENTS_PATH "/{statement_id}"
+#define PAGING "max_results", "page_token"
+#define NOTHING ((const char *const[]){NULL})
 
 const Route routes[] = {
     {"GET", "/healthz", get_health, .needs_no_token = true},
     {"GET", "/.well-known/databricks-config", get_client_config, .needs_no_token = true},
     {"POST", PIPELINES, create_pipeline},
-    {"GET", PIPELINES, list_pipelines},
+    {"GET", PIPELINES, list_pipelines, CHOICES(PAGING, "filter", "order_by")},
     {"POST", PIPELINES "/validate", validate_pipeline},
-    {"GET", PIPELINE, get_pipeline},
+    {"GET", PIPELINE, get_pipeline, NOTHING},
     {"PUT", PIPELINE, edit_pipeline},
-    {"DELETE", PIPELINE, delete_pipeline},
+    {"DELETE", PIPELINE, delete_pipeline, CHOICES("drop_tables", "force")},
     {"POST", PIPELINE "/updates", start_update},
-    {"GET", PIPELINE "/updates", list_updates},
-    {"GET", PIPELINE "/updates/{update_id}", get_update},
-    {"POST", PIPELINE "/stop", stop_pipeline},
-    {"GET", PIPELINE "/events", list_events},
+    {"GET", PIPELINE "/updates", list_updates, CHOICES(PAGING, "until_update_id")},
+    {"GET", PIPELINE "/updates/{update_id}", get_update, CHOICES("wait")},
+    {"POST", PIPELINE "/stop", stop_pipeline, NOTHING},
+    {"GET", PIPELINE "/events", list_events, CHOICES(PAGING, "filter", "order_by")},
     {"POST", STATEMENTS_PATH, execute_statement},
-    {"GET", STATEMENT, get_statement},
-    {"DELETE", STATEMENT, delete_statement},
-    {"POST", STATEMENT "/cancel", cancel_statement},
-    {"GET", STATEMENT "/result/chunks/{chunk_index}", get_result_chunk},
+    {"GET", STATEMENT, get_statement, CHOICES("wait")},
+    {"DELETE", STATEMENT, delete_statement, NOTHING},
+    {"POST", STATEMENT "/cancel", cancel_statement, NOTHING},
+    {"GET", STATEMENT "/result/chunks/{chunk_index}", get_result_chunk, NOTHING},
     {0},
 };
 

@@ -7,6 +7,7 @@ typedef struct {
     const char *method; /* NULL ends the table */
     const char *path;   /* a {name} stands for any one segment */
     Handler handler;
+    const char *const *takes; /* the names of its arguments; NULL leaves them to the handler */
     bool needs_no_token;
 } Route;
 

@@ -231,6 +231,12 @@ static cJSON *handle(Request *request, GError **error)
     request->arguments = arguments_from_body(exchange->body->str, exchange->body->len, error);
     if (!request->arguments || !arguments_add_query(request->arguments, exchange->query, error))
         return NULL;
+    const cJSON *argument;
+    /* A client may repeat the path's parameters in the body. */
+    cJSON_ArrayForEach (argument, request->arguments)
+        if (exchange->route->takes && !json_get(request->parameters, argument->string) &&
+            !argument_check_listed(argument->string, exchange->route->takes, error))
+            return NULL;
     return exchange->route->handler(request, error);
 }
 

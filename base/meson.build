@@ -3,4 +3,6 @@ sources += files(
   'error.c',
   'fs.c',
   'json.c',
+  'name_part.c',
+  'spelling.c',
 )

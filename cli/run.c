@@ -1,5 +1,4 @@
 #include "base/error.h"
-#include "base/fs.h"
 #include "cli/commands.h"
 #include "cli/connection.h"
 #include "cli/follow.h"
@@ -7,10 +6,11 @@
 #include "cli/options.h"
 #include "cli/spec.h"
 #include "cli/terminal.h"
+#include "daemon/folder.h"
 
 typedef struct {
     char *path, *data, *name, *memory;
-    char **settings, **allowed_paths;
+    char **settings, **allowed_paths, **only;
     gboolean full_refresh, force;
 } RunOptions;
 
@@ -22,6 +22,7 @@ static void run_options_clear(RunOptions *run)
     g_free(run->memory);
     g_strfreev(run->settings);
     g_strfreev(run->allowed_paths);
+    g_strfreev(run->only);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
 
@@ -35,7 +36,7 @@ static Connection *connect_for(const RunOptions *run, GError **error)
     g_auto(GStrv) serve_options = g_strv_builder_end(builder);
 
     Connection *connection =
-        fs_make_folder(run->data, error) ? connection_open(run->data, serve_options, error) : NULL;
+        folder_make(run->data, error) ? connection_open(run->data, serve_options, error) : NULL;
     if (!connection || connection->private_daemon)
         return connection;
     const char *note = "weir: %s does not apply: a daemon already holds %s, and keeps its own settings\n";
@@ -104,7 +105,12 @@ static char *start_update(const Connection *connection, const char *pipeline_id,
                           GError **error)
 {
     g_autoptr(cJSON) request = cJSON_CreateObject();
-    cJSON_AddBoolToObject(request, "full_refresh", run->full_refresh);
+    if (run->only)
+        cJSON_AddItemToObject(
+            request, run->full_refresh ? "full_refresh_selection" : "refresh_selection",
+            cJSON_CreateStringArray((const char *const *)run->only, (int)g_strv_length(run->only)));
+    else
+        cJSON_AddBoolToObject(request, "full_refresh", run->full_refresh);
     cJSON_AddBoolToObject(request, "force", run->force);
     json_add_string(request, "cause", "USER_ACTION");
     while (!interrupt_requested()) {
@@ -156,8 +162,10 @@ int command_run(int argc, char **argv)
         SPEC_SET_OPTION(&run.settings),
         {"name", 0, 0, G_OPTION_ARG_STRING, &run.name, "The pipeline's name, in place of PATH's last part",
          "NAME"},
-        {"full-refresh", 0, 0, G_OPTION_ARG_NONE, &run.full_refresh, "Rebuild every table from its sources",
-         NULL},
+        {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &run.only,
+         "Update this table and no others; may be repeated", "TABLE"},
+        {"full-refresh", 0, 0, G_OPTION_ARG_NONE, &run.full_refresh,
+         "Rebuild every table, or those of --only, from its sources", NULL},
         {"force", 0, 0, G_OPTION_ARG_NONE, &run.force, "Allow a full refresh that would lose rows", NULL},
         {"memory", 0, 0, G_OPTION_ARG_STRING, &run.memory, "A private daemon's memory budget, such as 2G",
          "SIZE"},

@@ -4,6 +4,7 @@
 #include "cli/interrupt.h"
 #include "cli/options.h"
 #include "cli/rows.h"
+#include "daemon/folder.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -102,7 +103,8 @@ int command_sql(int argc, char **argv)
 
     interrupt_catch();
     g_autoptr(GError) error = NULL;
-    g_autoptr(Connection) connection = connection_open(data, NULL, &error);
+    g_autoptr(Connection) connection =
+        folder_check_exists(data, &error) ? connection_open(data, NULL, &error) : NULL;
     return connection && execute(connection->client, text, format, &error) ? EXIT_SUCCESS
                                                                            : report_failure(error);
 }

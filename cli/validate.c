@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "cli/spec.h"
 #include "cli/terminal.h"
+#include "daemon/folder.h"
 
 static cJSON *ask_daemon(const char *data, const cJSON *spec, GError **error)
 {
@@ -66,7 +67,7 @@ static int build_graph(int argc, char **argv, const char *summary, const char *e
         return EXIT_MISUSE;
     g_autoptr(GError) error = NULL;
     g_autoptr(cJSON) spec = spec_for_path(path, settings, &error);
-    if (!spec)
+    if (!spec || (data && !folder_check_exists(data, &error)))
         return report_failure(error);
     cJSON_AddBoolToObject(spec, "explain", explain);
 

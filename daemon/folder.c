@@ -53,9 +53,10 @@ static bool take_lock(Folder *folder, GError **error)
     return true;
 }
 
-static bool check_state_is_there(const Folder *folder, GError **error)
+static bool check_state_is_there(const char *path, GError **error)
 {
-    g_autofree char *state = path_in(folder, "state.db"), *tables = path_in(folder, "tables");
+    g_autofree char *state = g_build_filename(path, "state.db", NULL);
+    g_autofree char *tables = g_build_filename(path, "tables", NULL);
     struct stat status;
     if (stat(state, &status) == 0 && status.st_size > 0)
         return true;
@@ -66,6 +67,42 @@ static bool check_state_is_there(const Folder *folder, GError **error)
                 "the "
                 "tables folder away to start afresh.",
                 state, tables);
+}
+
+bool folder_check_exists(const char *path, GError **error)
+{
+    g_autofree char *state = g_build_filename(path, "state.db", NULL);
+    if (access(state, F_OK) == 0)
+        return true;
+    if (errno != ENOENT && errno != ENOTDIR)
+        return fail_errno(error, "cannot open the data folder %s", path);
+    return check_state_is_there(path, error) &&
+           fail(error, WEIR_ERROR_NOT_FOUND, "%s is not a Weir data folder: it has no state.db", path);
+}
+
+static bool holds_something(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return false;
+    g_autoptr(GDir) listing = S_ISDIR(status.st_mode) ? g_dir_open(path, 0, NULL) : NULL;
+    return !listing || g_dir_read_name(listing);
+}
+
+bool folder_make(const char *path, GError **error)
+{
+    static const char *const cleared_at_start[] = {"tmp", "address"};
+    for (size_t i = 0; i < G_N_ELEMENTS(cleared_at_start); i++) {
+        g_autofree char *entry = g_build_filename(path, cleared_at_start[i], NULL);
+        /* In this order, because a daemon that is just starting makes state.db first. */
+        if (holds_something(entry) && !folder_check_exists(path, NULL))
+            return check_state_is_there(path, error) &&
+                   fail(error, WEIR_ERROR_INVALID,
+                        "%s is not a Weir data folder, and making it one would delete %s. "
+                        "Choose another folder, or move that away.",
+                        path, entry);
+    }
+    return fs_make_folder(path, error);
 }
 
 static bool make_token(const char *path, GError **error)
@@ -94,7 +131,7 @@ static bool prepare(Folder *folder, GError **error)
     g_autofree char *address = path_in(folder, "address"), *files = path_in(folder, "files");
     g_autofree char *scratch = path_in(folder, "tmp");
     /* SQLite gives its other files the mode of state.db. */
-    return fs_remove_tree(address, error) && check_state_is_there(folder, error) &&
+    return fs_remove_tree(address, error) && check_state_is_there(folder->path, error) &&
            make_private(folder, "state.db", error) && load_token(folder, error) &&
            open_private(folder, "clients", &folder->clients_fd, error) && fs_make_folder(files, error) &&
            fs_remove_tree(scratch, error) &&
@@ -103,7 +140,7 @@ static bool prepare(Folder *folder, GError **error)
 
 Folder *folder_open(const char *path, GError **error)
 {
-    if (!fs_make_folder(path, error))
+    if (!folder_make(path, error))
         return NULL;
     g_autoptr(Folder) folder = g_new(Folder, 1);
     *folder = (Folder){.path = realpath(path, NULL), .lock_fd = -1, .clients_fd = -1};

@@ -10,6 +10,13 @@ typedef struct {
     int clients_fd;
 } Folder;
 
+/* Fails unless a daemon has served `path` before. Changes nothing. */
+bool folder_check_exists(const char *path, GError **error);
+
+/* Makes `path` if it is missing. Fails if it is not yet a data folder and holds files that a daemon would
+ * delete. */
+bool folder_make(const char *path, GError **error);
+
 /* Makes what the folder lacks, takes its lock, and clears away what a killed daemon left.
  * WEIR_ERROR_CONFLICT if another daemon holds it; WEIR_ERROR_DAMAGED if it has tables but no state.db. */
 Folder *folder_open(const char *path, GError **error);

@@ -66,10 +66,40 @@ static Rel *match_by_name(Tree *tree, const Statement *statement, Rel *query, GE
     return rel_project(tree, query, columns, values);
 }
 
-Rel *column_list_apply(Tree *tree, const Statement *statement, Rel *query, GError **error)
+static const Type *field_type(const Type *type, const char *name)
+{
+    if (type->kind == TYPE_STRUCT)
+        FOR_EACH (Field, field, type->fields)
+            if (name_equal(field->name, name))
+                return field->type;
+    return NULL;
+}
+
+static bool check_layout(Tree *tree, const Statement *statement, const Rel *table, GError **error)
+{
+    const Type *schema = statement->layout ? columns_to_schema(tree, table->columns) : NULL;
+    FOR_EACH (LayoutColumn, column, statement->layout) {
+        const Type *type = schema;
+        FOR_EACH (const char, name, column->path) {
+            type = field_type(type, name);
+            if (!type)
+                return fail_at(error, column->position, "the table has no %s `%s` to partition or cluster by",
+                               name_index ? "field" : "column", name);
+        }
+    }
+    return true;
+}
+
+static Rel *apply_list(Tree *tree, const Statement *statement, Rel *query, GError **error)
 {
     if (!list_length(statement->columns))
         return check_distinct(tree, statement, query, error) ? query : NULL;
     const ColumnDefinition *first = statement->columns->pdata[0];
     return (first->type ? match_by_name : rename_by_position)(tree, statement, query, error);
+}
+
+Rel *column_list_apply(Tree *tree, const Statement *statement, Rel *query, GError **error)
+{
+    Rel *table = apply_list(tree, statement, query, error);
+    return table && check_layout(tree, statement, table, error) ? table : NULL;
 }

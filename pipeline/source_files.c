@@ -5,7 +5,14 @@
 #include "sql/source.h"
 
 #define SQL_FILES "*.[sS][qQ][lL]"
-#define OTHER_CODE_FILES "*.py", "*.ipynb", "*.scala"
+#define PYTHON_FILES "*.py", "*.ipynb"
+#define OTHER_CODE_FILES PYTHON_FILES, "*.scala"
+
+/* A line of Python, bare or quoted as in a notebook, that imports dlt or pyspark.pipelines. */
+#define PIPELINE_IMPORT                                                                                      \
+    "^(\\xEF\\xBB\\xBF)?[ \\t\"]*+("                                                                         \
+    "(from +|import +([\\w. ]++, *+){0,20})(dlt|pyspark\\.pipelines)\\b|"                                    \
+    "from +pyspark +import *+(\\([^)]{0,999}|[\\w, ]{0,999})\\bpipelines\\b)"
 
 typedef struct {
     Arena *arena;
@@ -43,11 +50,8 @@ static bool fail_not_sql(const char *path, GError **error)
                 "%s is not a .sql file: Weir runs pipelines that are written in SQL", path);
 }
 
-static bool add_sql_files(Search *search, const char *path, GError **error)
+static bool add_sql_files(Search *search, const char *path, GPtrArray *found, GError **error)
 {
-    GPtrArray *found = find(search, path, arena_list_of(search->arena, SQL_FILES, NULL), error);
-    if (!found)
-        return false;
     g_ptr_array_extend(search->paths, found, NULL, NULL);
     if (found->len)
         return true;
@@ -63,7 +67,10 @@ static bool add_glob(Search *search, const char *pattern, GError **error)
     GPtrArray *others = find(search, pattern, arena_list_of(search->arena, OTHER_CODE_FILES, NULL), error);
     if (!others)
         return false;
-    return others->len ? fail_not_sql(others->pdata[0], error) : add_sql_files(search, pattern, error);
+    if (others->len)
+        return fail_not_sql(others->pdata[0], error);
+    GPtrArray *found = find(search, pattern, arena_list_of(search->arena, SQL_FILES, NULL), error);
+    return found && add_sql_files(search, pattern, found, error);
 }
 
 /* A notebook's path leaves out the ending that its exported file has. */
@@ -93,11 +100,35 @@ static bool add_library(Search *search, const cJSON *library, GError **error)
                 text);
 }
 
+static bool check_python(const char *path, const char *root, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+    if (!file)
+        return false;
+    g_autoptr(GRegex) import = g_regex_new(PIPELINE_IMPORT, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    gssize length = (gssize)g_mapped_file_get_length(file);
+    if (!length || !g_regex_match_full(import, g_mapped_file_get_contents(file), length, 0, 0, NULL, NULL))
+        return true;
+    return fail(
+        error, WEIR_ERROR_INVALID,
+        "%s is Python pipeline code, which Weir does not run. To run only the SQL, name one .sql file or "
+        "a folder without such code, or give the API the library {\"glob\": {\"include\": \"%s/**/*.sql\"}}",
+        path, root);
+}
+
+/* A project's folder may hold scripts and tests, so only Python that defines datasets is refused. */
 static bool add_root(Search *search, const char *root, GError **error)
 {
-    if (root && *root)
-        return add_sql_files(search, root, error);
-    return fail(error, WEIR_ERROR_INVALID, "the pipeline has no SQL: give it libraries or a root_path");
+    if (!root || !*root)
+        return fail(error, WEIR_ERROR_INVALID, "the pipeline has no SQL: give it libraries or a root_path");
+    GPtrArray *found = find(search, root, arena_list_of(search->arena, SQL_FILES, PYTHON_FILES, NULL), error);
+    GPtrArray *sql_files = arena_list(search->arena);
+    FOR_EACH (char, path, found)
+        if (!g_str_has_suffix(path, ".py") && !g_str_has_suffix(path, ".ipynb"))
+            g_ptr_array_add(sql_files, path);
+        else if (!check_python(path, root, error))
+            return false;
+    return found && add_sql_files(search, root, sql_files, error);
 }
 
 GPtrArray *source_files_find(Arena *arena, const cJSON *spec, const Access *access, cJSON *errors)

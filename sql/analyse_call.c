@@ -8,6 +8,9 @@ Expr *bind_call(Analyser *analyser, Position position, const char *name, GPtrArr
 
 static void *refuse_unknown_function(Analyser *analyser, const Expr *call)
 {
+    const char *advice = function_missing_advice(call->text);
+    if (advice)
+        return refuse(analyser, call->position, "the function %s is not supported%s", call->text, advice);
     GPtrArray *names = arena_list(analyser->arena);
     for (const FunctionFamily *family = function_families; family->title; family++)
         for (const Function *row = family->rows; row->name; row++) {

@@ -54,9 +54,20 @@ static Lookup look_up(const GPtrArray *list, const GPtrArray *parts)
     return found;
 }
 
+/* Fails if a name that was not found is of a column that Spark or Databricks adds to what files hold. */
+static bool check_not_added_column(Analyser *analyser, const Expr *name)
+{
+    FOR_EACH (const char, part, name->syntax->name)
+        if (name_equal(part, "_metadata") || name_equal(part, "_rescued_data"))
+            return fail_at(analyser->error, name->position, "the column %s is not supported", part);
+    return true;
+}
+
 static void *refuse_unknown(Analyser *analyser, const GPtrArray *list, const GPtrArray *outputs,
                             const Expr *name)
 {
+    if (!check_not_added_column(analyser, name))
+        return NULL;
     Arena *arena = analyser->arena;
     const GPtrArray *parts = name->syntax->name;
     GPtrArray *known = arena_list(arena);
@@ -178,7 +189,8 @@ static bool expand_struct(Analyser *analyser, const Place *place, const Expr *st
         return fail_at(analyser->error, star->position, "* needs a FROM clause");
     const char *name = dotted(analyser->arena, star->syntax->name);
     if (!look_up(place->scope->visible, star->syntax->name).visible)
-        return fail_at(analyser->error, star->position, "there is no table or struct %s in this query", name);
+        return check_not_added_column(analyser, star) &&
+               fail_at(analyser->error, star->position, "there is no table or struct %s in this query", name);
     if (star->syntax->except)
         return fail_at(analyser->error, star->position, "EXCEPT of a struct's fields is not supported");
     Expr *value = analyse_name(analyser, &(Place){place->scope}, star);

@@ -84,3 +84,7 @@ bool function_bind(Tree *tree, Expr *call, const GPtrArray *rows, GError **error
 const char *function_default(Arena *arena, const Function *function, guint index);
 /* Appends the parameters as users are told them: "(string, int, [int])". */
 void function_describe(const Function *row, GString *out);
+
+/* For a function that Spark has and Weir lacks: "; " and what to write instead, or "". NULL for other names.
+ */
+const char *function_missing_advice(const char *name);

@@ -32,6 +32,12 @@ typedef struct {
     Position position;
 } Property;
 
+/* A column that PARTITIONED BY or CLUSTER BY names. */
+typedef struct {
+    GPtrArray *path; /* strings: the column, then fields within it */
+    Position position;
+} LayoutColumn;
+
 typedef enum { REFRESH_AUTO, REFRESH_INCREMENTAL, REFRESH_INCREMENTAL_STRICT, REFRESH_FULL } RefreshPolicy;
 
 typedef struct {
@@ -43,6 +49,7 @@ typedef struct {
     GPtrArray *columns;      /* ColumnDefinition */
     GPtrArray *expectations; /* Expectation */
     GPtrArray *properties;   /* Property */
+    GPtrArray *layout;       /* LayoutColumn; NULL without such a clause */
     const char *comment;
     RefreshPolicy refresh_policy;
     Rel *query;

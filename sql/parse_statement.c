@@ -1,6 +1,18 @@
 #include "sql/parse.h"
 #include "sql/parser.h"
 
+typedef struct {
+    const char *phrase; /* NULL ends a list */
+    const char *advice;
+} Refusal;
+
+static void refuse_with_advice(Parser *parser, const Refusal *refusals)
+{
+    for (; refusals->phrase; refusals++)
+        if (looking_at(parser, refusals->phrase))
+            refuse_at(parser, here(parser), "%s is not supported; %s", refusals->phrase, refusals->advice);
+}
+
 static Expectation *parse_expectation(Parser *parser, const Statement *statement)
 {
     Expectation *expectation = ARENA_NEW(parser->arena, Expectation);
@@ -110,6 +122,46 @@ static void parse_refresh_policy(Parser *parser, Statement *statement)
         refuse_token(parser, "AUTO, INCREMENTAL, INCREMENTAL STRICT or FULL");
 }
 
+static void check_is_stored(Parser *parser, const Statement *statement)
+{
+    if (statement->kind == STATEMENT_TEMPORARY_VIEW)
+        refuse_at(parser, here(parser), "a temporary view is not stored, so it has no format or layout");
+}
+
+static void parse_format(Parser *parser, Statement *statement)
+{
+    check_is_stored(parser, statement);
+    if (!take(parser, "DELTA"))
+        refuse_token(parser, "DELTA, the only format of tables");
+}
+
+static void begin_layout(Parser *parser, Statement *statement)
+{
+    check_is_stored(parser, statement);
+    if (statement->layout)
+        refuse_at(parser, here(parser), "give either PARTITIONED BY or CLUSTER BY, not both");
+    statement->layout = arena_list(parser->arena);
+}
+
+static void parse_layout_columns(Parser *parser, Statement *statement)
+{
+    begin_layout(parser, statement);
+    GPtrArray *names = parse_column_names(parser);
+    FOR_EACH (Expr, name, names) {
+        LayoutColumn *column = ARENA_NEW(parser->arena, LayoutColumn);
+        *column = (LayoutColumn){name->syntax->name, name->position};
+        g_ptr_array_add(statement->layout, column);
+    }
+}
+
+static void parse_clustering(Parser *parser, Statement *statement)
+{
+    if (take(parser, "AUTO") || take(parser, "NONE"))
+        begin_layout(parser, statement);
+    else
+        parse_layout_columns(parser, statement);
+}
+
 static const struct {
     const char *phrase;
     void (*parse)(Parser *parser, Statement *statement);
@@ -117,15 +169,24 @@ static const struct {
     {"COMMENT", parse_comment},
     {"TBLPROPERTIES", parse_properties},
     {"REFRESH POLICY", parse_refresh_policy},
+    {"USING", parse_format},
+    {"PARTITIONED BY", parse_layout_columns},
+    {"CLUSTER BY", parse_clustering},
 };
 
 static void parse_clauses(Parser *parser, Statement *statement)
 {
-    static const char *const unsupported[] = {
-        "USING",    "PARTITIONED BY", "CLUSTER BY",        "LOCATION", "WITH ROW FILTER",
-        "SCHEDULE", "TRIGGER",        "DEFAULT COLLATION", "FLOW",     NULL};
+    static const Refusal refusals[] = {
+        {"LOCATION", "leave it out: tables are stored in the data folder"},
+        {"SCHEDULE", "leave it out, and start updates with `weir run` or the API"},
+        {"TRIGGER", "leave it out, and start updates with `weir run` or the API"},
+        {"FLOW", "write AS and a query"},
+        {0},
+    };
+    static const char *const unsupported[] = {"WITH ROW FILTER", "DEFAULT COLLATION", NULL};
     bool seen[G_N_ELEMENTS(clauses)] = {false};
     for (;;) {
+        refuse_with_advice(parser, refusals);
         refuse_unsupported(parser, unsupported);
         Position position = here(parser);
         size_t i = 0;
@@ -140,34 +201,72 @@ static void parse_clauses(Parser *parser, Statement *statement)
     }
 }
 
+#define FLOW_ADVICE "give the streaming table one query, with UNION ALL between its streams"
+#define CDC_ADVICE                                                                                           \
+    "for the latest row of each key, write a materialized view with QUALIFY row_number() OVER (...) = 1"
+
+static bool is_change_flow(const Parser *parser)
+{
+    for (guint ahead = 0; peek(parser, ahead)->kind != TOKEN_END && !token_is(peek(parser, ahead), "; INTO");
+         ahead++)
+        if (token_is(peek(parser, ahead), "AUTO APPLY") && token_is(peek(parser, ahead + 1), "CDC CHANGES"))
+            return true;
+    return false;
+}
+
+static void refuse_other_statements(Parser *parser)
+{
+    static const Refusal refusals[] = {
+        {"SET", "give ${key} its value with --set key=value, or in the pipeline's configuration"},
+        {"USE", "set the pipeline's catalog and schema, or write names in full"},
+        {"APPLY CHANGES", CDC_ADVICE},
+        {"AUTO CDC", CDC_ADVICE},
+        {"CREATE FLOW", FLOW_ADVICE},
+        {0},
+    };
+    if (looking_at(parser, "CREATE FLOW") && is_change_flow(parser))
+        refuse_at(parser, here(parser), "AUTO CDC is not supported; " CDC_ADVICE);
+    refuse_with_advice(parser, refusals);
+}
+
+/* Takes the older spellings with LIVE too. */
+static StatementKind parse_kind_words(Parser *parser, bool temporary)
+{
+    if (take(parser, "MATERIALIZED")) {
+        expect(parser, "VIEW");
+        return STATEMENT_MATERIALIZED_VIEW;
+    }
+    bool streaming = take(parser, "STREAMING") || take(parser, "INCREMENTAL");
+    bool live = take(parser, "LIVE");
+    if ((live || temporary) && take(parser, "VIEW"))
+        return STATEMENT_TEMPORARY_VIEW;
+    if (!streaming && !live && !(temporary && looking_at(parser, "TABLE")))
+        refuse_token(parser, temporary ? "VIEW" : "STREAMING TABLE, MATERIALIZED VIEW or TEMPORARY VIEW");
+    expect(parser, "TABLE");
+    return streaming ? STATEMENT_STREAMING_TABLE : STATEMENT_MATERIALIZED_VIEW;
+}
+
 static StatementKind parse_kind(Parser *parser)
 {
-    static const char *const other_statements[] = {"SET",          "USE",         "APPLY CHANGES",
-                                                   "CREATE FLOW",  "CREATE VIEW", "CREATE OR REPLACE",
-                                                   "CREATE TABLE", NULL};
-    static const char *const other_kinds[] = {"PRIVATE",
-                                              "LIVE TABLE",
-                                              "LIVE VIEW",
-                                              "STREAMING LIVE",
-                                              "INCREMENTAL LIVE",
-                                              "TEMPORARY LIVE",
-                                              "TEMPORARY STREAMING",
-                                              "TEMPORARY MATERIALIZED",
-                                              NULL};
-    refuse_unsupported(parser, other_statements);
+    static const char private_advice[] = "leave the word out to publish the table, or write a TEMPORARY VIEW";
+    refuse_other_statements(parser);
     expect(parser, "CREATE");
-    if (take(parser, "OR"))
-        expect(parser, "REFRESH");
-    refuse_unsupported(parser, other_kinds);
-    if (take(parser, "STREAMING")) {
-        expect(parser, "TABLE");
-        return STATEMENT_STREAMING_TABLE;
-    }
+    if (take(parser, "OR") && !take(parser, "REFRESH") && !take(parser, "REPLACE"))
+        refuse_token(parser, "REFRESH or REPLACE");
+    Position position = here(parser);
+    if (looking_at(parser, "TABLE"))
+        refuse_at(parser, position,
+                  "CREATE TABLE is not supported; write MATERIALIZED VIEW or STREAMING TABLE");
+    if (looking_at(parser, "VIEW"))
+        refuse_at(parser, position,
+                  "CREATE VIEW is not supported; write MATERIALIZED VIEW or TEMPORARY VIEW");
+    if (looking_at(parser, "PRIVATE"))
+        refuse_at(parser, position, "PRIVATE is not supported; %s", private_advice);
     bool temporary = take(parser, "TEMPORARY") || take(parser, "TEMP");
-    if (!temporary && !take(parser, "MATERIALIZED"))
-        refuse_token(parser, "STREAMING TABLE, MATERIALIZED VIEW or TEMPORARY VIEW");
-    expect(parser, "VIEW");
-    return temporary ? STATEMENT_TEMPORARY_VIEW : STATEMENT_MATERIALIZED_VIEW;
+    StatementKind kind = parse_kind_words(parser, temporary);
+    if (temporary && kind != STATEMENT_TEMPORARY_VIEW)
+        refuse_at(parser, position, "a TEMPORARY table is not supported; %s", private_advice);
+    return kind;
 }
 
 static bool at_statement_end(const Parser *parser)
@@ -185,14 +284,16 @@ static Statement *parse_statement(Parser *parser)
                              .tables = arena_list(parser->arena)};
     parser->tables = statement->tables;
     statement->kind = parse_kind(parser);
-    refuse_unsupported(parser, (const char *const[]){"IF NOT EXISTS", NULL});
+    refuse_with_advice(parser, (const Refusal[]){{"IF NOT EXISTS", "leave it out"}, {0}});
     statement->name_position = here(parser);
     statement->name = parse_table_name(parser);
     if (take(parser, "("))
         parse_items(parser, statement);
     parse_clauses(parser, statement);
     if (statement->kind == STATEMENT_STREAMING_TABLE && at_statement_end(parser))
-        refuse_at(parser, here(parser), "a streaming table without AS and a query is not supported");
+        refuse_at(parser, here(parser),
+                  "a streaming table without AS and a query is not supported, nor are flows and AUTO CDC "
+                  "into it; " FLOW_ADVICE);
     expect(parser, "AS");
     statement->query = parse_query_expression(parser);
     statement->text = text_since(parser, statement->position);

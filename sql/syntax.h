@@ -1,4 +1,5 @@
 #pragma once
+#include "base/spelling.h"
 #include "sql/tree.h"
 
 /* What only the parser and the analyser know about a tree. */
@@ -48,8 +49,3 @@ struct RelSyntax {
 
 /* A template's text, in which ?1 is the first of `arguments`. */
 Expr *parse_template(Tree *tree, const char *text, const GPtrArray *arguments, GError **error);
-
-/* The one of `candidates` (strings) that `word` most likely is a misspelling of, or NULL. */
-const char *nearest_spelling(const char *word, const GPtrArray *candidates);
-/* "; did you mean X?", or "" if none is near. */
-const char *spelling_hint(Arena *arena, const char *word, const GPtrArray *candidates);

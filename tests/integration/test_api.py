@@ -150,6 +150,53 @@ def test_stopping_an_idle_pipeline_changes_nothing(shared):
     assert shared.daemon.call("GET", shared.route) == before
 
 
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"configuraton": {}}, "Did you mean 'configuration'?"),
+        ({"config": {}}, "Did you mean 'configuration'?"),
+        ({"Schema": "a"}, "Did you mean 'schema'?"),
+        ({"rootPath": "a"}, "Did you mean 'root_path'?"),
+        ({"dryrun": True}, "Did you mean 'dry_run'?"),
+        ({"name": " \t\u00a0"}, "blank"),
+        ({"catalog": "a b"}, "cannot name a catalog"),
+        ({"schema": "a.b"}, "cannot name a schema"),
+        ({"target": ".."}, "cannot name a schema"),
+    ],
+)
+def test_a_slip_in_a_spec_is_refused(shared, members, message):
+    for method, route in (("POST", PIPELINES), ("PUT", shared.route), ("POST", f"{PIPELINES}/validate")):
+        reply = shared.daemon.request(method, route, {"name": "slip", **members})
+        assert_refused(reply, 400, "INVALID_PARAMETER_VALUE")
+        assert message in reply.body["message"]
+
+
+def test_databricks_own_fields_are_not_taken_for_slips(shared):
+    names = (
+        "budget_policy_id channel clusters deployment edition environment photon serverless usage_policy_id"
+    )
+    spec = {"name": "echo", "schema": "", **dict.fromkeys(names.split(), "kept")}
+    assert shared.daemon.call("POST", PIPELINES, {**spec, "dry_run": True})["effective_settings"] == spec
+
+
+@pytest.mark.parametrize(
+    ("method", "tail", "message"),
+    [
+        ("DELETE", "?drop_table=true", "Did you mean 'drop_tables'?"),
+        ("DELETE", "?purge=true", "This route takes drop_tables, force."),
+        ("GET", "?wait=1s", "This route takes no arguments."),
+        ("GET", "/events?maxResults=1", "Did you mean 'max_results'?"),
+        ("POST", "/updates?fullrefresh=true", "Did you mean 'full_refresh'?"),
+    ],
+)
+def test_an_unknown_argument_is_refused_and_changes_nothing(shared, method, tail, message):
+    before = shared.daemon.call("GET", shared.route)
+    reply = shared.daemon.request(method, shared.route + tail)
+    assert_refused(reply, 400, "INVALID_PARAMETER_VALUE")
+    assert message in reply.body["message"]
+    assert shared.daemon.call("GET", shared.route) == before
+
+
 def test_updates_are_listed_newest_first(shared):
     daemon, route = shared.daemon, f"{shared.route}/updates"
     updates = daemon.call("GET", route)["updates"]

@@ -111,6 +111,37 @@ def test_run_reports_each_flow_in_plain_lines_and_leaves_no_daemon(sources, data
     assert query(data, "SELECT count FROM total") == [{"count": 1501}]
 
 
+def test_only_updates_or_rebuilds_the_tables_that_it_names(sources, data):
+    def strategies(*options):
+        output = weir(*run_arguments(sources, data), *options).stdout
+        return dict(re.findall(r"^  (\w+) +completed +\w+ +(\w+)", output, re.M))
+
+    strategies()
+    sources.add([5000])
+    assert strategies("--only", "numbers", "--only", "checked") == {"numbers": "append", "checked": "append"}
+    assert query(data, "SELECT count FROM total") == [{"count": 1500}]
+    assert strategies("--only", "checked", "--full-refresh") == {"checked": "snapshot"}
+    assert "no such table" in weir(*run_arguments(sources, data), "--only", "typo", status=1).stderr
+
+
+@pytest.mark.parametrize("command", ["sql", "validate", "explain"])
+def test_reading_commands_leave_a_folder_that_is_no_data_folder_alone(command, sources, data):
+    data.mkdir()
+    operand = "SELECT 1" if command == "sql" else sources.root
+    assert "not a Weir data folder" in weir(command, operand, "--data", data, status=1).stderr
+    assert list(data.iterdir()) == []
+
+
+@pytest.mark.parametrize("own", ["tmp/notes", "tmp", "address"])
+def test_a_new_data_folder_never_costs_a_users_files(own, sources, data):
+    (data / own).parent.mkdir(parents=True)
+    (data / own).write_text("mine")
+    for arguments in (run_arguments(sources, data), ("serve", "--data", data, "--listen", "127.0.0.1:0")):
+        assert "would delete" in weir(*arguments, status=1).stderr
+    assert (data / own).read_text() == "mine"
+    assert len(list(data.iterdir())) == 1
+
+
 def test_expectation_counts_cover_every_slice(write, data):
     rule = "numbers (CONSTRAINT even EXPECT (n % 2 = 0)) AS"
     sources = write(NUMBERS_FILE_BY_FILE.replace("numbers AS", rule))
@@ -233,16 +264,16 @@ def test_run_fails_when_its_daemon_is_killed(endless, data):
         assert process.wait(PATIENCE_SECONDS) == 1
 
 
-def test_commands_that_come_and_go_at_once_all_succeed(data):
-    data.mkdir()
+def test_commands_that_come_and_go_at_once_all_succeed(sources, data):
+    weir(*run_arguments(sources, data))
     with ThreadPoolExecutor(3) as pool:
         answers = list(pool.map(lambda n: query(data, f"SELECT {n} AS n"), range(30)))
     assert answers == [[{"n": n}] for n in range(30)]
     wait_for(lambda: not is_held(data), "the private daemon to leave")
 
 
-def test_neither_a_stale_address_nor_a_proxy_is_contacted(data):
-    data.mkdir()
+def test_neither_a_stale_address_nor_a_proxy_is_contacted(sources, data):
+    weir(*run_arguments(sources, data))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         (data / "address").write_text(url)

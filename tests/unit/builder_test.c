@@ -183,6 +183,47 @@ START_TEST(bad_specs_are_refused)
 }
 END_TEST
 
+START_TEST(python_pipeline_code_beside_the_sql_is_refused)
+{
+    static const char *const code[] = {
+        "import dlt",
+        "\xEF\xBB\xBFimport os, dlt as d\r\n",
+        "# \xFF\ntry:\n    from dlt import table\n",
+        "from pyspark import pipelines as dp",
+        "from pyspark import (\n    sql,\n    pipelines,\n)",
+        "import pyspark.pipelines",
+        "from pyspark.pipelines import table",
+    };
+    scratch_write("p/empty.py", "");
+    scratch_write("p/deep/b.sql", MV "b AS SELECT 1 AS x");
+    scratch_write("p/tool.py", "# import dlt\nimport dlt_helpers\nfrom pyspark import sql\npipelines = 1\n");
+    ck_assert_str_eq(flow_names(build(MV "a AS SELECT 1 AS x")), "a b");
+    for (size_t i = 0; i < G_N_ELEMENTS(code); i++) {
+        scratch_write("p/deep/gold.py", code[i]);
+        Built built = build_spec("{'root_path':'p'}");
+        check_one_error(built, code[i], "p/deep/gold.py is Python pipeline code");
+        assert_contains(built.errors, "p/**/*.sql");
+    }
+    ck_assert_str_eq(flow_names(build_spec("{'libraries':[{'glob':{'include':'p/**/*.sql'}}]}")), "a b");
+}
+END_TEST
+
+START_TEST(spelling_and_layout_leave_the_definition_alone)
+{
+    static const char *const heads[] = {
+        "CREATE OR REPLACE LIVE TABLE t USING DELTA PARTITIONED BY (ID)",
+        MV "t CLUSTER BY (id, s.name)",
+        MV "t CLUSTER BY AUTO",
+    };
+    const char *query = " AS SELECT id, struct(name) AS s FROM events";
+    const cJSON *plain = last_flow(build(arena_printf(scratch.arena, MV "t%s", query)));
+    for (size_t i = 0; i < G_N_ELEMENTS(heads); i++) {
+        const cJSON *flow = last_flow(build(arena_printf(scratch.arena, "%s%s", heads[i], query)));
+        ck_assert_str_eq(load(flow)->fingerprint, json_string(plain, "fingerprint"));
+    }
+}
+END_TEST
+
 #define READ(arguments) MV "t AS SELECT * FROM read_files(" arguments ")"
 #define READ_CSV(options) READ("'in', format => 'csv', schema => 'a INT', " options)
 
@@ -199,6 +240,9 @@ START_TEST(bad_definitions_are_refused_with_a_caret)
          "c -> a -> b -> c"},
         {MV "t AS\nSELECT * FROM evnets", "p/a.sql:2:15: unknown table `evnets`; did you mean events?"},
         {MV "t AS SELECT nope FROM events", "nope"},
+        {MV "t PARTITIONED BY (id, day) AS SELECT * FROM events", "no column `day` to partition"},
+        {MV "t (a, b) CLUSTER BY (id) AS SELECT * FROM events", "no column `id`"},
+        {MV "t CLUSTER BY (id.part) AS SELECT * FROM events", "no field `part`"},
         {MV "t AS SELECT ${x}", "${x}"},
         {ST "t AS SELECT * FROM events", "reads no stream"},
         {MV "t AS SELECT * FROM STREAM(events)", "cannot read a stream"},
@@ -417,6 +461,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_volatile_function_makes_a_flow_run_always);
     tcase_add_test(tests, libraries_and_settings_are_honoured);
     tcase_add_test(tests, bad_specs_are_refused);
+    tcase_add_test(tests, python_pipeline_code_beside_the_sql_is_refused);
+    tcase_add_test(tests, spelling_and_layout_leave_the_definition_alone);
     tcase_add_test(tests, bad_definitions_are_refused_with_a_caret);
     tcase_add_test(tests, streams_may_be_aggregated_joined_and_united);
     tcase_add_test(tests, all_errors_come_at_once_and_none_follows_from_another);

@@ -70,6 +70,21 @@ static const Mistake file_mistakes[] = {
     {"CREATE MATERIALIZED VIEW v COMMENT 'a' COMMENT 'b' AS SELECT 1", "COMMENT is given twice"},
     {"CREATE STREAMING TABLE t (a INT, A INT) AS SELECT 1", "the column A is defined twice"},
     {"CREATE STREAMING TABLE t REFRESH POLICY FULL AS SELECT 1", "only a materialized view"},
+    {"CREATE STREAMING TABEL t AS SELECT 1", "did you mean TABLE?"},
+    {"CREATE PRIVATE STREAMING TABLE t AS SELECT 1", "PRIVATE is not supported; leave the word out"},
+    {"CREATE TEMPORARY LIVE TABLE t AS SELECT 1", "TEMPORARY table is not supported; leave the word out"},
+    {"CREATE TEMP STREAMING LIVE TABLE t AS SELECT 1", "TEMPORARY table is not supported"},
+    {"CREATE TEMPORARY MATERIALIZED VIEW t AS SELECT 1", "TEMPORARY table is not supported"},
+    {"CREATE TEMPORARY TABLE t AS SELECT 1", "TEMPORARY table is not supported"},
+    {"CREATE OR REPLACE TABLE t AS SELECT 1", "write MATERIALIZED VIEW or STREAMING TABLE"},
+    {"CREATE OR REPLACE VIEW t AS SELECT 1", "write MATERIALIZED VIEW or TEMPORARY VIEW"},
+    {"CREATE FLOW f AS INSERT INTO t BY NAME SELECT 1", "UNION ALL"},
+    {"CREATE FLOW f AS AUTO CDC INTO t FROM s", "AUTO CDC is not supported; for the latest row"},
+    {"APPLY CHANGES INTO t FROM s", "QUALIFY"},
+    {"SET a = 1", "--set key=value"},
+    {"CREATE LIVE TABLE t USING PARQUET AS SELECT 1", "expected DELTA"},
+    {"CREATE LIVE TABLE t CLUSTER BY AUTO PARTITIONED BY (a) AS SELECT 1", "not both"},
+    {"CREATE LIVE VIEW t CLUSTER BY (a) AS SELECT 1", "not stored"},
 };
 
 START_TEST(a_mistake_in_a_file_is_pointed_out)
@@ -81,7 +96,43 @@ START_TEST(a_mistake_in_a_file_is_pointed_out)
 }
 END_TEST
 
+static const struct {
+    const char *words;
+    StatementKind kind;
+} spellings[] = {
+    {"LIVE TABLE", STATEMENT_MATERIALIZED_VIEW},
+    {"OR REPLACE MATERIALIZED VIEW", STATEMENT_MATERIALIZED_VIEW},
+    {"OR REFRESH STREAMING LIVE TABLE", STATEMENT_STREAMING_TABLE},
+    {"INCREMENTAL LIVE TABLE", STATEMENT_STREAMING_TABLE},
+    {"LIVE VIEW", STATEMENT_TEMPORARY_VIEW},
+    {"TEMPORARY LIVE VIEW", STATEMENT_TEMPORARY_VIEW},
+    {"STREAMING LIVE VIEW", STATEMENT_TEMPORARY_VIEW},
+    {"temporary streaming live view", STATEMENT_TEMPORARY_VIEW},
+    {"OR REPLACE TEMP VIEW", STATEMENT_TEMPORARY_VIEW},
+};
+
+START_TEST(other_spellings_mean_the_same)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GError) error = NULL;
+    GPtrArray *statements =
+        parse_file(arena, arena_printf(arena, "CREATE %s t AS SELECT 1", spellings[_i].words), &error);
+    assert_no_error(error);
+    ck_assert_int_eq(((Statement *)statements->pdata[0])->kind, spellings[_i].kind);
+}
+END_TEST
+
 static const Mistake query_mistakes[] = {
+    {"SELECT FROM_JSON(region, 'a INT') FROM sales", "the function FROM_JSON is not supported\n"},
+    {"SELECT hash(id) FROM sales", "the function hash is not supported\n"},
+    {"SELECT regr_r2(id, id) FROM sales", "the function regr_r2 is not supported\n"},
+    {"SELECT approx_count_distinct(id) FROM sales", "is not supported; count(DISTINCT x)"},
+    {"SELECT count(*) FROM sales GROUP BY window(day, '1 hour')", "date_trunc"},
+    {"SELECT window(day, '1 hour') FROM sales", "date_trunc"},
+    {"SELECT _metadata.file_path FROM sales", "the column _metadata is not supported"},
+    {"SELECT s._metadata.* FROM sales s", "the column _metadata is not supported"},
+    {"SHOW TABLES", "SHOW is not supported: only queries are"},
+    {"describe sales", "describe is not supported: only queries are"},
     {"SELECT id,\n  regoin FROM sales",
      "query.sql:2:3: there is no column regoin; did you mean region?\n  regoin FROM sales\n  ^"},
     {"SELECT s.qyt FROM sales s", "did you mean s.qty?"},
@@ -198,6 +249,7 @@ Suite *test_suite(void)
     Suite *suite = suite_with_case("sql_parse", &tests);
     tcase_add_test(tests, a_statement_keeps_what_was_written);
     tcase_add_loop_test(tests, a_mistake_in_a_file_is_pointed_out, 0, G_N_ELEMENTS(file_mistakes));
+    tcase_add_loop_test(tests, other_spellings_mean_the_same, 0, G_N_ELEMENTS(spellings));
     tcase_add_loop_test(tests, a_mistake_in_a_query_is_pointed_out, 0, G_N_ELEMENTS(query_mistakes));
     tcase_add_loop_test(tests, a_long_query_runs_or_meets_a_limit, 0, G_N_ELEMENTS(long_queries));
     tcase_add_loop_test(tests, damaged_queries_do_no_harm, 0, 2);

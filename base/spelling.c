@@ -1,4 +1,4 @@
-#include "sql/syntax.h"
+#include "base/spelling.h"
 
 enum { LONGEST_WORD = 64 };
 

@@ -1,0 +1,6 @@
+#pragma once
+#include "base/arena.h"
+
+/* The name of a catalog, schema or table (`what`) in lower case, if it is fit to name a folder. Otherwise a
+ * WEIR_ERROR_INVALID. */
+const char *name_part_check(Arena *arena, const char *what, const char *written, GError **error);
