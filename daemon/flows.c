@@ -74,6 +74,8 @@ static void end_flow(FlowRun *flow, FlowState state, const JobNews *news)
         flow->error = arena_strdup(flow->update->arena, news->error->message);
         flow->update->failure_code = error_code(news->error);
     }
+    if (state == FLOW_COMPLETED)
+        catalog_confirm(flow->update->daemon->db, flow->node->table);
     g_clear_pointer(&flow->continuation, cJSON_Delete);
     record(flow, news);
     expect_write(flow, false);

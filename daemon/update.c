@@ -146,6 +146,7 @@ static void claim_tables(Update *update)
 {
     Db *db = update->daemon->db;
     db_begin(db);
+    catalog_loosen(db, update->origin.pipeline_id);
     FOR_EACH (FlowNode, node, update->nodes) {
         g_autoptr(GError) error = NULL;
         if (!catalog_claim(db, node->table, update->origin.pipeline_id, &error))

@@ -118,7 +118,11 @@ static bool fail_with(const char *message, GError **error)
      * on. */
     const char *advice = strstr(message, "\n\n");
     int length = advice ? (int)(advice - message) : (int)strlen(message);
-    return fail(error, classify(message), "%.*s", length, message);
+    WeirError code = classify(message);
+    /* For a bad value, DuckDB's name for the kind of error tells users nothing. */
+    const char *kind_end = code == WEIR_ERROR_DATA ? g_strstr_len(message, length, " Error: ") : NULL;
+    int skipped = kind_end ? (int)(kind_end - message + strlen(" Error: ")) : 0;
+    return fail(error, code, "%.*s", length - skipped, message + skipped);
 }
 
 bool duck_fail(duckdb_result *result, GError **error)

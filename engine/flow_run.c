@@ -36,6 +36,7 @@ FlowRun *flow_run_open(Job *job, GError **error)
     };
     if (!run->flow || !load_table(run, error))
         return NULL;
+    job->position = run->flow->position;
     store_bind_files(job, run->flow->query);
     json_add_string(run->next->state, "update_id", json_string(job->request, "update_id"));
     cJSON_AddBoolToObject(run->next->state, "streaming", run->flow->streaming);
@@ -94,6 +95,31 @@ bool flow_run_staged_by_this_update(const FlowRun *run)
 {
     return run->staged && g_strcmp0(json_string(run->staged->state, "update_id"),
                                     json_string(run->job->request, "update_id")) == 0;
+}
+
+GHashTable *flow_run_files_read(const FlowRun *run, const Checkpoint *checkpoint, int source, GError **error)
+{
+    Db *db = run->job->session->db;
+    db_begin(db);
+    GHashTable *files = checkpoint_read_files(run->job->arena, db, checkpoint, source);
+    return db_end(db, error) ? files : NULL;
+}
+
+bool flow_run_allows_reset(const FlowRun *run)
+{
+    FOR_EACH (Property, property, run->flow->properties)
+        if (g_ascii_strcasecmp(property->key, "pipelines.reset.allowed") == 0)
+            return g_ascii_strcasecmp(property->value, "false") != 0;
+    return true;
+}
+
+bool flow_run_needs_full_refresh(const FlowRun *run, const char *why, GError **error)
+{
+    bool is_barred = run->flow->streaming && !flow_run_allows_reset(run);
+    return fail(error, WEIR_ERROR_INVALID, "%s:%d: %s. %s a full refresh of %s",
+                position_path(run->flow->position), position_line(run->flow->position), why,
+                is_barred ? "Undo that, or set pipelines.reset.allowed to true and run" : "Run",
+                run->flow->name);
 }
 
 bool flow_run_insert(FlowRun *run, const Stage *stage, Rel *rows, GError **error)

@@ -25,6 +25,13 @@ bool flow_run_begin(FlowRun *run, int64_t version, GError **error);
 /* Whether the staged generation was begun by the update that this job belongs to. */
 bool flow_run_staged_by_this_update(const FlowRun *run);
 
+/* As checkpoint_read_files, in a transaction of its own. */
+GHashTable *flow_run_files_read(const FlowRun *run, const Checkpoint *checkpoint, int source, GError **error);
+
+bool flow_run_allows_reset(const FlowRun *run);
+/* Fails with `why`, and with how to get the full refresh that it calls for. */
+bool flow_run_needs_full_refresh(const FlowRun *run, const char *why, GError **error);
+
 /* Inserts into a stage's part; expectations apply if that is the table itself. */
 bool flow_run_insert(FlowRun *run, const Stage *stage, Rel *rows, GError **error);
 

@@ -26,6 +26,7 @@ struct Job {
     Tree *tree;
     const cJSON *request;
     cJSON *reply;
+    Position position;          /* of the flow, if it runs one */
     GPtrArray *inputs;          /* Input: the tables and files that the flow or query names */
     GHashTable *deleted;        /* DataFile to roaring_bitmap_t, once read or changed */
     GHashTable *parsed_stats;   /* DataFile.stats to its JSON */

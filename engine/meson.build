@@ -22,6 +22,7 @@ sources += files(
   'planning_report.c',
   'query_job.c',
   'rebuild.c',
+  'refresh_guard.c',
   'run.c',
   'scan.c',
   'slicing.c',

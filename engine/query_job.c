@@ -101,6 +101,8 @@ bool query_job(Job *job, GError **error)
     describe_columns(job, query);
     job_conclude(job, false, 1);
     bool written = write_rows(job, query, error);
+    if (!written)
+        run_explain(job, error);
     return duck_run(job->session->duck, "SET preserve_insertion_order = false", written ? error : NULL) &&
            written;
 }

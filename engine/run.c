@@ -15,20 +15,43 @@ char *run_print(Job *job, const char *before, const Rel *rel, const char *after,
     return arena_own(job->arena, g_string_free(g_steal_pointer(&sql), false), g_free);
 }
 
+static bool explain_missing_file(const Store *store, Arena *arena, GError **error)
+{
+    FOR_EACH (DataFile, file, store->now) {
+        const char *path = arena_printf(arena, "%s/%s", store->table->folder, file->path);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            continue;
+        g_clear_error(error);
+        return !fail(error, WEIR_ERROR_DAMAGED, "%s is missing. Put it back, or run a full refresh of %s",
+                     path, store->table->name);
+    }
+    return false;
+}
+
+void run_explain(Job *job, GError **error)
+{
+    WeirError code = error_code(*error);
+    FOR_EACH (Input, input, job->inputs) {
+        const Store *store = store_of(input);
+        if (store->source
+                ? code == WEIR_ERROR_DATA && file_scan_explain(job->tree, job->session->duck, store->source,
+                                                               store->source_files, error)
+                : code == WEIR_ERROR_PASSING && explain_missing_file(store, job->arena, error))
+            return;
+    }
+    if (code == WEIR_ERROR_DATA && job->position.source)
+        g_prefix_error(error, "%s:%d: ", position_path(job->position), position_line(job->position));
+}
+
 DuckRows *run_sql(Job *job, const char *sql, GError **error)
 {
     GError *failure = NULL;
     DuckRows *rows = duck_query(job->session->duck, sql, &failure);
-    if (rows)
-        return rows;
-    FOR_EACH (Input, input, job->inputs) {
-        const Store *store = store_of(input);
-        if (store->source && error_code(failure) == WEIR_ERROR_DATA &&
-            file_scan_explain(job->tree, job->session->duck, store->source, store->source_files, &failure))
-            break;
+    if (!rows) {
+        run_explain(job, &failure);
+        g_propagate_error(error, failure);
     }
-    g_propagate_error(error, failure);
-    return NULL;
+    return rows;
 }
 
 DuckRows *run_rows(Job *job, const Rel *rel, GError **error)

@@ -6,8 +6,11 @@
 /* `before`, the tree's SQL, and `after`, in the job's arena. */
 char *run_print(Job *job, const char *before, const Rel *rel, const char *after, GError **error);
 
-/* Runs SQL that run_print made. Where one of the users' files is at fault, the error names it and the line.
- */
+/* Makes DuckDB's `*error` name the file at fault, with the line if it is a user's; or else the flow's
+ * definition. */
+void run_explain(Job *job, GError **error);
+
+/* Runs SQL that run_print made, and explains a failure. */
 DuckRows *run_sql(Job *job, const char *sql, GError **error);
 DuckRows *run_rows(Job *job, const Rel *rel, GError **error);
 

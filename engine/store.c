@@ -126,6 +126,14 @@ static bool open_table(Job *job, const char *name, const Rel *leaf, const Type *
     const Table *table = input ? store_of(input)->table : table_load(job->arena, db, name);
     if (!table || table->version == VERSION_NONE)
         return true;
+    /* Only a build names its pipeline, and it looks up only what that does not define. */
+    const char *reader = json_string(job->request, "pipeline_id");
+    if (reader && g_strcmp0(reader, table->pipeline_id) == 0 && leaf->name->len < 3)
+        return fail_at(
+            error, leaf->position,
+            "this pipeline no longer defines the table, so it is not refreshed; to read what it last held, "
+            "write %s",
+            name);
     int64_t version = 0;
     if (!choose_version(job, table, leaf, &version, error))
         return false;

@@ -45,13 +45,6 @@ static bool is_full(const Chooser *chooser, const FileSource *source, const GPtr
            (source->max_bytes_per_slice && bytes >= source->max_bytes_per_slice);
 }
 
-static GHashTable *files_read(Job *job, const Checkpoint *checkpoint, int source, GError **error)
-{
-    db_begin(job->session->db);
-    GHashTable *files = checkpoint_read_files(job->arena, job->session->db, checkpoint, source);
-    return db_end(job->session->db, error) ? files : NULL;
-}
-
 static const char *sample_file(Arena *arena, const SourceFile *file, GError **error)
 {
     enum { END_BYTES = 4096 };
@@ -88,7 +81,7 @@ static bool choose_source_files(const Chooser *chooser, Input *input, int source
     Batch *batch = chooser->batch;
     const FileSource *source = store_of(input)->source;
     const GPtrArray *listed = listing_read(job->arena, source, job->session->access, error);
-    GHashTable *read = listed ? files_read(job, chooser->from, source_number, error) : NULL;
+    GHashTable *read = listed ? flow_run_files_read(chooser->run, chooser->from, source_number, error) : NULL;
     if (!read)
         return false;
     GPtrArray *chosen = arena_list(job->arena);
@@ -142,9 +135,10 @@ static int64_t take_first_files(const Chooser *chooser, const GPtrArray *files, 
 
 static bool needs_full_refresh(const Chooser *chooser, const Input *input, const char *what, GError **error)
 {
-    const char *name = chooser->run->flow->name;
-    return fail(error, WEIR_ERROR_DATA, "%s streams from %s, %s. Run a full refresh of %s", name, input->name,
-                what, name);
+    FlowRun *run = chooser->run;
+    return flow_run_needs_full_refresh(
+        run, arena_printf(run->job->arena, "%s streams from %s, %s", run->flow->name, input->name, what),
+        error);
 }
 
 static bool choose_table_files(const Chooser *chooser, Input *input, GError **error)
@@ -220,24 +214,5 @@ bool stream_batch_verify(const Job *job, GError **error)
             if (stat(file->path, &status) == 0 && status.st_size != file->bytes)
                 return fail(error, WEIR_ERROR_PASSING, "%s changed while it was read", file->path);
         }
-    return true;
-}
-
-bool stream_batch_check_files_remain(FlowRun *run, GError **error)
-{
-    const cJSON *sources = json_get(run->live->state, "streams");
-    for (int source = 0; source < cJSON_GetArraySize(sources); source++) {
-        GHashTable *read = files_read(run->job, run->live, source, error);
-        if (!read)
-            return false;
-        g_autofree void **paths = g_hash_table_get_keys_as_array(read, NULL);
-        for (guint i = 0; paths[i]; i++)
-            if (!g_file_test(paths[i], G_FILE_TEST_EXISTS))
-                return fail(
-                    error, WEIR_ERROR_DATA,
-                    "a full refresh of %s would lose rows: they came from %s, which is gone. Put the file "
-                    "back, or force the refresh",
-                    run->flow->name, (char *)paths[i]);
-    }
     return true;
 }

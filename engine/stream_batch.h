@@ -19,6 +19,3 @@ bool stream_batch_choose(FlowRun *run, const Checkpoint *from, int64_t horizon_n
 
 /* WEIR_ERROR_PASSING if one of the batch's files has changed since it was listed. */
 bool stream_batch_verify(const Job *job, GError **error);
-
-/* WEIR_ERROR_DATA if a file that the live table was made from is gone. */
-bool stream_batch_check_files_remain(FlowRun *run, GError **error);

@@ -1,17 +1,10 @@
 #include "engine/jobs.h"
 
-#include "base/error.h"
+#include "engine/refresh_guard.h"
 #include "engine/stage_refresh.h"
 #include "engine/stream_batch.h"
 #include "plan/cost.h"
 #include "plan/shape.h"
-
-static bool needs_full_refresh(const FlowRun *run, const char *what, GError **error)
-{
-    return fail(error, WEIR_ERROR_INVALID, "%s:%d: %s. Run a full refresh of %s",
-                position_path(run->flow->position), position_line(run->flow->position), what,
-                run->flow->name);
-}
 
 static int field_position(const Type *schema, const char *name)
 {
@@ -36,11 +29,11 @@ static bool keep_stored_columns(FlowRun *run, GError **error)
         int position = field_position(flow->schema, old->name);
         Field *field = position < 0 ? NULL : flow->schema->fields->pdata[position];
         if (!field || !type_equal(field->type, old->type) || !g_str_equal(field->name, old->name))
-            return needs_full_refresh(run,
-                                      arena_printf(job->arena,
-                                                   "the stored column %s %s is dropped, renamed or retyped",
-                                                   old->name, type_name(job->arena, old->type)),
-                                      error);
+            return flow_run_needs_full_refresh(
+                run,
+                arena_printf(job->arena, "the stored column %s %s is dropped, renamed or retyped", old->name,
+                             type_name(job->arena, old->type)),
+                error);
         g_ptr_array_add(fields, field);
         g_ptr_array_add(columns, flow->query->columns->pdata[position]);
     }
@@ -69,13 +62,19 @@ static void note_sources(FlowRun *run)
 static bool check_edit(const FlowRun *run, const Checkpoint *from, GError **error)
 {
     const cJSON *old = from->state, *new = run->next->state;
-    if (!cJSON_Compare(json_get(old, "streams"), json_get(new, "streams"), true))
-        return needs_full_refresh(run, "the query streams from other sources than before", error);
+    if (!cJSON_Compare(json_get(old, "streams"), json_get(new, "streams"), true) &&
+        (from->pins->len || json_bool(old, "has_read"))) {
+        g_autofree char *before = json_print(json_get(old, "streams"));
+        g_autofree char *now = json_print(json_get(new, "streams"));
+        return flow_run_needs_full_refresh(
+            run, arena_printf(run->job->arena, "the query streamed from %s, and now from %s", before, now),
+            error);
+    }
     bool is_same = g_str_equal(from->fingerprint, run->next->fingerprint) &&
                    cJSON_Compare(json_get(old, "layout"), json_get(new, "layout"), true);
     return is_same || !(json_bool(old, "keeps_state") || json_bool(new, "keeps_state")) ||
-           needs_full_refresh(run, "the query has changed, and its aggregates hold the rows of the old one",
-                              error);
+           flow_run_needs_full_refresh(
+               run, "the query has changed, and its aggregates hold the rows of the old one", error);
 }
 
 static bool run_stage(FlowRun *run, Stage *stage, bool is_first, GError **error)
@@ -99,13 +98,26 @@ static bool run_stages(FlowRun *run, bool is_first, GError **error)
     return stream_batch_verify(run->job, error);
 }
 
+static const char *absent_path(const Job *job)
+{
+    FOR_EACH (Input, input, job->inputs)
+        if (store_of(input)->source && !strpbrk(input->name, "*?[{") &&
+            !g_file_test(input->name, G_FILE_TEST_EXISTS))
+            return input->name;
+    return NULL;
+}
+
 static void explain_batch(const FlowRun *run, const char *load_reason, bool has_rows)
 {
     const Stage *dearest = run->plan->stages->pdata[0];
     FOR_EACH (Stage, stage, run->plan->stages)
         if (stage->kind > dearest->kind)
             dearest = stage;
-    if (load_reason)
+    const char *absent = has_rows ? NULL : absent_path(run->job);
+    if (absent)
+        job_explain(run->job, load_reason ? "snapshot" : "skip",
+                    arena_printf(run->job->arena, "%s does not exist yet", absent));
+    else if (load_reason)
         job_explain(run->job, "snapshot", load_reason);
     else if (!has_rows)
         job_explain(run->job, "skip", "nothing new has arrived");
@@ -113,14 +125,6 @@ static void explain_batch(const FlowRun *run, const char *load_reason, bool has_
         job_explain(run->job, "append", "new rows are appended");
     else
         job_explain(run->job, stage_strategy(dearest->kind), dearest->reason);
-}
-
-static bool allows_reset(const Flow *flow)
-{
-    FOR_EACH (Property, property, flow->properties)
-        if (g_ascii_strcasecmp(property->key, "pipelines.reset.allowed") == 0)
-            return g_ascii_strcasecmp(property->value, "false") != 0;
-    return true;
 }
 
 /* `from` is NULL at the start of a generation. A first load goes live with its first slice, a refresh with
@@ -143,6 +147,8 @@ static bool run_batch(FlowRun *run, const Checkpoint *from, bool replaces, GErro
         return false;
 
     bool is_loading = !from || from->loading;
+    cJSON_AddBoolToObject(run->next->state, "has_read",
+                          batch.taken || (from && json_bool(from->state, "has_read")));
     run->next->loading = is_loading && batch.has_more;
     const GPtrArray *streams = stream_batch_inputs(job);
     FOR_EACH (Input, input, streams)
@@ -170,7 +176,7 @@ bool stream_job(FlowRun *run, GError **error)
      * live. */
     bool is_fresh =
         is_stream && json_get(run->job->request, "continuation") && !flow_run_staged_by_this_update(run);
-    bool replaces = !is_stream || (run->full_refresh && allows_reset(run->flow) && !is_fresh);
+    bool replaces = !is_stream || (run->full_refresh && flow_run_allows_reset(run) && !is_fresh);
     const Checkpoint *from = !replaces ? live : flow_run_staged_by_this_update(run) ? run->staged : NULL;
     if (!from && job_promote_always(run->job, "the table is built from nothing"))
         return true;
@@ -178,9 +184,7 @@ bool stream_job(FlowRun *run, GError **error)
         return false;
     flow_run_plan(run);
     note_sources(run);
-    if (from ? !check_edit(run, from, error)
-             : is_stream && !json_bool(run->job->request, "force") &&
-                   !stream_batch_check_files_remain(run, error))
+    if (!(from ? check_edit(run, from, error) : refresh_guard_check(run, error)))
         return false;
     return run_batch(run, from, replaces, error);
 }

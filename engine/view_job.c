@@ -4,6 +4,7 @@
 #include "engine/expectation_counts.h"
 #include "engine/planning_report.h"
 #include "engine/rebuild.h"
+#include "engine/refresh_guard.h"
 #include "engine/run.h"
 #include "engine/scan.h"
 #include "engine/stage_refresh.h"
@@ -214,11 +215,10 @@ static const char *snapshot_reason(const FlowRun *run, const char **issue)
 bool view_job(FlowRun *run, GError **error)
 {
     if (run->live && json_bool(run->live->state, "streaming") && !run->full_refresh)
-        return fail(
-            error, WEIR_ERROR_INVALID,
-            "%s was a streaming table, and may hold rows that its sources no longer have. Run a full refresh "
-            "of it to make it a materialized view",
-            run->flow->name);
+        return flow_run_needs_full_refresh(
+            run, "this was a streaming table, and may hold rows that its sources no longer have", error);
+    if (!refresh_guard_check(run, error))
+        return false;
     flow_run_plan(run);
     bool resumed = false;
     if (!view_changes_list_files(run, error) || !rebuild_resume(run, &resumed, error))

@@ -11,7 +11,7 @@ static bool remove_from_disk(Db *db, const char *relative_path, GError **error)
     return fs_remove_tree(path, error);
 }
 
-static bool record_table(Db *db, const char *name, GError **error)
+static bool record_table(Db *db, const char *name, const char *pipeline_id, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     const char *folder = table_relative_folder(arena, name);
@@ -26,27 +26,47 @@ static bool record_table(Db *db, const char *name, GError **error)
             "or move the table's folder away to build it again",
             name, log);
     g_autofree char *uuid = g_uuid_string_random();
-    db_run(db, "INSERT INTO tables (name, uuid) VALUES (?1, ?2)", DB_TEXT(name), DB_TEXT(uuid));
+    db_run(db, "INSERT INTO tables (name, uuid, pipeline_id) VALUES (?1, ?2, ?3)", DB_TEXT(name),
+           DB_TEXT(uuid), DB_TEXT(pipeline_id));
     return true;
 }
 
 static bool claim(Db *db, const char *name, const char *pipeline_id, GError **error)
 {
-    g_autoptr(DbRows) rows = db_query(db, "SELECT pipeline_id FROM tables WHERE name = ?1", DB_TEXT(name));
+    g_autoptr(DbRows) rows =
+        db_query(db,
+                 "SELECT p.name FROM tables t LEFT JOIN pipelines p ON p.id = t.pipeline_id AND p.id != ?2"
+                 " AND (hold = 'firm' OR hold = 'provisional'"
+                 " AND EXISTS (SELECT 1 FROM updates WHERE pipeline_id = p.id AND ended_ms IS NULL))"
+                 " WHERE t.name = ?1",
+                 DB_TEXT(name), DB_TEXT(pipeline_id));
     bool exists = db_rows_next(rows);
-    const char *owner = exists ? db_rows_text(rows, 0) : NULL;
-    if (owner)
-        return g_str_equal(owner, pipeline_id) ||
-               fail(
-                   error, WEIR_ERROR_CONFLICT,
-                   "table %s belongs to pipeline %s: give it another name or schema, or delete that pipeline",
-                   name, owner);
+    if (exists && !db_rows_is_null(rows, 0))
+        return fail(
+            error, WEIR_ERROR_CONFLICT,
+            "table %s belongs to pipeline '%s': give it another name or schema, or take it out of that "
+            "pipeline and update that first",
+            name, db_rows_text(rows, 0));
     /* A failed read must not pass for a table that is new. */
     db_begin(db);
-    if (!db_end(db, error) || (!exists && !record_table(db, name, error)))
+    if (!db_end(db, error) || (!exists && !record_table(db, name, pipeline_id, error)))
         return false;
-    db_run(db, "UPDATE tables SET pipeline_id = ?2 WHERE name = ?1", DB_TEXT(name), DB_TEXT(pipeline_id));
+    db_run(db,
+           "UPDATE tables SET pipeline_id = ?2,"
+           " hold = iif(pipeline_id IS ?2 AND hold != 'provisional', 'firm', 'provisional') WHERE name = ?1",
+           DB_TEXT(name), DB_TEXT(pipeline_id));
     return true;
+}
+
+void catalog_loosen(Db *db, const char *pipeline_id)
+{
+    db_run(db, "UPDATE tables SET hold = 'inactive' WHERE pipeline_id = ?1 AND hold = 'firm'",
+           DB_TEXT(pipeline_id));
+}
+
+void catalog_confirm(Db *db, const char *table)
+{
+    db_run(db, "UPDATE tables SET hold = 'firm' WHERE name = ?1 AND hold = 'provisional'", DB_TEXT(table));
 }
 
 bool catalog_claim(Db *db, const char *table, const char *pipeline_id, GError **error)
@@ -70,13 +90,15 @@ bool catalog_drop(Db *db, const char *pipeline_id, GError **error)
     g_autoptr(Arena) arena = arena_new();
     db_begin(db);
     DbRows *rows =
-        db_query(db, "DELETE FROM tables WHERE pipeline_id = ?1 RETURNING name", DB_TEXT(pipeline_id));
+        db_query(db, "DELETE FROM tables WHERE pipeline_id = ?1 AND hold != 'provisional' RETURNING name",
+                 DB_TEXT(pipeline_id));
     while (db_rows_next(rows)) {
         trash_forget_table(arena, db, &(Table){.name = db_rows_text(rows, 0)});
         db_run(db, "INSERT OR IGNORE INTO trash VALUES (?1)",
                DB_TEXT(table_relative_folder(arena, db_rows_text(rows, 0))));
     }
     db_rows_free(rows);
+    (void)catalog_release(db, pipeline_id, NULL);
     return db_end(db, error);
 }
 

@@ -9,6 +9,12 @@
  * lacks. */
 bool catalog_claim(Db *db, const char *table, const char *pipeline_id, GError **error);
 
+/* These two run inside the caller's transaction. Before a pipeline claims its tables, this lets other
+ * pipelines take those that it no longer has. */
+void catalog_loosen(Db *db, const char *pipeline_id);
+/* A table that was taken over is its new pipeline's to keep and to drop only once that has refreshed it. */
+void catalog_confirm(Db *db, const char *table);
+
 /* The pipeline's tables stay, readable, for any pipeline to claim with their checkpoints. */
 bool catalog_release(Db *db, const char *pipeline_id, GError **error);
 

@@ -3,11 +3,14 @@
 const char schema_of_tables[] =
     /* version is -1 before the first commit. revision counts the jobs' commits, staged ones too. Vacuum has
      * let go of the files of versions before first_version, and log clean-up of the entries before
-     * first_log_version. */
+     * first_log_version. The hold is inactive if the pipeline no longer defines the table, and provisional if
+     * it has taken the table over but not yet refreshed it. */
     "CREATE TABLE tables ("
     " id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, uuid TEXT NOT NULL, pipeline_id TEXT,"
+    " hold TEXT NOT NULL DEFAULT 'firm' CHECK (hold IN ('firm', 'inactive', 'provisional')),"
     " version INTEGER NOT NULL DEFAULT -1, revision INTEGER NOT NULL DEFAULT 0,"
     " first_version INTEGER NOT NULL DEFAULT 0, first_log_version INTEGER NOT NULL DEFAULT 0) STRICT;"
+    "CREATE INDEX tables_by_pipeline ON tables (pipeline_id);"
 
     /* One build of a table from nothing. A staged one grows beside the live one until a commit swaps them. */
     "CREATE TABLE generations ("

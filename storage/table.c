@@ -36,7 +36,7 @@ Table *table_load(Arena *arena, Db *db, const char *name)
         db_query(db,
                  "SELECT id, uuid, version, revision, first_version, first_log_version,"
                  " (SELECT id FROM generations WHERE table_id = t.id AND state = 'live'),"
-                 " (SELECT id FROM generations WHERE table_id = t.id AND state = 'staged')"
+                 " (SELECT id FROM generations WHERE table_id = t.id AND state = 'staged'), pipeline_id"
                  " FROM tables t WHERE name = ?1",
                  DB_TEXT(name));
     if (!db_rows_next(rows))
@@ -46,6 +46,7 @@ Table *table_load(Arena *arena, Db *db, const char *name)
         .id = db_rows_int(rows, 0),
         .name = arena_strdup(arena, name),
         .uuid = arena_strdup(arena, db_rows_text(rows, 1)),
+        .pipeline_id = arena_strdup(arena, db_rows_text(rows, 8)),
         .folder = arena_printf(arena, "%s/%s", db_folder(db), table_relative_folder(arena, name)),
         .version = db_rows_int(rows, 2),
         .revision = db_rows_int(rows, 3),

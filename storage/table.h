@@ -28,7 +28,8 @@ typedef struct {
 typedef struct {
     int64_t id;
     const char *name, *uuid;
-    const char *folder; /* absolute */
+    const char *pipeline_id; /* its owner, or NULL */
+    const char *folder;      /* absolute */
     int64_t version, revision;
     int64_t first_version, first_log_version;
     int64_t live_generation, staged_generation; /* 0: none */

@@ -213,3 +213,88 @@ def test_a_touched_file_changes_nothing_and_a_replaced_one_stops_the_flow(daemon
     file.write_text('{"n": 2}\n')
     assert f"{file} has changed since numbers read it" in pipeline.wait(pipeline.start())["errors"][0]
     assert daemon.numbers("SELECT n FROM numbers") == [1]
+
+
+def error_of(pipeline, **request):
+    update = pipeline.wait(pipeline.start(**request))
+    assert update["state"] == "FAILED"
+    return update["errors"][0]
+
+
+@pytest.mark.parametrize("mishap", ["deleted", "emptied", "mistyped", "made a view"])
+def test_a_full_refresh_that_would_lose_rows_must_be_forced(daemon, write, mishap):
+    sources = write(NUMBERS)
+    file = sources.add([1])
+    pipeline = daemon.define(sources)
+    pipeline.update()
+    if mishap == "emptied":
+        file.write_text("")
+    elif mishap == "mistyped":
+        sources.file.write_text(NUMBERS.replace("${input}", "${input}s"))
+    else:
+        file.unlink()
+    if mishap == "made a view":
+        sources.file.write_text(
+            NUMBERS.replace("STREAMING TABLE", "MATERIALIZED VIEW").replace("STREAM ", "")
+        )
+    assert "would lose rows" in error_of(pipeline, full_refresh=True)
+    assert daemon.numbers("SELECT n FROM numbers") == [1]
+    pipeline.update(full_refresh=True, force=True)
+    assert daemon.numbers("SELECT n FROM numbers") == []
+
+
+def test_a_mistyped_path_is_named_and_can_be_put_right(daemon, write):
+    sources = write(NUMBERS.replace("${input}", "${input}s"))
+    sources.add([1])
+    pipeline = daemon.define(sources)
+    assert f"{sources.input}s does not exist yet" in pipeline.update()["jobs"][0]["reason"]
+    sources.file.write_text(NUMBERS)
+    pipeline.update()
+    assert daemon.numbers("SELECT n FROM numbers") == [1]
+
+
+def test_a_renamed_table_is_not_read_by_its_old_name_unawares(daemon, write):
+    sources = write(NUMBERS + TOTAL)
+    pipeline = daemon.define(sources)
+    pipeline.update()
+    renamed = NUMBERS.replace("numbers", "figures")
+    sources.file.write_text(renamed + TOTAL)
+    assert "no longer defines the table" in error_of(pipeline)
+    sources.file.write_text(renamed + TOTAL.replace("FROM numbers", "FROM main.default.numbers"))
+    pipeline.update()
+
+
+def test_a_table_moves_to_another_pipeline_with_its_checkpoint(daemon, write):
+    old, new = write(NUMBERS, "old"), write(NUMBERS, "new")
+    old.add([1])
+    giver, taker = daemon.define(old), daemon.define(new, {"input": old.input})
+    giver.update()
+    assert "belongs to pipeline 'old'" in error_of(taker)
+    old.file.write_text(view("other", "SELECT 1 AS one"))
+    giver.update()
+    old.add([2])
+    assert [job["rows_out"] for job in taker.update()["jobs"]] == [1]
+    daemon.call("DELETE", giver.route, drop_tables="true")
+    assert daemon.numbers("SELECT n FROM numbers ORDER BY n") == [1, 2]
+
+
+def test_a_failed_takeover_neither_holds_nor_drops_a_kept_table(daemon, write):
+    sources = write(NUMBERS)
+    sources.add([1])
+    first = daemon.define(sources)
+    first.update()
+    daemon.call("DELETE", first.route)
+    intruder = daemon.define(write(view("numbers", "SELECT 1 AS z"), "intruder"))
+    assert "was a streaming table" in error_of(intruder)
+    daemon.call("DELETE", intruder.route, drop_tables="true")
+    daemon.define(sources).update()
+    assert daemon.numbers("SELECT n FROM numbers VERSION AS OF 0") == [1]
+
+
+def test_a_bad_value_names_the_definition_and_a_missing_file_the_remedy(daemon, write, data):
+    sources = write(NUMBERS + view("inverse", "SELECT 1 / n AS i FROM numbers"))
+    sources.add([0])
+    assert error_of(daemon.define(sources)).startswith(f"inverse: {sources.file}:3: ")
+    (file,) = (data / "tables" / "main" / "default" / "numbers").glob("*.parquet")
+    file.unlink()
+    assert f"{file} is missing" in daemon.execute("SELECT * FROM numbers")["status"]["error"]["message"]

@@ -1,0 +1,6 @@
+#pragma once
+#include "engine/flow_run.h"
+
+/* Call before a table is built again from nothing. WEIR_ERROR_DATA if it is a streaming table that holds rows
+ * which its files could not give again, unless the request forces it. */
+bool refresh_guard_check(const FlowRun *run, GError **error);
