@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "engine/expectation_counts.h"
 #include "engine/run.h"
+#include "plan/cost.h"
 #include "plan/expectations.h"
 #include "plan/shape.h"
 
@@ -23,8 +24,8 @@ bool stage_refresh_prepare(FlowRun *run, Refresh *refresh, GError **error)
     return measures != NULL;
 }
 
-/* Sets `old` to a scan of the deleted rows, if there can be any. */
-static bool delete_old_rows(Job *job, Part *part, const Refresh *refresh, Rel **old, GError **error)
+/* Sets `old` to a scan of the rows to delete, if there can be any. */
+static bool find_old_rows(Job *job, const Refresh *refresh, Rel **old, GError **error)
 {
     const Rel *found = refresh_old_rows(refresh);
     if (!found)
@@ -35,32 +36,49 @@ static bool delete_old_rows(Job *job, Part *part, const Refresh *refresh, Rel **
         *old = run_into_scratch(job, refresh_limit_copies(refresh, *old), error);
     if (*old && expected && input_of(*old)->rows != expected)
         return fail(error, WEIR_ERROR_DATA, "a row to be deleted is not among the stored ones");
-    return *old && part_delete(part, *old, error);
+    return *old != NULL;
+}
+
+static bool replace_rows(FlowRun *run, const Refresh *refresh, Rel *old, GError **error)
+{
+    Part *part = target_part(run->target, refresh->stage->part);
+    Rel *rows = refresh_new_rows(refresh, old);
+    /* Rows that were compared have been checked already. */
+    return (!old || part_delete(part, old, error)) &&
+           (refresh->strategy == STAGE_RECOMPUTE ? part_insert(part, rows, error)
+                                                 : flow_run_insert(run, refresh->stage, rows, error)) &&
+           part_settle(part, error);
+}
+
+static bool store_difference(FlowRun *run, Stage *stage, Rel *old, Rel *rows, GError **error)
+{
+    Refresh refresh =
+        refresh_from_rows(run->plan, stage, old, stage->part ? rows : expectations_check(run->plan, rows));
+    if (!stage_refresh_prepare(run, &refresh, error)) {
+        expectation_counts_explain(run->job, run->plan, rows, error);
+        return false;
+    }
+    Rel *differing = NULL;
+    return !refresh.delta || (find_old_rows(run->job, &refresh, &differing, error) &&
+                              replace_rows(run, &refresh, differing, error));
 }
 
 bool stage_refresh_apply(FlowRun *run, const Refresh *refresh, GError **error)
 {
-    const Stage *stage = refresh->stage;
+    Stage *stage = refresh->stage;
     if (!refresh->delta || refresh->appends)
         return !refresh->delta || flow_run_insert(run, stage, refresh->delta, error);
-
-    Part *part = target_part(run->target, stage->part);
     Rel *old = NULL;
-    if (!delete_old_rows(run->job, part, refresh, &old, error))
+    if (!find_old_rows(run->job, refresh, &old, error))
         return false;
-    Rel *rows = refresh_new_rows(refresh, old);
-    /* A recompute's rows were checked before they were compared. */
-    bool inserted = refresh->strategy == STAGE_RECOMPUTE ? part_insert(part, rows, error)
-                                                         : flow_run_insert(run, stage, rows, error);
-    return inserted && part_settle(part, error);
+    /* One change has a window's whole partition computed again, mostly to the rows that it had. */
+    bool is_window = refresh->strategy == STAGE_KEYS && !stage->aggregate;
+    if (is_window && input_of(old)->rows > 2 * cost_rows_changed(run->job->tree, stage->query))
+        return store_difference(run, stage, old, refresh_new_rows(refresh, old), error);
+    return replace_rows(run, refresh, old, error);
 }
 
 bool stage_refresh_recompute(FlowRun *run, Stage *stage, GError **error)
 {
-    Refresh refresh = refresh_from_rows(
-        run->plan, stage, stage->part ? stage->query : expectations_check(run->plan, stage->query));
-    if (stage_refresh_prepare(run, &refresh, error))
-        return stage_refresh_apply(run, &refresh, error);
-    expectation_counts_explain(run->job, run->plan, stage->query, error);
-    return false;
+    return store_difference(run, stage, NULL, stage->query, error);
 }

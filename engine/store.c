@@ -5,6 +5,7 @@
 #include "engine/run.h"
 #include "plan/narrow.h"
 #include "plan/shape.h"
+#include "sql/values/calendar.h"
 #include "storage/catalog.h"
 
 int64_t store_rows_in_bytes(int64_t bytes)
@@ -113,9 +114,15 @@ static bool choose_version(Job *job, const Table *table, const Rel *leaf, int64_
     }
     if (*version >= table_oldest_version(table) && *version <= table->version)
         return true;
+    int64_t oldest = table_oldest_version(table);
+    const GPtrArray *first = table_commits(job->arena, job->session->db, table, oldest - 1, oldest);
+    g_autoptr(GString) since = g_string_new(NULL);
+    FOR_EACH (Commit, commit, first)
+        timestamp_print(commit->time_ms * 1000, since);
     return fail_at(error, leaf->position,
-                   "%s has no such version: it keeps versions %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT,
-                   table->name, table_oldest_version(table), table->version);
+                   "%s has no such version: it keeps versions %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
+                   ", from %s on",
+                   table->name, oldest, table->version, since->str);
 }
 
 static bool open_table(Job *job, const char *name, const Rel *leaf, const Type **schema, void **binding,

@@ -73,8 +73,10 @@ static bool check_edit(const FlowRun *run, const Checkpoint *from, GError **erro
     bool is_same = g_str_equal(from->fingerprint, run->next->fingerprint) &&
                    cJSON_Compare(json_get(old, "layout"), json_get(new, "layout"), true);
     return is_same || !(json_bool(old, "keeps_state") || json_bool(new, "keeps_state")) ||
-           flow_run_needs_full_refresh(
-               run, "the query has changed, and its aggregates hold the rows of the old one", error);
+           flow_run_needs_full_refresh(run,
+                                       "the definition or the type of a column has changed, and the "
+                                       "aggregates hold the rows of the old one",
+                                       error);
 }
 
 static bool run_stage(FlowRun *run, Stage *stage, bool is_first, GError **error)
@@ -155,8 +157,8 @@ static bool run_batch(FlowRun *run, const Checkpoint *from, bool replaces, GErro
         run->rows_in += store_rows_read(input);
     explain_batch(run,
                   !is_loading             ? NULL
-                  : replaces && run->live ? "a full refresh"
-                                          : "the table's first load",
+                  : replaces && run->live ? "a full refresh was asked for"
+                                          : "the table has never been built",
                   batch.taken);
     job_conclude(job, batch.has_more, (double)(done + batch.taken) / all);
     cJSON *continuation = cJSON_AddObjectToObject(job->reply, "continuation");

@@ -41,6 +41,7 @@ static const char *load_changes(FlowRun *run, Input *input)
     FOR_EACH (Commit, commit, commits) {
         if (!commit->has_changes)
             return "changed before this view was known to read it";
+        input->changes_may_cancel |= store->inserted->len && commit->deleted->len;
         g_ptr_array_extend(store->inserted, commit->inserted, NULL, NULL);
         g_ptr_array_extend(store->deleted, commit->deleted, NULL, NULL);
     }

@@ -76,7 +76,8 @@ static bool recompute_stage(ViewRefresh *view, Stage *stage, GError **error)
 static bool recompute_by_cost(ViewRefresh *view, Stage *stage, const char *what, double share, GError **error)
 {
     const char *reason =
-        arena_printf(view->run->job->arena, "%s %.0f%% of the input, so computing it again is cheaper", what,
+        arena_printf(view->run->job->arena,
+                     "%s %.0f%% of the input, and computing it again is cheaper than following them", what,
                      MIN(share, 1) * 100);
     return set_back(view, REJECTED_BY_COST, reason, error) && recompute_stage(view, stage, error);
 }
@@ -102,7 +103,7 @@ static bool follow_changes(ViewRefresh *view, Stage *stage, GError **error)
     Estimate estimate = cost_estimate(stage->query);
     double changed = estimate.inserted_rows + estimate.deleted_rows;
     if (may_choose && cost_favours_recompute(cost_of_changes(estimate), estimate.rows))
-        return recompute_by_cost(view, stage, "the changes come to", cost_changed_share(estimate), error);
+        return recompute_by_cost(view, stage, "the changes touch about", cost_changed_share(estimate), error);
     if (job_promote(job, (int64_t)changed, "a change"))
         return true;
 
@@ -207,7 +208,7 @@ static const char *snapshot_reason(const FlowRun *run, const char **issue)
         return "its definition has changed";
     *issue = "DATA_SCHEMA_CHANGED";
     if (g_strcmp0(json_string(run->live->state, "layout"), run->plan->layout) != 0)
-        return "its columns, or the state that it keeps, have changed";
+        return "its columns, or the state that its inputs and its REFRESH POLICY call for, have changed";
     *issue = NULL;
     return NULL;
 }

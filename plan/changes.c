@@ -1,6 +1,7 @@
 #include "plan/changes.h"
 
 #include "plan/shape.h"
+#include "sql/analyse.h"
 
 static const Changes unchanged = {NULL, NULL};
 
@@ -43,11 +44,34 @@ static Rel *scan_as(Tree *tree, const Rel *leaf, ScanMode mode)
     return copy;
 }
 
+Rel *changes_net(Tree *tree, Changes changes)
+{
+    GPtrArray *columns = list_slice(tree, changes.rel->columns, 0, changes.rel->columns->len - 1);
+    Expr *sum = expr_template(tree, "sum(?1)", expr_column(tree, changes.weight), NULL);
+    Rel *net = rel_group(tree, changes.rel, columns, arena_list_of(tree->arena, sum, NULL));
+    Column *copies = rel_last_column(net);
+    net =
+        rel_relabel(tree, net, arena_concat(tree->arena, columns, arena_list_of(tree->arena, copies, NULL)));
+    return rel_filter(tree, net, expr_template(tree, "?1 <> 0", expr_column(tree, copies), NULL));
+}
+
+/* So that no expression is tried on a row that has come and gone. */
+static Changes without_cancelled(Tree *tree, Changes changes, GPtrArray *columns)
+{
+    Rel *net = changes_net(tree, changes);
+    Expr *copies = expr_column(tree, rel_last_column(net));
+    Rel *rows = rel_extend(tree, rel_repeat(tree, net, expr_template(tree, "abs(?1)", copies, NULL)),
+                           "weight", expr_template(tree, "if(?1 < 0, -1L, 1L)", copies, NULL));
+    return arrange(tree, rows, columns, rel_last_column(rows));
+}
+
 static Changes table_changes(Tree *tree, const Rel *leaf)
 {
-    return add(
-        tree, (Changes){input_of(leaf)->inserted_rows ? scan_as(tree, leaf, SCAN_INSERTED) : NULL, NULL},
-        input_of(leaf)->deleted_rows ? with_sign(tree, scan_as(tree, leaf, SCAN_DELETED), -1) : unchanged);
+    const Input *input = input_of(leaf);
+    Changes changes =
+        add(tree, (Changes){input->inserted_rows ? scan_as(tree, leaf, SCAN_INSERTED) : NULL, NULL},
+            input->deleted_rows ? with_sign(tree, scan_as(tree, leaf, SCAN_DELETED), -1) : unchanged);
+    return input->changes_may_cancel ? without_cancelled(tree, changes, leaf->columns) : changes;
 }
 
 static Rel *as_before(Tree *tree, Rel *rel)

@@ -13,3 +13,6 @@ Changes changes_of(Tree *tree, Rel *rel);
 
 /* The changes that turn `before` into `now`, which have the same column types. */
 Changes changes_between(Tree *tree, Rel *before, Rel *now);
+
+/* Each distinct row whose number of copies changes, and then by how much. `changes` has a weight. */
+Rel *changes_net(Tree *tree, Changes changes);

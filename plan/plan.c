@@ -184,6 +184,30 @@ static bool has_time_key(const Rel *aggregate)
     return false;
 }
 
+static bool is_column(const Expr *expr, void *column)
+{
+    return expr->kind == EXPR_COLUMN && expr->column == column;
+}
+
+/* Only the columns that the aggregate uses are kept, so that others may come and go upstream. */
+static Rel *keep_stream_for(Plan *plan, const Rel *aggregate, Rel *rows)
+{
+    Tree *tree = plan->tree;
+    if (!rel_reads_stream(tree, rows))
+        return rows;
+    const GPtrArray *exprs = rel_expressions(tree, aggregate);
+    GPtrArray *used = arena_list(tree->arena);
+    FOR_EACH (Column, column, rows->columns) {
+        bool is_used = false;
+        FOR_EACH (Expr, expr, exprs)
+            is_used = is_used || expr_find(expr, is_column, column);
+        if (is_used)
+            g_ptr_array_add(used, column);
+    }
+    return keep_stream(plan,
+                       rel_select(tree, rows, used->len ? used : list_slice(tree, rows->columns, 0, 1)));
+}
+
 static Rel *store_set(void *plan, Rel *set)
 {
     Draft draft = cut(plan, set, false);
@@ -197,11 +221,10 @@ static Draft cut_aggregate(Plan *plan, const Rel *rel, Draft below)
     guint key_count = list_length(rel->keys);
     const Expr *obstacle = merge_obstacle(rel);
     Rel *rows = close_draft(plan, below, rel->input->columns);
-    below = (Draft){rows, NULL, below.has_state};
     /* Groups by time fall quiet as they age: computing the few live ones again beats keeping all their sets.
      */
     if (obstacle && !plan->stateless_reason && !has_time_key(rel) && normalise_suits_distinct_calls(rel)) {
-        const Rel *over_stored = rel_with_input(tree, rel, keep_stream(plan, rows));
+        const Rel *over_stored = rel_with_input(tree, rel, keep_stream_for(plan, rel, rows));
         return cut(plan, normalise_distinct_calls(tree, over_stored, store_set, plan), false);
     }
 
@@ -212,12 +235,14 @@ static Draft cut_aggregate(Plan *plan, const Rel *rel, Draft below)
         : obstacle->distinct && has_time_key(rel)
             ? cite_call(plan, obstacle, "by time is cheaper to compute again for the touched groups")
             : cite_call(plan, obstacle, "needs all rows of a group");
-    if (!merges && key_count == 0)
-        return recompute(plan, rel, below, (Draft){0}, reason);
+    if (!merges && key_count == 0) {
+        Rel *kept = keep_stream_for(plan, rel, rows);
+        return recompute(plan, rel_with_input(tree, rel, kept), (Draft){.rel = kept}, (Draft){0}, reason);
+    }
 
     Stage *stage = stage_new(plan, merges ? STAGE_MERGE : STAGE_KEYS, reason);
     bool retracts = !is_append_only(plan, rows);
-    key_stage(tree, stage, merges && !retracts ? rows : keep_stream(plan, rows), rel->keys);
+    key_stage(tree, stage, merges && !retracts ? rows : keep_stream_for(plan, rel, rows), rel->keys);
     Rel *aggregate =
         rel_aggregate(tree, stage->input, rel->columns, expr_columns(tree, stage->keys), rel->exprs);
     if (!merges) {
@@ -291,9 +316,10 @@ static const char *impurity(const Plan *plan, const Rel *rel, bool has_state)
         return NULL;
     const Expr *subquery = node_subquery(plan->tree, rel);
     const Expr *call = plan->flow->streaming && has_state ? node_volatile_call(plan->tree, rel) : NULL;
-    return subquery ? cite(plan, "a subquery in an expression may change any row", subquery->position)
-           : call   ? cite_call(plan, call, "is volatile")
-                    : NULL;
+    return subquery
+               ? cite(plan, "a subquery that cannot run as a join may change any row", subquery->position)
+           : call ? cite_call(plan, call, "is volatile")
+                  : NULL;
 }
 
 static Draft cut(Plan *plan, Rel *rel, bool order_matters)

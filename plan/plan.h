@@ -14,6 +14,7 @@ typedef struct {
     bool append_only;
     int64_t rows;
     int64_t inserted_rows, deleted_rows; /* since the flow last ran */
+    bool changes_may_cancel;             /* a row may have been inserted and deleted again */
     void *store;                         /* the engine's */
 } Input;
 

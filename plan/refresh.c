@@ -13,19 +13,6 @@ static bool matches_whole_rows(const Refresh *refresh)
     return refresh->strategy == STAGE_ROWS || refresh->strategy == STAGE_RECOMPUTE;
 }
 
-/* Each distinct row whose number of copies changes, and by how much. */
-static Rel *net_changes(const Plan *plan, const Stage *stage, Changes changes)
-{
-    Tree *tree = plan->tree;
-    GPtrArray *columns = stage->query->columns;
-    Expr *sum = expr_template(tree, "sum(?1)", expr_column(tree, changes.weight), NULL);
-    Rel *net = rel_group(tree, changes.rel, columns, arena_list_of(tree->arena, sum, NULL));
-    Column *copies = rel_last_column(net);
-    net =
-        rel_relabel(tree, net, arena_concat(tree->arena, columns, arena_list_of(tree->arena, copies, NULL)));
-    return rel_filter(tree, net, expr_template(tree, "?1 <> 0", expr_column(tree, copies), NULL));
-}
-
 static Rel *without_dropped_deletes(const Plan *plan, const Stage *stage, Rel *net)
 {
     Expr *kept = stage->part == 0 ? expectations_keep(plan) : NULL;
@@ -58,9 +45,8 @@ Refresh refresh_from_changes(const Plan *plan, Stage *stage)
         return refresh;
     if (stage->kind == STAGE_ROWS) {
         refresh.appends = !changes.weight;
-        refresh.delta = refresh.appends
-                            ? changes.rel
-                            : without_dropped_deletes(plan, stage, net_changes(plan, stage, changes));
+        refresh.delta =
+            refresh.appends ? changes.rel : without_dropped_deletes(plan, stage, changes_net(tree, changes));
     } else if (stage->kind == STAGE_MERGE && (!changes.weight || merge_can_retract(stage))) {
         refresh.delta = merge_partials(tree, stage, changes.rel, changes.weight);
     } else {
@@ -73,12 +59,17 @@ Refresh refresh_from_changes(const Plan *plan, Stage *stage)
     return refresh;
 }
 
-Refresh refresh_from_rows(const Plan *plan, Stage *stage, Rel *rows)
+Refresh refresh_from_rows(const Plan *plan, Stage *stage, Rel *old, Rel *rows)
 {
     Tree *tree = plan->tree;
-    Rel *stored = rel_scan(tree, stage->query->columns, &stage->output, SCAN_NOW);
-    return (Refresh){plan, stage, STAGE_RECOMPUTE, stage->reason,
-                     .delta = net_changes(plan, stage, changes_between(tree, stored, rows))};
+    GPtrArray *columns = stage->query->columns;
+    Rel *stored = old ? rel_select(tree, old, columns) : rel_scan(tree, columns, &stage->output, SCAN_NOW);
+    return (Refresh){plan,
+                     stage,
+                     STAGE_RECOMPUTE,
+                     stage->reason,
+                     .delta = changes_net(tree, changes_between(tree, stored, rows)),
+                     .compared = old};
 }
 
 static GPtrArray *measured_keys(const Refresh *refresh)
@@ -222,6 +213,8 @@ Rel *refresh_touched_input(const Refresh *refresh)
 
 static Rel *scan_placed(const Refresh *refresh)
 {
+    if (refresh->compared)
+        return refresh->compared;
     Tree *tree = refresh->plan->tree;
     GPtrArray *place = arena_list_of(tree->arena, column_new(tree, "file", type_simple(TYPE_BIGINT)),
                                      column_new(tree, "row", type_simple(TYPE_BIGINT)), NULL);
@@ -290,9 +283,7 @@ static Rel *new_copies(const Refresh *refresh)
     Expr *copies = expr_column(tree, rel_last_column(refresh->delta));
     Rel *rows = rel_filter(tree, refresh->delta, expr_template(tree, "?1 > 0", copies, NULL));
     if (refresh->most_copies > 1)
-        rows =
-            rel_generate(tree, rows, arena_list_of(tree->arena, column_new(tree, "copy", copies->type), NULL),
-                         expr_template(tree, "explode(sequence(1, ?1))", copies, NULL));
+        rows = rel_repeat(tree, rows, copies);
     return rel_select(tree, rows, refresh->stage->query->columns);
 }
 

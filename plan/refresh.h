@@ -17,6 +17,7 @@ typedef struct {
     Rel *delta;
     bool appends; /* `delta` is simply the new rows: there is nothing else to do */
     bool retracts;
+    Rel *compared; /* RECOMPUTE: the stored rows that it is about, if not all */
 
     /* From refresh_read_measures. Keys are the stage's, or all columns if it has none. */
     int64_t rows_to_delete; /* ROWS and RECOMPUTE */
@@ -27,8 +28,9 @@ typedef struct {
 
 /* Follows the changes to the stage's inputs. */
 Refresh refresh_from_changes(const Plan *plan, Stage *stage);
-/* Compares the stored rows with `rows`, which is the stage's query or that with its expectations checked. */
-Refresh refresh_from_rows(const Plan *plan, Stage *stage, Rel *rows);
+/* Compares stored rows with the `rows` that replace them, whose expectations are checked. `old` scans what
+ * refresh_old_rows gave, or is NULL for all stored rows. */
+Refresh refresh_from_rows(const Plan *plan, Stage *stage, Rel *old, Rel *rows);
 
 /* One row of BIGINTs; NULL if there is nothing to measure. */
 Rel *refresh_measure(const Refresh *refresh);

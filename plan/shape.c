@@ -162,6 +162,12 @@ Rel *rel_replace_base(Tree *tree, Rel *top, const Rel *base, Rel *replacement)
                        : rel_with_input(tree, top, rel_replace_base(tree, top->input, base, replacement));
 }
 
+Rel *rel_repeat(Tree *tree, Rel *input, Expr *count)
+{
+    return rel_generate(tree, input, arena_list_of(tree->arena, column_new(tree, "copy", count->type), NULL),
+                        expr_template(tree, "explode(sequence(1, ?1))", count, NULL));
+}
+
 Rel *rel_append(Tree *tree, Rel *first, Rel *second)
 {
     return first && second ? rel_union_all(tree, first, second) : first ? first : second;

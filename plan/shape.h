@@ -35,6 +35,8 @@ Column *rel_last_column(const Rel *rel);
 Rel *rel_with_input(Tree *tree, const Rel *rel, Rel *input);
 /* A copy of the chain of inputs from `top`, with `replacement` where `base` was. */
 Rel *rel_replace_base(Tree *tree, Rel *top, const Rel *base, Rel *replacement);
+/* Each row `count` times, which is a BIGINT above 0, with one more column. */
+Rel *rel_repeat(Tree *tree, Rel *input, Expr *count);
 /* Either may be NULL. */
 Rel *rel_append(Tree *tree, Rel *first, Rel *second);
 

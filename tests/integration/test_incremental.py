@@ -271,3 +271,48 @@ def test_a_snapshot_that_failed_on_a_row_succeeds_once_the_row_is_gone(daemon, w
     sources.add_rows([{"gone": 17}])
     pipeline.update()
     assert daemon.numbers("SELECT count(*) FROM shares") == [39]
+
+
+def test_a_window_passes_on_only_the_rows_that_differ(daemon, write):
+    sources = write(
+        NUMBERS + view("next", "SELECT n, lead(n) OVER (PARTITION BY n % 2 ORDER BY n) AS m FROM numbers")
+    )
+    pipeline = daemon.define(sources)
+    for numbers in (range(1_000), [1_000]):
+        sources.add(numbers)
+        update = pipeline.update()
+    assert only_job(update, "next")["rows_out"] == 2
+    assert daemon.rows("SELECT * FROM next WHERE n IN (998, 1000) ORDER BY n") == [
+        ["998", "1000"],
+        ["1000", None],
+    ]
+
+
+def test_a_row_that_came_and_went_between_refreshes_is_never_computed(daemon, write):
+    sources = write(
+        KEPT + view("inverse", "SELECT 1 / n AS i FROM kept", "REFRESH POLICY INCREMENTAL STRICT")
+    )
+    sources.add_rows([{"n": 1}])
+    pipeline = daemon.define(sources)
+    pipeline.update()
+    for rows in ([{"n": 0}, {"n": 2}], [{"gone": 0}]):
+        sources.add_rows(rows)
+        pipeline.update(refresh_selection=["arrivals", "gone", "present", "kept"])
+    pipeline.update()
+    assert daemon.rows("SELECT i FROM inverse ORDER BY i") == [["0.5"], ["1.0"]]
+
+
+@pytest.mark.parametrize(
+    ("call", "strategy"), [("count(DISTINCT v)", "merge"), ("median(v)", "affected_keys")]
+)
+def test_a_streaming_aggregate_outlives_a_new_column_upstream(daemon, write, call, strategy):
+    sources = write(
+        PAIRS + stream("summary", f"SELECT g, CAST({call} AS INT) AS x FROM STREAM(pairs) GROUP BY g")
+    )
+    sources.add_rows([{"g": 1, "v": 1}])
+    pipeline = daemon.define(sources)
+    pipeline.update()
+    sources.file.write_text(sources.file.read_text().replace("v INT", "v INT, z INT"))
+    sources.add_rows([{"g": 1, "v": 3, "z": 0}])
+    assert only_job(pipeline.update(), "summary")["strategy"] == strategy
+    assert daemon.numbers("SELECT x FROM summary") == [2]
