@@ -105,6 +105,8 @@ def random_views(random):
         name, streaming = f"view_{number}", random.random() < 0.12
         inputs = tables[:3] * 3 + random.sample(tables, min(len(tables), 5))
         query = Query(random, [Relation("STREAM(events)", BASE_COLUMNS)] if streaming else inputs, streaming)
+        # An alias that is also an input's column would change what ORDER BY means.
+        query.names = number * 1000
         sql, result = query.build(random.randint(1, 3))
         recompute, constraint = sql.replace("STREAM(events)", "events"), ""
         if random.random() < 0.2:
