@@ -12,6 +12,7 @@ enum {
        spills. */
     HASH_SLICE_BYTES_PER_ROW = 100,
     MAX_HASH_SLICE_ROWS = 32000000,
+    MAX_MERGE_SLICE_ROWS = 100000000,
     MAX_FULL_READS = 16,
 };
 
@@ -110,21 +111,36 @@ static bool choose_by_time(FlowRun *run, const Stage *stage, int64_t rows, GArra
     return true;
 }
 
+static bool count_shares(FlowRun *run, const Stage *stage, int64_t rows, int64_t *count, GError **error)
+{
+    if (stage->kind == STAGE_ROWS) {
+        *count =
+            slices_for((int64_t)cost_estimate(stage->query).rows, flow_run_slice_rows(run, FILE_SLICE_ROWS));
+        return true;
+    }
+    *count = hash_slices_for(run, rows);
+    if (stage->kind != STAGE_MERGE || *count <= 2)
+        return true;
+    /* A merge holds its groups in memory, not its rows, so one more read may spare many. */
+    const int64_t *groups = run_numbers(run->job, slice_group_estimate(run->job->tree, stage), error);
+    if (groups)
+        *count = MAX(hash_slices_for(run, *groups),
+                     MIN(slices_for(rows, flow_run_slice_rows(run, MAX_MERGE_SLICE_ROWS)), *count));
+    return groups != NULL;
+}
+
 GArray *slicing_choose(FlowRun *run, const Stage *stage, GError **error)
 {
-    Tree *tree = run->job->tree;
-    int64_t rows = cost_rows_read(tree, stage->query);
-    bool possible = slice_is_possible(tree, stage);
+    int64_t rows = cost_rows_read(run->job->tree, stage->query);
     GArray *slices = NULL;
-    if (possible && !choose_by_time(run, stage, rows, &slices, error))
+    int64_t count = 1;
+    if (slice_is_possible(run->job->tree, stage) &&
+        !(choose_by_time(run, stage, rows, &slices, error) &&
+          (slices || count_shares(run, stage, rows, &count, error))))
         return NULL;
     if (slices)
         return slices;
     slices = no_slices(run->job->arena);
-    int64_t count = !possible                   ? 1
-                    : stage->kind == STAGE_ROWS ? slices_for((int64_t)cost_estimate(stage->query).rows,
-                                                             flow_run_slice_rows(run, FILE_SLICE_ROWS))
-                                                : hash_slices_for(run, rows);
     add_shares(slices, SLICE_WHOLE.time, count);
     return slices;
 }

@@ -59,12 +59,23 @@ static Rel *within_time(Tree *tree, Rel *rows, Column *key, Range time)
     return rel_filter(tree, narrow_to_range(tree, rows, key, time), inside);
 }
 
+static Expr *hash_of(Tree *tree, const GPtrArray *keys)
+{
+    Expr *hash = expr_copy(tree, expr_template(tree, "weir_hash(1)", NULL));
+    hash->args = expr_columns(tree, keys);
+    return hash;
+}
+
+Rel *slice_group_estimate(Tree *tree, const Stage *stage)
+{
+    Expr *count = expr_template(tree, "weir_about_distinct(?1)", hash_of(tree, stage->keys), NULL);
+    return rel_group(tree, stage->input, NULL, arena_list_of(tree->arena, count, NULL));
+}
+
 static Rel *within_hashes(Tree *tree, Rel *rows, const GPtrArray *keys, Share share)
 {
     const int64_t hashes = INT64_C(1) << 31;
-    Expr *hash = expr_copy(tree, expr_template(tree, "weir_hash(1)", NULL));
-    hash->args = expr_columns(tree, keys);
-    Rel *hashed = rel_extend(tree, rows, "hash", hash);
+    Rel *hashed = rel_extend(tree, rows, "hash", hash_of(tree, keys));
     Expr *inside = expr_template(tree, "?1 BETWEEN ?2 AND ?3", expr_column(tree, rel_last_column(hashed)),
                                  expr_bigint(tree, hashes * share.index / share.count),
                                  expr_bigint(tree, hashes * (share.index + 1) / share.count - 1), NULL);

@@ -18,4 +18,7 @@ bool slice_is_possible(Tree *tree, const Stage *stage);
  * key. */
 Rel *slice_time_histogram(Tree *tree, const Stage *stage);
 
+/* One BIGINT: about how many groups a stage with keys has. */
+Rel *slice_group_estimate(Tree *tree, const Stage *stage);
+
 Rel *slice_query(Tree *tree, const Stage *stage, Slice slice);

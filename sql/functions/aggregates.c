@@ -134,6 +134,8 @@ const Function aggregate_functions[] = {
      MERGE_NONE},
     /* A sum over its count, with the digits after the point that avg has. */
     {"weir_mean", "decimal decimal", .rule = mean_rule, .duckdb_for = mean_form, .is_internal = true},
+    {"weir_about_distinct", "bigint", "bigint", "@approx_count_distinct($1)", FUNCTION_AGGREGATE, MERGE_NONE,
+     .is_internal = true},
     {"weir_top", "ordered integer", "same", "list_extract(@max($1, $2), $2)", FUNCTION_AGGREGATE, MERGE_NONE,
      .is_internal = true},
     {NULL},
