@@ -12,8 +12,6 @@ typedef struct {
 
 /* Appends a SELECT of `rel`'s columns, in order. Fails only if `leaves` does. */
 bool print_duckdb_query(Tree *tree, const Rel *rel, const LeafPrinter *leaves, GString *out, GError **error);
-/* Appends an expression that holds no subquery. */
-void print_duckdb_expr(Tree *tree, const Expr *expr, GString *out);
 void print_duckdb_type(const Type *type, GString *out);
 
 /* The only ways for a user's text to reach DuckDB. */

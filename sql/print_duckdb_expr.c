@@ -303,8 +303,3 @@ void print_condition(Printer *printer, const Expr *condition)
     }
     put(printer, ")");
 }
-
-void print_duckdb_expr(Tree *tree, const Expr *expr, GString *out)
-{
-    print_expr(&(Printer){tree, .out = out}, expr);
-}
