@@ -30,6 +30,7 @@ sources += files(
   'store.c',
   'stored_form.c',
   'stream_batch.c',
+  'stream_files.c',
   'stream_job.c',
   'target.c',
   'upkeep_job.c',

@@ -9,6 +9,20 @@ typedef struct {
     int64_t horizon_ns; /* files that arrive later wait for the next update */
 } Batch;
 
+static inline void batch_leave(Batch *batch, int64_t rows)
+{
+    batch->left += rows;
+    batch->has_more = true;
+}
+
+typedef struct {
+    FlowRun *run;
+    const Checkpoint *from;
+    int64_t slice_rows;
+    bool sets_horizon;
+    Batch *batch;
+} Chooser;
+
 /* The job's inputs that stream, in an order that does not depend on how the query is written. */
 GPtrArray *stream_batch_inputs(const Job *job);
 
