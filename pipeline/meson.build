@@ -1,6 +1,7 @@
 sources += files(
   'access.c',
   'builder.c',
+  'change_capture.c',
   'column_list.c',
   'dataset.c',
   'file_source.c',

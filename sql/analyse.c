@@ -142,6 +142,14 @@ Expr *analyse_row_condition(Tree *tree, const Expr *condition, const GPtrArray *
     return analyse_condition(&analyser, &(Place){&scope, "a row's condition"}, condition);
 }
 
+Expr *analyse_row_value(Tree *tree, const Expr *value, const GPtrArray *columns, const char *clause,
+                        GError **error)
+{
+    Analyser analyser = {tree, tree->arena, .error = error};
+    Scope scope = {make_visible(&analyser, columns, NULL)};
+    return analyse_expr(&analyser, &(Place){&scope, clause}, value);
+}
+
 Expr *analyse_assignment(Tree *tree, Expr *value, const Type *type, Position position, GError **error)
 {
     if (type_assignable(value->type, type))

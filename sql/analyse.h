@@ -23,6 +23,10 @@ Rel *analyse_query(Tree *tree, const Rel *query, const Resolver *resolver, GErro
 /* A BOOLEAN over one row of `columns`: no subquery, aggregate or window. */
 Expr *analyse_row_condition(Tree *tree, const Expr *condition, const GPtrArray *columns, GError **error);
 
+/* Likewise, of any type. Messages call its place `clause`. */
+Expr *analyse_row_value(Tree *tree, const Expr *value, const GPtrArray *columns, const char *clause,
+                        GError **error);
+
 /* `value` as it is stored into a column of `type`, by Spark's ANSI store assignment. */
 Expr *analyse_assignment(Tree *tree, Expr *value, const Type *type, Position position, GError **error);
 
