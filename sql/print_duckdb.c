@@ -2,7 +2,17 @@
 #include "sql/cast_duckdb.h"
 #include "sql/printer.h"
 
-static void print_columns(Printer *printer, const GPtrArray *columns)
+void print_expr(Printer *printer, const Expr *expr)
+{
+    printer->dialect->expr(printer, expr);
+}
+
+void print_condition(Printer *printer, const Expr *condition)
+{
+    printer->dialect->condition(printer, condition);
+}
+
+void print_columns(Printer *printer, const GPtrArray *columns)
 {
     FOR_EACH (Column, column, columns)
         g_string_append_printf(printer->out, "%sc%d", column_index ? ", " : "", column->id);
@@ -39,7 +49,7 @@ static bool is_positional(const Rel *rel)
 static void print_positional(Printer *printer, const Rel *rel)
 {
     if (rel->kind == REL_VALUES) {
-        print_values(printer, rel);
+        printer->dialect->values(printer, rel);
     } else if (is_set_operation(rel)) {
         put(printer, "(");
         print_positional(printer, rel->input);
@@ -84,7 +94,7 @@ static void print_source(Printer *printer, const Rel *rel)
         put(printer, "true");
 }
 
-static void print_from_where(Printer *printer, const Rel *rel)
+void print_from_where(Printer *printer, const Rel *rel)
 {
     put(printer, " FROM ");
     print_source(printer, rel->kind == REL_FILTER ? rel->input : rel);
@@ -126,6 +136,7 @@ static void print_generated(Printer *printer, const Rel *rel)
         const Column *column = rel->columns->pdata[list_length(rel->input->columns) + i];
         g_string_append_printf(printer->out, ") AS c%d", column->id);
     }
+    print_from_where(printer, rel->input);
 }
 
 static void print_ordering(Printer *printer, const Rel *sort)
@@ -144,10 +155,11 @@ static void print_ordering(Printer *printer, const Rel *sort)
 void print_select(Printer *printer, const Rel *rel)
 {
     put(printer, "SELECT ");
-    if (rel->kind == REL_GENERATE)
-        print_generated(printer, rel);
-    else
-        print_items(printer, rel, arena_concat(printer->tree->arena, rel->keys, rel->exprs));
+    if (rel->kind == REL_GENERATE) {
+        printer->dialect->generate(printer, rel);
+        return;
+    }
+    print_items(printer, rel, arena_concat(printer->tree->arena, rel->keys, rel->exprs));
     bool is_own_source = is_positional(rel) || rel->kind == REL_JOIN || rel->kind == REL_FILTER;
     print_from_where(printer, is_own_source ? rel : rel->input);
     for (guint i = 0; i < list_length(rel->keys); i++)
@@ -197,12 +209,19 @@ static Rel *lift_order(Tree *tree, const Rel *rel, GPtrArray **order)
     return copy;
 }
 
+bool print_query(Printer *printer, const Rel *rel)
+{
+    GPtrArray *order = NULL;
+    Rel *unordered =
+        rel->kind == REL_SORT && list_length(rel->order) ? NULL : lift_order(printer->tree, rel, &order);
+    print_select(printer,
+                 unordered ? &(Rel){REL_SORT, .columns = rel->columns, unordered, .order = order} : rel);
+    return !printer->failed;
+}
+
 bool print_duckdb_query(Tree *tree, const Rel *rel, const LeafPrinter *leaves, GString *out, GError **error)
 {
-    Printer printer = {tree, leaves, out, error};
-    GPtrArray *order = NULL;
-    Rel *unordered = rel->kind == REL_SORT && list_length(rel->order) ? NULL : lift_order(tree, rel, &order);
-    print_select(&printer,
-                 unordered ? &(Rel){REL_SORT, .columns = rel->columns, unordered, .order = order} : rel);
-    return !printer.failed;
+    static const Dialect duckdb = {print_duckdb_expr,         print_duckdb_condition, print_duckdb_sort_key,
+                                   print_duckdb_frame_offset, print_values,           print_generated};
+    return print_query(&(Printer){&duckdb, tree, leaves, out, error}, rel);
 }

@@ -77,36 +77,46 @@ void print_exprs(Printer *printer, const GPtrArray *exprs)
     }
 }
 
+void print_duckdb_sort_key(Printer *printer, Expr *key)
+{
+    print_form(printer, sort_key_duckdb(printer->tree->arena, key->type),
+               &(Expr){.args = arena_list_of(printer->tree->arena, key, NULL)});
+}
+
 void print_order(Printer *printer, const GPtrArray *order)
 {
     FOR_EACH (SortKey, key, order) {
         put(printer, key_index ? ", " : " ORDER BY ");
         /* A bare literal would be taken for a column's number. */
-        const char *form = key->expr->kind == EXPR_LITERAL
-                               ? "($1 IS NULL)"
-                               : sort_key_duckdb(printer->tree->arena, key->expr->type);
-        print_form(printer, form, &(Expr){.args = arena_list_of(printer->tree->arena, key->expr, NULL)});
+        if (key->expr->kind == EXPR_LITERAL)
+            put(printer, "(0 IS NULL)");
+        else
+            printer->dialect->sort_key(printer, key->expr);
         put(printer, key->descending ? " DESC" : "");
         put(printer, key->nulls_first ? " NULLS FIRST" : " NULLS LAST");
     }
+}
+
+void print_duckdb_frame_offset(Printer *printer, const Expr *offset)
+{
+    TypeKind kind = offset->type->kind;
+    put(printer, kind == TYPE_DAY_TIME_INTERVAL     ? "to_microseconds("
+                 : kind == TYPE_YEAR_MONTH_INTERVAL ? "to_months("
+                                                    : "(");
+    print_expr(printer, offset);
+    put(printer, ")");
 }
 
 static void print_bound(Printer *printer, FrameBound bound)
 {
     static const char *const words[] = {"UNBOUNDED PRECEDING", " PRECEDING", "CURRENT ROW", " FOLLOWING",
                                         "UNBOUNDED FOLLOWING"};
-    if (bound.offset) {
-        TypeKind kind = bound.offset->type->kind;
-        put(printer, kind == TYPE_DAY_TIME_INTERVAL     ? "to_microseconds("
-                     : kind == TYPE_YEAR_MONTH_INTERVAL ? "to_months("
-                                                        : "(");
-        print_expr(printer, bound.offset);
-        put(printer, ")");
-    }
+    if (bound.offset)
+        printer->dialect->frame_offset(printer, bound.offset);
     put(printer, words[bound.kind]);
 }
 
-static void print_over(Printer *printer, const Expr *call)
+void print_over(Printer *printer, const Expr *call)
 {
     const Window *window = call->window;
     put(printer, list_length(window->partition) ? " OVER (PARTITION BY " : " OVER (");
@@ -266,7 +276,7 @@ static void print_in_query(Printer *printer, const Expr *expr)
     put(printer, ", false)");
 }
 
-void print_expr(Printer *printer, const Expr *expr)
+void print_duckdb_expr(Printer *printer, const Expr *expr)
 {
     if (expr->kind == EXPR_LITERAL)
         print_literal(expr, printer->out);
@@ -285,7 +295,7 @@ void print_expr(Printer *printer, const Expr *expr)
         print_subquery(printer, expr);
 }
 
-void print_condition(Printer *printer, const Expr *condition)
+void print_duckdb_condition(Printer *printer, const Expr *condition)
 {
     if (is_in_query(condition)) {
         put(printer, condition->query ? "" : "NOT ");
