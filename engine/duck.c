@@ -66,35 +66,6 @@ duckdb_connection duck_connection(Duck *duck)
     return duck->connection;
 }
 
-static void give_type(duckdb_scalar_function function,
-                      void (*give)(duckdb_scalar_function, duckdb_logical_type), duckdb_type id)
-{
-    if (id == DUCKDB_TYPE_INVALID)
-        return;
-    duckdb_logical_type type = duckdb_create_logical_type(id);
-    give(function, type);
-    duckdb_destroy_logical_type(&type);
-}
-
-bool duck_register(Duck *duck, const DuckFunction *function, GError **error)
-{
-    duckdb_scalar_function made = duckdb_create_scalar_function();
-    duckdb_scalar_function_set_name(made, function->name);
-    duckdb_scalar_function_set_function(made, function->run);
-    if (function->context)
-        duckdb_scalar_function_set_extra_info(made, function->context, NULL);
-    duckdb_scalar_function_set_special_handling(made);
-    if (function->is_volatile)
-        duckdb_scalar_function_set_volatile(made);
-    for (size_t i = 0; i < G_N_ELEMENTS(function->parameters); i++)
-        give_type(made, duckdb_scalar_function_add_parameter, function->parameters[i]);
-    give_type(made, duckdb_scalar_function_set_varargs, function->further_parameters);
-    give_type(made, duckdb_scalar_function_set_return_type, function->result);
-    bool registered = duckdb_register_scalar_function(duck->connection, made) == DuckDBSuccess;
-    duckdb_destroy_scalar_function(&made);
-    return registered || fail(error, WEIR_ERROR_INTERNAL, "DuckDB refuses the function %s", function->name);
-}
-
 static WeirError classify(const char *message)
 {
     static const struct {

@@ -19,19 +19,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Duck, duck_close)
 
 duckdb_connection duck_connection(Duck *duck);
 
-/* A scalar function in C. It is handed flat vectors, NULLs included, from any of DuckDB's threads. */
-typedef struct {
-    const char *name;
-    duckdb_scalar_function_t run;
-    void *context; /* for duckdb_scalar_function_get_extra_info */
-    duckdb_type result;
-    duckdb_type parameters[4];
-    duckdb_type further_parameters; /* any number of them, if set */
-    bool is_volatile;
-} DuckFunction;
-
-bool duck_register(Duck *duck, const DuckFunction *function, GError **error);
-
 /* A query's whole result, read one row at a time. */
 typedef struct DuckRows DuckRows;
 

@@ -1,6 +1,7 @@
 #include "engine/expectation_counts.h"
 
 #include "base/error.h"
+#include "engine/functions/scalar.h"
 #include "engine/run.h"
 #include "plan/expectations.h"
 
@@ -51,13 +52,9 @@ static void check_rows(duckdb_function_info info, duckdb_data_chunk input, duckd
 
 bool expectation_counts_register(Session *session, GError **error)
 {
-    DuckFunction function = {.name = "weir_expect",
-                             .run = check_rows,
-                             .context = session,
-                             .result = DUCKDB_TYPE_BOOLEAN,
-                             .further_parameters = DUCKDB_TYPE_BOOLEAN,
-                             .is_volatile = true};
-    return duck_register(session->duck, &function, error);
+    static const Scalar scalar = {"weir_expect", "*b>b", .compute_all = check_rows, .sees_nulls = true,
+                                  .is_volatile = true};
+    return scalar_register(duck_connection(session->duck), &scalar, session, error);
 }
 
 void expectation_counts_reset(Job *job, const Flow *flow)

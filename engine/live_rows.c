@@ -1,5 +1,7 @@
 #include "engine/live_rows.h"
 
+#include "engine/functions/scalar.h"
+
 /* A mask has, for each file of a scan, one bit a row that is set if the row is deleted; or NULL. */
 typedef uint64_t *Mask;
 
@@ -21,13 +23,9 @@ static void is_live(duckdb_function_info info, duckdb_data_chunk input, duckdb_v
 
 bool live_rows_register(Session *session, GError **error)
 {
-    DuckFunction function = {.name = "weir_live",
-                             .run = is_live,
-                             .context = session,
-                             .result = DUCKDB_TYPE_BOOLEAN,
-                             .parameters = {DUCKDB_TYPE_BIGINT, DUCKDB_TYPE_UBIGINT, DUCKDB_TYPE_BIGINT},
-                             .is_volatile = true};
-    return duck_register(session->duck, &function, error);
+    static const Scalar scalar = {"weir_live", "lul>b", .compute_all = is_live, .sees_nulls = true,
+                                  .is_volatile = true};
+    return scalar_register(duck_connection(session->duck), &scalar, session, error);
 }
 
 const roaring_bitmap_t *live_rows_deleted(Job *job, const Table *table, const DataFile *file, GError **error)

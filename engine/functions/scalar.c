@@ -3,19 +3,24 @@
 #include "base/error.h"
 #include "engine/functions/functions.h"
 
+Int128 value_decimal(const Values *values, idx_t row)
+{
+    const duckdb_hugeint *wide = values->data;
+    switch (values->stored_as) {
+    case DUCKDB_TYPE_SMALLINT:
+        return ((int16_t *)values->data)[row];
+    case DUCKDB_TYPE_INTEGER:
+        return ((int32_t *)values->data)[row];
+    case DUCKDB_TYPE_BIGINT:
+        return ((int64_t *)values->data)[row];
+    default:
+        return wide[row].upper * ((Int128)1 << 64) + wide[row].lower;
+    }
+}
+
 Int128 call_decimal(const Call *call, int index)
 {
-    switch (call->inputs[index].stored_as) {
-    case DUCKDB_TYPE_SMALLINT:
-        return ARGUMENT(call, index, int16_t);
-    case DUCKDB_TYPE_INTEGER:
-        return ARGUMENT(call, index, int32_t);
-    case DUCKDB_TYPE_BIGINT:
-        return ARGUMENT(call, index, int64_t);
-    default:
-        return ARGUMENT(call, index, duckdb_hugeint).upper * ((Int128)1 << 64) +
-               ARGUMENT(call, index, duckdb_hugeint).lower;
-    }
+    return value_decimal(&call->inputs[index], call->row);
 }
 
 void return_null(Call *call)
@@ -55,8 +60,13 @@ void return_item(Call *call, Text text)
     idx_t at = list->offset + list->length++;
     duckdb_list_vector_reserve(call->output, at + 1);
     duckdb_list_vector_set_size(call->output, at + 1);
-    duckdb_vector_assign_string_element_len(duckdb_list_vector_get_child(call->output), at, text.at,
-                                            text_length(text));
+    duckdb_vector items = duckdb_list_vector_get_child(call->output);
+    if (text.at) {
+        duckdb_vector_assign_string_element_len(items, at, text.at, text_length(text));
+        return;
+    }
+    duckdb_vector_ensure_validity_writable(items);
+    duckdb_validity_set_row_invalid(duckdb_vector_get_validity(items), at);
 }
 
 void call_fail(Call *call, const char *format, ...)
@@ -64,6 +74,17 @@ void call_fail(Call *call, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     if (!call->error)
+        call->error = g_error_new_valist(WEIR_ERROR, WEIR_ERROR_DATA, format, arguments);
+    va_end(arguments);
+}
+
+void call_refuse(Call *call, int lenient_index, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (ARGUMENT(call, lenient_index, bool))
+        return_null(call);
+    else if (!call->error)
         call->error = g_error_new_valist(WEIR_ERROR, WEIR_ERROR_DATA, format, arguments);
     va_end(arguments);
 }
@@ -107,29 +128,32 @@ void *call_cached(Call *call, int index, void *(*make)(Text text, GError **error
     return call->last_made = made;
 }
 
-static Input read_input(duckdb_vector vector, char letter)
+Values values_of(duckdb_vector vector, bool is_decimal)
 {
-    Input input = {duckdb_vector_get_data(vector), duckdb_vector_get_validity(vector), vector};
-    if (letter == 'n') {
+    Values values = {duckdb_vector_get_data(vector), duckdb_vector_get_validity(vector), vector};
+    if (is_decimal) {
         duckdb_logical_type type = duckdb_vector_get_column_type(vector);
-        input.stored_as = duckdb_decimal_internal_type(type);
-        input.scale = duckdb_decimal_scale(type);
+        values.stored_as = duckdb_decimal_internal_type(type);
+        values.scale = duckdb_decimal_scale(type);
         duckdb_destroy_logical_type(&type);
     }
-    return input;
+    return values;
 }
 
 static void compute_rows(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_vector output)
 {
     const Scalar *scalar = duckdb_scalar_function_get_extra_info(info);
-    Call call = {.output = output, .results = duckdb_vector_get_data(output), .text = g_string_new(NULL)};
     idx_t count = duckdb_data_chunk_get_column_count(chunk), rows = duckdb_data_chunk_get_size(chunk);
-    for (idx_t i = 0; i < count; i++)
-        call.inputs[i] = read_input(duckdb_data_chunk_get_vector(chunk, i), scalar->signature[i]);
+    g_autofree Values *inputs = g_new(Values, count);
+    Call call = {inputs, (int)count, .output = output, .results = duckdb_vector_get_data(output),
+                 .text = g_string_new(NULL)};
+    for (idx_t i = 0, fixed = strcspn(scalar->signature, "*>"); i < count; i++)
+        inputs[i] =
+            values_of(duckdb_data_chunk_get_vector(chunk, i), i < fixed && scalar->signature[i] == 'n');
     for (uint64_t valid = 0; call.row < rows && !call.error; call.row++, valid >>= 1) {
         if (call.row % 64 == 0) {
             valid = UINT64_MAX;
-            for (idx_t i = 0; i < count; i++)
+            for (idx_t i = 0; i < count && !scalar->sees_nulls; i++)
                 valid &= call.inputs[i].validity ? call.inputs[i].validity[call.row / 64] : UINT64_MAX;
         }
         if (call.text->len)
@@ -149,7 +173,8 @@ static duckdb_logical_type make_type(char letter, bool is_result)
         ['b'] = DUCKDB_TYPE_BOOLEAN,   ['i'] = DUCKDB_TYPE_INTEGER, ['l'] = DUCKDB_TYPE_BIGINT,
         ['f'] = DUCKDB_TYPE_FLOAT,     ['d'] = DUCKDB_TYPE_DOUBLE,  ['s'] = DUCKDB_TYPE_VARCHAR,
         ['S'] = DUCKDB_TYPE_VARCHAR,   ['y'] = DUCKDB_TYPE_BLOB,    ['D'] = DUCKDB_TYPE_DATE,
-        ['T'] = DUCKDB_TYPE_TIMESTAMP, ['n'] = DUCKDB_TYPE_ANY,
+        ['T'] = DUCKDB_TYPE_TIMESTAMP, ['n'] = DUCKDB_TYPE_ANY,     ['a'] = DUCKDB_TYPE_ANY,
+        ['u'] = DUCKDB_TYPE_UBIGINT,
     };
     if (letter == 'n' && is_result)
         return duckdb_create_decimal_type(MAX_DECIMAL_PRECISION, 0);
@@ -161,23 +186,31 @@ static duckdb_logical_type make_type(char letter, bool is_result)
     return list;
 }
 
-static bool register_scalar(duckdb_connection connection, const Scalar *scalar)
+bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *context, GError **error)
 {
     duckdb_scalar_function function = duckdb_create_scalar_function();
     duckdb_scalar_function_set_name(function, scalar->name);
     for (const char *letter = scalar->signature; *letter; letter++) {
-        bool is_result = *letter == '>';
-        letter += is_result;
+        bool is_result = *letter == '>', repeats = *letter == '*';
+        letter += is_result || repeats;
         duckdb_logical_type type = make_type(*letter, is_result);
-        (is_result ? duckdb_scalar_function_set_return_type : duckdb_scalar_function_add_parameter)(function,
-                                                                                                    type);
+        if (is_result)
+            duckdb_scalar_function_set_return_type(function, type);
+        else if (repeats)
+            duckdb_scalar_function_set_varargs(function, type);
+        else
+            duckdb_scalar_function_add_parameter(function, type);
         duckdb_destroy_logical_type(&type);
     }
-    duckdb_scalar_function_set_extra_info(function, (Scalar *)scalar, NULL);
+    if (scalar->sees_nulls)
+        duckdb_scalar_function_set_special_handling(function);
+    if (scalar->is_volatile)
+        duckdb_scalar_function_set_volatile(function);
+    duckdb_scalar_function_set_extra_info(function, context ? context : (Scalar *)scalar, NULL);
     duckdb_scalar_function_set_function(function, scalar->compute ? compute_rows : scalar->compute_all);
     bool registered = duckdb_register_scalar_function(connection, function) == DuckDBSuccess;
     duckdb_destroy_scalar_function(&function);
-    return registered;
+    return registered || fail(error, WEIR_ERROR_INTERNAL, "DuckDB refuses the function %s", scalar->name);
 }
 
 bool functions_register(duckdb_connection connection, GError **error)
@@ -186,7 +219,7 @@ bool functions_register(duckdb_connection connection, GError **error)
                                       string_scalars, regex_scalars,   time_scalars};
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         for (const Scalar *scalar = families[i]; scalar->name; scalar++)
-            if (!register_scalar(connection, scalar))
-                return fail(error, WEIR_ERROR_INTERNAL, "DuckDB refuses the function %s", scalar->name);
+            if (!scalar_register(connection, scalar, NULL, error))
+                return false;
     return true;
 }

@@ -3,9 +3,7 @@
 
 #include <duckdb.h>
 
-/* Scalar functions that are written for one row. A NULL argument gives NULL without a call. */
-
-enum { MAX_SCALAR_ARGUMENTS = 4 };
+/* Scalar functions in C, which DuckDB calls from any of its threads. Most are written for one row. */
 
 typedef struct {
     void *data;
@@ -13,10 +11,11 @@ typedef struct {
     duckdb_vector vector;
     duckdb_type stored_as; /* DECIMAL: the integer that holds it */
     int scale;
-} Input;
+} Values;
 
 typedef struct {
-    Input inputs[MAX_SCALAR_ARGUMENTS];
+    Values *inputs;
+    int count; /* of the inputs */
     idx_t row;
     duckdb_vector output;
     void *results;
@@ -28,13 +27,20 @@ typedef struct {
 } Call;
 
 /* `signature` has a letter for each parameter, then ">" and one for the result: b BOOLEAN, i INTEGER, l
- * BIGINT, f FLOAT, d DOUBLE, s VARCHAR, y BLOB, D DATE, T TIMESTAMP, S VARCHAR[], and n, which is any DECIMAL
- * as a parameter and DECIMAL(38,0) as a result. */
+ * BIGINT, u UBIGINT, f FLOAT, d DOUBLE, s VARCHAR, y BLOB, D DATE, T TIMESTAMP, S VARCHAR[], a any type, and
+ * n, which is any DECIMAL as a parameter and DECIMAL(38,0) as a result. After "*", the last parameter
+ * repeats. */
 typedef struct {
     const char *name, *signature;
     void (*compute)(Call *call);
-    duckdb_scalar_function_t compute_all; /* in place of `compute`: for a whole chunk of rows */
+    duckdb_scalar_function_t compute_all; /* in place of `compute`: for a whole chunk of flat vectors */
+    bool sees_nulls; /* otherwise a NULL argument gives NULL without a call of `compute` */
+    bool is_volatile;
 } Scalar;
+
+/* `scalar` must outlive the database. `compute_all` gets `context` from
+ * duckdb_scalar_function_get_extra_info. */
+bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *context, GError **error);
 
 /* Each up to one without a name. */
 extern const Scalar number_scalars[], decimal_scalars[], cast_scalars[], string_scalars[], regex_scalars[],
@@ -59,6 +65,23 @@ static inline Text call_text(const Call *call, int index)
     return string_text(&ARGUMENT(call, index, duckdb_string_t));
 }
 
+static inline bool value_is_null(const Values *values, idx_t row)
+{
+    return values->validity && !(values->validity[row / 64] >> row % 64 & 1);
+}
+
+static inline bool call_is_null(const Call *call, int index)
+{
+    return value_is_null(&call->inputs[index], call->row);
+}
+
+static inline void call_append(Call *call, Text text)
+{
+    g_string_append_len(call->text, text.at, (gssize)text_length(text));
+}
+
+Values values_of(duckdb_vector vector, bool is_decimal);
+Int128 value_decimal(const Values *values, idx_t row);
 Int128 call_decimal(const Call *call, int index);
 
 void return_null(Call *call);
@@ -68,10 +91,13 @@ void return_buffer(Call *call);
 void return_decimal(Call *call, Int128 unscaled);
 /* A list is started, then added to. */
 void return_list(Call *call);
+/* A `text` that starts at NULL is NULL. */
 void return_item(Call *call, Text text);
 
 /* Fails the query. */
 void call_fail(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Fails the query, or gives NULL if the argument at `lenient_index` is true. */
+void call_refuse(Call *call, int lenient_index, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* The start of `text`, fit for a message. Good until the call's next use of its `text`. */
 const char *call_excerpt(Call *call, Text text);
 

@@ -1,10 +1,5 @@
 #include "engine/functions/scalar.h"
 
-static void append(Call *call, Text text)
-{
-    g_string_append_len(call->text, text.at, (gssize)text_length(text));
-}
-
 static int64_t character_count(Text text)
 {
     int64_t count = 0;
@@ -134,18 +129,18 @@ static void pad(Call *call)
     bool on_left = ARGUMENT(call, 3, bool);
     text.end = after_characters(text, length);
     if (!on_left)
-        append(call, text);
+        call_append(call, text);
     for (; step && missing > 0; missing -= step)
-        append(call, (Text){filling.at, after_characters(filling, missing)});
+        call_append(call, (Text){filling.at, after_characters(filling, missing)});
     if (on_left)
-        append(call, text);
+        call_append(call, text);
     return_buffer(call);
 }
 
 static void reverse(Call *call)
 {
     for (Text text = call_text(call, 0); text.at < text.end; text.end = g_utf8_prev_char(text.end))
-        append(call, (Text){g_utf8_prev_char(text.end), text.end});
+        call_append(call, (Text){g_utf8_prev_char(text.end), text.end});
     return_buffer(call);
 }
 
@@ -204,8 +199,8 @@ static void join(Call *call)
     Text separator = text_of("");
     for (idx_t i = list.offset; i < list.offset + list.length; i++)
         if (duckdb_validity_row_is_valid(validity, i)) {
-            append(call, separator);
-            append(call, string_text(&items[i]));
+            call_append(call, separator);
+            call_append(call, string_text(&items[i]));
             separator = call_text(call, 1);
         }
     return_buffer(call);

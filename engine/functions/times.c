@@ -24,18 +24,29 @@ static void format(Call *call)
     return_buffer(call);
 }
 
-static void parse(Call *call)
+static void parse_as(Call *call, bool ignore_zone, bool lenient)
 {
     const TimePattern *pattern =
         call_cached(call, 1, make_parsing_pattern, (GDestroyNotify)time_pattern_free);
-    if (!pattern || time_pattern_parse(pattern, call_text(call, 0), &RESULT(call, int64_t)))
+    if (!pattern || (ignore_zone ? time_pattern_parse_local : time_pattern_parse)(pattern, call_text(call, 0),
+                                                                                  &RESULT(call, int64_t)))
         return;
     Text wanted = call_text(call, 1);
-    if (ARGUMENT(call, 2, bool))
+    if (lenient)
         return_null(call);
     else
         call_fail(call, "%s does not fit the pattern '%.*s'; try_to_timestamp gives NULL instead",
                   call_excerpt(call, call_text(call, 0)), (int)text_length(wanted), wanted.at);
+}
+
+static void parse(Call *call)
+{
+    parse_as(call, false, ARGUMENT(call, 2, bool));
+}
+
+static void parse_ntz(Call *call)
+{
+    parse_as(call, true, false);
 }
 
 static void *make_zone(Text name, GError **error)
@@ -99,6 +110,44 @@ static void whole_months(Call *call)
     RESULT(call, int64_t) = months - (months > 0 && lead < 0) + (months < 0 && lead > 0);
 }
 
+/* Five INTs, a DECIMAL of seconds with six places, and whether fields out of range give NULL. */
+static void make_timestamp(Call *call)
+{
+    Int128 micros = call_decimal(call, 5);
+    Civil minute = {ARGUMENT(call, 0, int32_t), ARGUMENT(call, 1, int32_t), ARGUMENT(call, 2, int32_t),
+                    ARGUMENT(call, 3, int32_t), ARGUMENT(call, 4, int32_t)};
+    int64_t *result = &RESULT(call, int64_t);
+    if (micros < 0 || micros > G_TIME_SPAN_MINUTE || minute.hour < 0 || minute.minute < 0 ||
+        !civil_to_micros(&minute, result) || __builtin_add_overflow(*result, micros, result))
+        call_refuse(call, 6, "a field of a timestamp is out of range; try_make_timestamp gives NULL instead");
+}
+
+static void exact_seconds(Call *call)
+{
+    Int128 unscaled = call_decimal(call, 0);
+    int excess = call->inputs[0].scale - 6;
+    Int128 divisor = power_of_ten(MAX(excess, 0));
+    if (unscaled % divisor ||
+        __builtin_mul_overflow(unscaled / divisor, power_of_ten(MAX(-excess, 0)), &RESULT(call, int64_t)))
+        call_fail(call, "timestamp_seconds takes whole microseconds within the range of a TIMESTAMP");
+}
+
+static void next_day(Call *call)
+{
+    Text name = call_text(call, 1);
+    int64_t after = ARGUMENT(call, 0, int32_t) + INT64_C(1);
+    for (int64_t day = after; day < after + 7; day++) {
+        const char *full = weekday_name(day);
+        size_t length = text_length(name);
+        if ((length == 2 || length == 3 || length == strlen(full)) &&
+            !g_ascii_strncasecmp(name.at, full, length)) {
+            RESULT(call, int32_t) = (int32_t)day;
+            return;
+        }
+    }
+    call_fail(call, "%s is not a day of the week", call_excerpt(call, name));
+}
+
 const Scalar time_scalars[] = {
     {"weir_time_format", "Ts>s", format},
     {"weir_time_parse", "ssb>T", parse},
@@ -106,5 +155,9 @@ const Scalar time_scalars[] = {
     {"weir_to_utc", "Ts>T", to_utc},
     {"weir_months_between", "TTb>d", months_between},
     {"weir_whole_months", "TT>l", whole_months},
+    {"weir_time_parse_ntz", "ss>T", parse_ntz},
+    {"weir_make_timestamp", "iiiiinb>T", make_timestamp},
+    {"weir_exact_seconds", "n>T", exact_seconds},
+    {"weir_next_day", "Ds>D", next_day},
     {NULL},
 };

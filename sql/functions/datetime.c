@@ -60,6 +60,39 @@ static const char *truncate_form(Tree *tree, const Expr *call)
                         find_unit(truncations, literal_argument(call, 0)));
 }
 
+static bool extract_by(Tree *tree, Expr *call, const Unit *fields, GError **error)
+{
+    if (!check_unit(call, fields, 0, error))
+        return false;
+    *call = *analyse_template(tree, find_unit(fields, literal_argument(call, 0)), call->args);
+    return true;
+}
+
+static bool extract_span_rule(Tree *tree, Expr *call, GError **error)
+{
+    static const Unit of_months[] = {
+        {"year y years yr yrs", "int(CAST(?2 + make_ym_interval() AS BIGINT) div 12)"},
+        {"month mon mons months", "tinyint(CAST(?2 + make_ym_interval() AS BIGINT) % 12)"},
+        {NULL},
+    };
+#define SPAN_MICROS "unix_micros(timestamp_micros(0) + ?2)"
+    static const Unit of_micros[] = {
+        {"day d days", "int(" SPAN_MICROS " div 86400000000)"},
+        {"hour h hours hr hrs", "tinyint(" SPAN_MICROS " div 3600000000 % 24)"},
+        {"minute m min mins minutes", "tinyint(" SPAN_MICROS " div 60000000 % 60)"},
+        {"second s sec seconds secs", "CAST(" SPAN_MICROS " % 60000000 * 0.000001 AS DECIMAL(8,6))"},
+        {NULL},
+    };
+    const Type *type = argument(call, 1)->type;
+    bool in_months = type->kind == TYPE_YEAR_MONTH_INTERVAL;
+    /* Only the fields that the interval's type has. */
+    Unit fields[G_N_ELEMENTS(of_micros)] = {{NULL}};
+    for (IntervalUnit first = interval_first_unit(type), unit = first; unit <= interval_last_unit(type);
+         unit++)
+        fields[unit - first] = in_months ? of_months[unit] : of_micros[unit - UNIT_DAY];
+    return extract_by(tree, call, fields, error);
+}
+
 static bool extract_rule(Tree *tree, Expr *call, GError **error)
 {
     static const Unit fields[] = {
@@ -78,10 +111,7 @@ static bool extract_rule(Tree *tree, Expr *call, GError **error)
          "CAST(pmod(unix_micros(CAST(?2 AS TIMESTAMP)), 60000000) * 0.000001 AS DECIMAL(8,6))"},
         {NULL},
     };
-    if (!check_unit(call, fields, 0, error))
-        return false;
-    *call = *analyse_template(tree, find_unit(fields, literal_argument(call, 0)), call->args);
-    return true;
+    return extract_by(tree, call, fields, error);
 }
 
 /* In months if it ends in "m", else in microseconds. */
@@ -151,6 +181,18 @@ static bool days_rule(Tree *tree, Expr *call, GError **error)
     return true;
 }
 
+/* The last argument counts seconds, to six places. */
+static bool seconds_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNUSED)
+{
+    guint last = call->args->len - 1;
+    int precision = type_is_interval(call->type) ? 18 : 16;
+    call->args->pdata[last] = coerce(tree, argument(call, last), type_decimal(tree->arena, precision, 6));
+    return true;
+}
+
+#define FROM_FIELDS(type, lenient)                                                                           \
+    "int int int int int numeric", type, "weir_make_timestamp($*, " #lenient ")", .rule = seconds_rule,      \
+                                                                                  .may_fail = !(lenient)
 #define PLAIN_PATTERN "yyyy-MM-dd HH:mm:ss"
 
 const Function datetime_functions[] = {
@@ -171,8 +213,14 @@ const Function datetime_functions[] = {
     {"minute", "timestamp", "int", "CAST(minute($1) AS INTEGER)"},
     {"second", "timestamp", "int", "CAST(second($1) AS INTEGER)"},
     {"extract", "string! datetime", .rule = extract_rule, .shown = "extract($1 FROM $2)"},
+    {"extract", "string! micros", .rule = extract_span_rule, .shown = "extract($1 FROM $2)"},
+    {"extract", "string! months", .rule = extract_span_rule, .shown = "extract($1 FROM $2)"},
     {"date_part", "string! datetime", .rule = extract_rule},
+    {"date_part", "string! micros", .rule = extract_span_rule},
+    {"date_part", "string! months", .rule = extract_span_rule},
     {"datepart", "string! datetime", .rule = extract_rule, .shown = "datepart($1 FROM $2)"},
+    {"datepart", "string! micros", .rule = extract_span_rule, .shown = "datepart($1 FROM $2)"},
+    {"datepart", "string! months", .rule = extract_span_rule, .shown = "datepart($1 FROM $2)"},
     {"date_trunc", "string! timestamp", "timestamp", .rule = truncate_rule, .duckdb_for = truncate_form},
     {"trunc", "date string!", "date", .rule = truncate_rule, .duckdb_for = truncate_form},
     {"last_day", "date", "date", "last_day($1)"},
@@ -187,6 +235,15 @@ const Function datetime_functions[] = {
     {"timestampadd", "string! bigint datetime", .rule = step_rule, .duckdb_for = step_form, .may_fail = true},
     {"timestampdiff", "string! timestamp timestamp", "bigint", .rule = step_rule, .duckdb_for = step_form},
     {"make_date", "int int int", "date", "make_date($*)", .may_fail = true},
+    {"make_timestamp", FROM_FIELDS("timestamp", false), .also = "make_timestamp_ltz"},
+    {"make_timestamp_ntz", FROM_FIELDS("ntz", false)},
+    {"try_make_timestamp", FROM_FIELDS("timestamp", true), .also = "try_make_timestamp_ltz"},
+    {"try_make_timestamp_ntz", FROM_FIELDS("ntz", true)},
+    {"make_ym_interval", "int=0 int=0", "months", "($1 * 12 + $2)", .may_fail = true},
+    {"make_dt_interval", "int=0 int=0 int=0 numeric=0.000000", "micros",
+     "((($1::BIGINT * 24 + $2) * 60 + $3) * 60000000 + CAST($4 * 1000000::DECIMAL(19,0) AS BIGINT))",
+     .rule = seconds_rule, .may_fail = true},
+    {"next_day", "date string", "date", "weir_next_day($*)", .may_fail = true},
     {"date_format", "timestamp string", "string", "weir_time_format($*)", .rule = format_rule},
     {"from_unixtime", "bigint", .means = "from_unixtime(?1, '" PLAIN_PATTERN "')",
      .shown = "from_unixtime($1, " PLAIN_PATTERN ")"},
@@ -197,12 +254,19 @@ const Function datetime_functions[] = {
     {"to_date", "string string", "date", "CAST(weir_time_parse($*, false) AS DATE)", .rule = parse_rule,
      .may_fail = true},
     {"to_date", "datetime string!", .means = "CAST(?1 AS DATE)", .shown = "to_date($*)"},
-    {"to_timestamp", "string", .means = "CAST(?1 AS TIMESTAMP)", .shown = "to_timestamp($1)"},
-    {"to_timestamp", "datetime", .means = "CAST(?1 AS TIMESTAMP)", .shown = "to_timestamp($1)"},
-    {"to_timestamp", "numeric", .means = "CAST(?1 AS TIMESTAMP)", .shown = "to_timestamp($1)"},
+    {"try_to_date", "string", .means = "TRY_CAST(?1 AS DATE)"},
+    {"try_to_date", "datetime", .means = "TRY_CAST(?1 AS DATE)"},
+    {"try_to_date", "string string", "date", "CAST(weir_time_parse($*, true) AS DATE)", .rule = parse_rule},
+    {"to_timestamp_ntz", "string", .means = "CAST(?1 AS TIMESTAMP_NTZ)"},
+    {"to_timestamp_ntz", "datetime", .means = "CAST(?1 AS TIMESTAMP_NTZ)"},
+    {"to_timestamp_ntz", "string string", "ntz", "weir_time_parse_ntz($*)", .rule = parse_rule,
+     .may_fail = true},
+    {"to_timestamp", "string", .means = "CAST(?1 AS TIMESTAMP)", .also = "to_timestamp_ltz"},
+    {"to_timestamp", "datetime", .means = "CAST(?1 AS TIMESTAMP)"},
+    {"to_timestamp", "numeric", .means = "CAST(?1 AS TIMESTAMP)"},
     {"to_timestamp", "string string", "timestamp", "weir_time_parse($*, false)", .rule = parse_rule,
      .may_fail = true},
-    {"to_timestamp", "datetime string!", .means = "CAST(?1 AS TIMESTAMP)", .shown = "to_timestamp($*)"},
+    {"to_timestamp", "datetime string!", .means = "CAST(?1 AS TIMESTAMP)"},
     {"try_to_timestamp", "string", .means = "TRY_CAST(?1 AS TIMESTAMP)"},
     {"try_to_timestamp", "datetime", .means = "TRY_CAST(?1 AS TIMESTAMP)"},
     {"try_to_timestamp", "numeric", .means = "TRY_CAST(?1 AS TIMESTAMP)"},
@@ -223,6 +287,7 @@ const Function datetime_functions[] = {
     {"unix_date", "date", "int", "CAST($1 - DATE '1970-01-01' AS INTEGER)"},
     {"date_from_unix_date", "int", "date", "(DATE '1970-01-01' + $1)"},
     {"timestamp_seconds", "integer", .means = "CAST(?1 AS TIMESTAMP)", .shown = "timestamp_seconds($1)"},
+    {"timestamp_seconds", "decimal", "timestamp", "weir_exact_seconds($1)", .may_fail = true},
     {"timestamp_seconds", "double", "timestamp",
      "CASE WHEN isfinite($1) THEN make_timestamp(weir_saturate($1 * 1e6)) END", .may_fail = true},
     {"timestamp_millis", "integer", "timestamp", "make_timestamp(CAST($1 AS BIGINT) * 1000)",

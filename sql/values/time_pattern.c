@@ -18,15 +18,20 @@ enum { MOST_OPEN_SECTIONS = 16 };
 
 static const char *const months[] = {"January", "February", "March",     "April",   "May",      "June",
                                      "July",    "August",   "September", "October", "November", "December"};
-static const char *const weekdays[] = {"Thursday", "Friday",  "Saturday", "Sunday",
-                                       "Monday",   "Tuesday", "Wednesday"};
+
+const char *weekday_name(int64_t days)
+{
+    static const char *const names[] = {"Thursday", "Friday",  "Saturday", "Sunday",
+                                        "Monday",   "Tuesday", "Wednesday"};
+    return names[(days % 7 + 7) % 7];
+}
 
 static int most_letters(char letter, bool for_parsing)
 {
     static const int printed[128] = {
         ['y'] = 6, ['M'] = 4, ['L'] = 4, ['d'] = 2, ['D'] = 3, ['H'] = 2, ['h'] = 2,
         ['K'] = 2, ['k'] = 2, ['m'] = 2, ['s'] = 2, ['S'] = 9, ['a'] = 1, ['X'] = 5,
-        ['x'] = 5, ['Z'] = 3, ['E'] = 4, ['Q'] = 3, ['q'] = 2, ['z'] = 3};
+        ['x'] = 5, ['Z'] = 3, ['E'] = 4, ['Q'] = 4, ['q'] = 2, ['z'] = 3};
     return for_parsing && strchr("EQqz", letter) ? 0 : printed[(int)letter];
 }
 
@@ -151,13 +156,16 @@ static void print_piece(const Piece *piece, const Civil *civil, GString *out)
         print_year(civil->year, piece->count, out);
     } else if (piece->letter == 'E' || is_month_name(piece)) {
         const char *name =
-            piece->letter == 'E' ? weekdays[(civil_to_days(civil) % 7 + 7) % 7] : months[civil->month - 1];
+            piece->letter == 'E' ? weekday_name(civil_to_days(civil)) : months[civil->month - 1];
         g_string_append_len(out, name, piece->count == 4 ? -1 : 3);
     } else if (piece->letter == 'S') {
         padded_print(civil->microsecond * 1000, 9, out);
         g_string_truncate(out, start + piece->count);
     } else if (piece->letter == 'a') {
         g_string_append(out, civil->hour < 12 ? "AM" : "PM");
+    } else if (piece->letter == 'Q' && piece->count == 4) {
+        static const char *const ordinals[] = {"1st", "2nd", "3rd", "4th"};
+        g_string_append_printf(out, "%s quarter", ordinals[field_value('Q', civil) - 1]);
     } else if (piece->letter == 'Q' && piece->count == 3) {
         padded_print(field_value('Q', civil), 1, g_string_append_c(out, 'Q'));
     } else if (strchr("XxZz", piece->letter)) {
@@ -315,7 +323,7 @@ static bool resolve_hour(const Reading *reading, int *hour)
            (of_half == *hour % 12 || (!has(reading, 'h') && !has(reading, 'K')));
 }
 
-bool time_pattern_parse(const TimePattern *pattern, Text text, int64_t *micros)
+static bool parse(const TimePattern *pattern, Text text, bool ignore_offset, int64_t *micros)
 {
     Reading reading = {text};
     if (!read_section(pattern, &(guint){0}, &reading) || reading.rest.at != text.end)
@@ -334,6 +342,16 @@ bool time_pattern_parse(const TimePattern *pattern, Text text, int64_t *micros)
         return false;
     if (!resolve_hour(&reading, &civil.hour) || !civil_to_micros(&civil, micros))
         return false;
-    *micros -= value_or(&reading, 'X', 0) * G_TIME_SPAN_SECOND;
+    *micros -= ignore_offset ? 0 : value_or(&reading, 'X', 0) * G_TIME_SPAN_SECOND;
     return true;
+}
+
+bool time_pattern_parse(const TimePattern *pattern, Text text, int64_t *micros)
+{
+    return parse(pattern, text, false, micros);
+}
+
+bool time_pattern_parse_local(const TimePattern *pattern, Text text, int64_t *micros)
+{
+    return parse(pattern, text, true, micros);
 }

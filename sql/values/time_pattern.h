@@ -11,3 +11,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TimePattern, time_pattern_free)
 
 void time_pattern_print(const TimePattern *pattern, int64_t micros, GString *out);
 bool time_pattern_parse(const TimePattern *pattern, Text text, int64_t *micros);
+/* As a TIMESTAMP_NTZ: an offset in the text is read and ignored. */
+bool time_pattern_parse_local(const TimePattern *pattern, Text text, int64_t *micros);
+
+/* "Monday", for a count of days since 1970-01-01. */
+const char *weekday_name(int64_t days);

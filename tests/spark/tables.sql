@@ -55,3 +55,32 @@ CREATE TEMPORARY VIEW sales AS VALUES
 AS t(id, region, shop, qty, price, score, day, paid);
 
 CREATE TEMPORARY VIEW shops AS VALUES (1, 'Ann'), (2, 'Bo'), (2, 'Cy'), (4, 'Di'), (NULL, 'Ed') AS t(shop, owner);
+
+CREATE TEMPORARY VIEW edges AS VALUES
+  (1, 'Hello, World', 'o', 7, 3, 2, 10000000000L, 0.5D, 2.5D, 12.35BD, DATE '2024-02-29', TIMESTAMP '2024-02-29 13:05:09.123456', X'00FF41', true, array(3, 1, 3), array(1, 4), array('b', 'a'), map('x', 1, 'y', 2), named_struct('k', 1, 'v', 'one')),
+  (2, '', '', 0, 0, 0, 0L, 0D, 0D, 0BD, DATE '1970-01-01', TIMESTAMP '1970-01-01 00:00:00', X'', false, array(), array(), array(), map(), named_struct('k', 0, 'v', '')),
+  (3, 'naïve Éß 日本😀', 'É', -7, -2, -2, -9L, -2.5D, -0.75D, -12.25BD, DATE '1969-12-31', TIMESTAMP '1969-12-31 23:59:59.5', X'C3A9', true, array(-1, NULL, 5, NULL), array(NULL, 5), array('é', NULL, ''), map('é', NULL), named_struct('k', -1, 'v', 'é"\n')),
+  (4, ' a,b,,12 \t', ',', 2147483647, 65, 20, 9223372036854775807L, 1.7976931348623157e308D, 4.9e-324D, 999.99BD, DATE '9999-12-31', TIMESTAMP '9999-12-31 23:59:59.999999', X'7F80', false, array(2147483647), array(-2147483648), array('a', 'a'), map('z', 2147483647), named_struct('k', 2147483647, 'v', ' ')),
+  (5, '-12', '1', -2147483648, -1, 1, -9223372036854775808L, double('NaN'), double('-Infinity'), -999.99BD, DATE '0001-01-01', TIMESTAMP '0001-01-01 00:00:00', X'31', true, array(1, 2), array(2, NULL, 2), array('-12'), map('x', -1), named_struct('k', NULL, 'v', NULL)),
+  (6, NULL, 'a', NULL, 1, 1, NULL, NULL, 1D, NULL, NULL, NULL, NULL, NULL, NULL, array(1), NULL, NULL, NULL),
+  (7, 'abc', NULL, 255, NULL, NULL, 20L, 1D, NULL, 0.05BD, DATE '2021-01-03', TIMESTAMP '2021-01-03 12:00:00', X'616263', false, array(NULL), NULL, array(NULL), map('', 0), named_struct('k', 2, 'v', 'a,b'))
+AS t(id, s, p, i, j, n, l, d, e, m, day, t, x, b, a, c, w, mp, st);
+
+CREATE TEMPORARY VIEW documents AS VALUES
+  (1, '{"a":1,"b":"x","c":[1,2,3],"d":{"e":1.50,"f":[{"g":1},{"g":"é"},{"h":2}]},"t":"2024-02-29T13:05:09.5+02:00"}'),
+  (2, ''), (3, NULL), (4, '{}'), (5, '[]'), (6, 'null'), (7, '{"a":1'), (8, 'junk'), (9, '{"a":null,"b":null,"c":null,"d":null}'),
+  (10, ' {\n "a" : -0 , "b" : { "k" : [ 1e2, "\\u00e9\\n\\/" , true] }, "c" : [ ] }\n'),
+  (11, '{"a":"7","b":12.50,"c":[1,"x",3],"d":{"e":"NaN","f":7},"t":1700000000}'),
+  (12, '{"a":2147483648,"b":true,"c":[null,[4,[5]]],"d":{"e":"1.5"},"t":"2024-02-29"}'),
+  (13, '[{"a":1,"b":"p"},{"a":2,"b":"q"}]'), (14, '[{"a":5}]'), (15, '{"A":1,"a":2,"a":3,"b":"日本😀","b c":4} trailing'),
+  (16, '{\'a\':4,\'b\':\'it"s\'}'), (17, '{"a":1.0,"b":"","c":"","d":"","t":""}'), (18, '[1,[2,3],null,"s"]'), (19, '"text"'), (20, '12'),
+  (21, '{"a":NaN,"b":"z"}'), (22, '{"b":"first","a":01}'), (23, '{"b":"tab\there"}'), (24, '  '), (25, '{"a":3,"d":{"e":2,"f":[{"g":1},7]},"b":"k",}'),
+  (26, '{"a":null,"a":8,"d":{"e":-1e400,"f":[null,{"g":12345678901234567890123}]},"t":"junk"}'), (27, '[{"a":"x","b":"p"},null,{"a":2}]')
+AS t(id, s);
+
+CREATE TEMPORARY VIEW links AS VALUES
+  (1, 'https://user:pw@www.example.com:8443/a/b%20c.html?q=1&lang=fr&e=#top'), (2, ''), (3, NULL), (4, 'http://example.com'),
+  (5, '/only/path?q=a+b%26'), (6, 'mailto:me@example.com?q=2'), (7, 'http://exa mple.com/'), (8, 'http://under_score.example/é?q=日本'),
+  (9, 'http://[::1]:80/?xq=1&q=2'), (10, 'http://192.0.2.1:/?#'), (11, 'http://example.com/%zz'), (12, 'file:///etc/x'), (13, 'example.com/a|b'),
+  (14, '%C3%A9+%e6%97%A5%FF*~'), (15, 'http://example.1com:x/'), (16, 'http://'), (17, '//Example.COM./p?q=[1]'), (18, '1a:b'), (19, 'http://300.1.1.1/a#b#c')
+AS t(id, s);
