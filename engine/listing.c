@@ -21,7 +21,8 @@ static int64_t nanoseconds(struct timespec time)
 
 SourceFile listing_describe(const char *path, const struct stat *status)
 {
-    return (SourceFile){path, status->st_size, nanoseconds(status->st_mtim), nanoseconds(status->st_ctim)};
+    return (SourceFile){path, status->st_size, nanoseconds(status->st_mtim), nanoseconds(status->st_ctim),
+                        .end = status->st_size};
 }
 
 static void add_file(void *context, const char *path, const struct stat *status)

@@ -6,6 +6,7 @@ sources += files(
   'file_stats.c',
   'files/csv.c',
   'files/csv_record.c',
+  'files/file_end.c',
   'files/json_cursor.c',
   'files/json_lines.c',
   'files/lines.c',

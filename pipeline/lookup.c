@@ -30,6 +30,9 @@ static bool resolve_files(Lookup *lookup, const Rel *leaf, Resolution *resolutio
     FileSource *source = file_source_new(lookup->tree, leaf, lookup->surroundings->access, error);
     if (!source)
         return false;
+    if (!source->schema)
+        return fail_at(error, leaf->position,
+                       "read_files needs the files' columns, as in schema => 'id BIGINT'");
     g_ptr_array_add(lookup->file_sources, source);
     *resolution = (Resolution){source->schema, source};
     return true;

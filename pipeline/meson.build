@@ -4,6 +4,7 @@ sources += files(
   'change_capture.c',
   'column_list.c',
   'dataset.c',
+  'file_options.c',
   'file_source.c',
   'fingerprint.c',
   'flow.c',

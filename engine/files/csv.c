@@ -19,8 +19,12 @@ typedef struct {
 static void *new_reader(Arena *arena, const FileSource *source, Slot *row)
 {
     Reader *reader = ARENA_NEW(arena, Reader);
-    *reader = (Reader){&source->csv, row, csv_record_new(arena, &source->csv), strlen(source->csv.null_value),
+    CsvOptions *options = ARENA_NEW(arena, CsvOptions);
+    *options = source->csv;
+    options->separator = options->separator ? options->separator : ",";
+    *reader = (Reader){options, row, csv_record_new(arena, options), strlen(source->csv.null_value),
                        .field_of_column = arena_alloc(arena, row->child_count * sizeof(int))};
+    reader->record->multi_line = source->multi_line == CHOICE_ON;
     return reader;
 }
 
@@ -190,7 +194,7 @@ static bool read_record(void *state, Text line, idx_t index, bool *is_row, GErro
 
 static bool can_split(const FileSource *source)
 {
-    return !source->csv.multi_line;
+    return source->multi_line != CHOICE_ON;
 }
 
 const Format csv_format = {can_split, new_reader, begin, read_record};

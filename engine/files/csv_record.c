@@ -31,7 +31,7 @@ static bool add_line(CsvRecord *record, Text line, GError **error)
 
 static bool continue_on_next_line(CsvRecord *record, Lines *lines, GError **error)
 {
-    if (!record->options->multi_line)
+    if (!record->multi_line)
         return fail_quoting(
             record, "a quote is not closed on its line: if values hold line breaks, set multiLine => true",
             error);

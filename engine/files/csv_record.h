@@ -12,7 +12,7 @@ typedef struct {
     GString *bytes; /* its lines, with the quoted fields unescaped in place */
     CsvField *fields;
     guint count, capacity;
-    bool has_escaped_quote;
+    bool has_escaped_quote, multi_line;
 } CsvRecord;
 
 CsvRecord *csv_record_new(Arena *arena, const CsvOptions *options);

@@ -38,8 +38,10 @@ bool lines_finish(Lines *lines, GError **error)
     if (fstat(lines->fd, &status) != 0)
         return fail_errno(error, "cannot read the file");
     SourceFile now = listing_describe(lines->file->path, &status);
-    return (S_ISREG(status.st_mode) && now.bytes == lines->file->bytes &&
-            now.modified_ns == lines->file->modified_ns) ||
+    return (S_ISREG(status.st_mode) &&
+            (lines->file->may_grow
+                 ? now.bytes >= lines->file->end
+                 : now.bytes == lines->file->bytes && now.modified_ns == lines->file->modified_ns)) ||
            fail_changed(error);
 }
 
@@ -92,7 +94,7 @@ static bool read_gzip(Lines *lines, size_t *bytes, GError **error)
 static bool read_plain(Lines *lines, size_t *bytes, GError **error)
 {
     int64_t offset = lines->buffer_offset + (int64_t)lines->filled;
-    size_t wanted = CLAMP(lines->file->bytes - offset, 0, READ_BYTES);
+    size_t wanted = CLAMP(lines->file->end - offset, 0, READ_BYTES);
     ssize_t got = wanted ? pread(lines->fd, lines->buffer + lines->filled, wanted, offset) : 0;
     if (got < 0)
         return fail_errno(error, "cannot read the file");

@@ -6,6 +6,12 @@
  */
 typedef struct Lines Lines;
 
+/* Where a record starts. */
+typedef struct {
+    int64_t offset; /* in bytes of text */
+    int64_t line;   /* how many lines lie between it and where its reader started */
+} FilePlace;
+
 enum { MAX_RECORD_BYTES = 32 * 1024 * 1024 };
 
 /* Whether a reader can start in the middle of the file. */

@@ -30,8 +30,8 @@ GPtrArray *pieces_cut(Arena *arena, const FileSource *source, const GPtrArray *f
     GPtrArray *pieces = arena_list(arena);
     FOR_EACH (SourceFile, file, files) {
         bool splits = format_of(source)->can_split(source) && lines_can_seek(file);
-        for (int64_t start = 0, end; start < file->bytes; start = end) {
-            end = splits && file->bytes - start > PIECE_BYTES ? start + PIECE_BYTES : INT64_MAX;
+        for (int64_t start = file->start, end; start < file->end; start = end) {
+            end = splits && file->end - start > PIECE_BYTES ? start + PIECE_BYTES : INT64_MAX;
             Piece *piece = ARENA_NEW(arena, Piece);
             *piece = (Piece){file, start, end};
             g_ptr_array_add(pieces, piece);
