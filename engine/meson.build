@@ -4,6 +4,7 @@ sources += files(
   'expectation_counts.c',
   'file_scan.c',
   'file_stats.c',
+  'files/bytes.c',
   'files/csv.c',
   'files/csv_record.c',
   'files/file_end.c',

@@ -4,7 +4,7 @@
 
 bool file_end_find(const FileSource *source, const SourceFile *file, FileEnd *end, GError **error)
 {
-    *end = (FileEnd){lines_can_seek(file), file->start, true};
+    *end = (FileEnd){lines_can_seek(file), file->start, lines_can_seek(file) ? TAIL_NONE : TAIL_WHOLE};
     if (!end->can_resume)
         return true;
     g_autoptr(Lines) lines = lines_open(file, error);
@@ -14,7 +14,9 @@ bool file_end_find(const FileSource *source, const SourceFile *file, FileEnd *en
         if (lines_offset(lines) - end->records_end > (int64_t)text_length(line))
             end->records_end = lines_offset(lines);
         else
-            end->tail_is_whole = source->format != FORMAT_JSON || (text_length(line) && line.end[-1] == '}');
+            end->tail = source->format != FORMAT_JSON              ? TAIL_UNSURE
+                        : text_length(line) && line.end[-1] == 125 ? TAIL_WHOLE
+                                                                   : TAIL_UNFINISHED;
     }
     return true;
 }
