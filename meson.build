@@ -19,12 +19,12 @@ if not duckdb.found()
 endif
 
 libraries = [duckdb, cc.find_library('m'), cc.find_library('roaring')]
-foreach name : ['glib-2.0', 'libcjson', 'libcurl', 'libevent_core', 'libmicrohttpd', 'libzstd', 'sqlite3', 'zlib']
+foreach name : ['glib-2.0', 'libcjson', 'libcurl', 'libevent_core', 'libmicrohttpd', 'libzstd', 'sqlite3', 'threads', 'yaml-0.1', 'zlib']
   libraries += dependency(name, include_type: 'system')
 endforeach
 
 sources = []
-foreach folder : ['base', 'sql', 'pipeline', 'plan', 'storage', 'engine', 'daemon', 'api', 'cli']
+foreach folder : ['base', 'sql', 'pipeline', 'pipeline/spec', 'plan', 'storage', 'engine', 'daemon', 'api', 'cli']
   subdir(folder)
 endforeach
 

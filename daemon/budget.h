@@ -1,6 +1,6 @@
 #pragma once
+#include "base/machine.h"
 #include "daemon/lane.h"
-#include "daemon/machine.h"
 
 #include <glib.h>
 #include <stdbool.h>

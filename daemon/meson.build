@@ -7,7 +7,6 @@ sources += files(
   'folder.c',
   'job.c',
   'log.c',
-  'machine.c',
   'pipeline.c',
   'pool.c',
   'process.c',

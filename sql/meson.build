@@ -25,6 +25,7 @@ sources += files(
   'functions/strings.c',
   'functions/windows.c',
   'lex.c',
+  'origins.c',
   'parse_call.c',
   'parse_expr.c',
   'parse_from.c',

@@ -1,6 +1,7 @@
 #include "sql/source.h"
 
 #include "base/error.h"
+#include "sql/origins.h"
 
 /* A long line is shown only around the caret. */
 enum { SHOWN_CHARACTERS_EACH_SIDE = 120 };
@@ -16,10 +17,10 @@ struct Source {
     const char *written, *text;
     GPtrArray *substitutions; /* Substitution, in order */
     GPtrArray *line_breaks;   /* each one's place in `written` */
+    const char *origins;
 };
 
-/* The length of the `${key}` that `text` starts with, or 0. */
-static size_t parameter_length(const char *text)
+size_t source_parameter_length(const char *text)
 {
     if (text[0] != '$' || text[1] != '{')
         return 0;
@@ -33,7 +34,7 @@ static bool substitute(Arena *arena, Source *source, const cJSON *parameters, GE
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t at = 0; source->written[at];) {
-        size_t length = parameter_length(source->written + at);
+        size_t length = source_parameter_length(source->written + at);
         if (!length) {
             g_string_append_c(text, source->written[at++]);
             continue;
@@ -86,6 +87,16 @@ const char *source_text(const Source *source)
     return source->text;
 }
 
+void source_set_origins(const Source *source, const char *origins)
+{
+    ((Source *)source)->origins = origins;
+}
+
+char *position_origins(Position start)
+{
+    return start.source && start.source->origins ? origins_from(start.source->origins, start.offset) : NULL;
+}
+
 /* How many items at the start of `list` precede `place`. */
 static guint count_before(const GPtrArray *list, bool (*precedes)(const void *item, const void *place),
                           const void *place)
@@ -133,6 +144,8 @@ int position_line(Position position)
 {
     if (!position.source)
         return 0;
+    if (position.source->origins)
+        return origins_find(position.source->origins, position.source->text, position.offset).line;
     return position.source->first_line +
            (int)count_before(position.source->line_breaks, line_break_precedes, written_place(position));
 }
@@ -167,6 +180,13 @@ bool fail_at(GError **error, Position position, const char *format, ...)
     const char *place = written_place(position), *line = place;
     while (line > position.source->written && line[-1] != '\n')
         line--;
+    if (position.source->origins) {
+        Origin origin = origins_find(position.source->origins, position.source->text, position.offset);
+        if (origin.kind != ORIGIN_PRINTED)
+            append_excerpt(message, line, place);
+        return fail(error, WEIR_ERROR_INVALID, "%s:%d: %.*s: %s", position.source->path, origin.line,
+                    origin.key_length, origin.key, message->str);
+    }
     append_excerpt(message, line, place);
     return fail(error, WEIR_ERROR_INVALID, "%s:%d:%ld: %s", position.source->path, position_line(position),
                 g_utf8_pointer_to_offset(line, place) + 1, message->str);

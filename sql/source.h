@@ -18,8 +18,17 @@ typedef struct {
 const Source *source_new(Arena *arena, const char *path, int first_line, const char *text,
                          const cJSON *parameters, GError **error);
 
+/* The length of the `${key}` that `text` starts with, or 0. */
+size_t source_parameter_length(const char *text);
+
 /* The text after substitution. */
 const char *source_text(const Source *source);
+
+/* Text that was printed from a data flow spec has origins (sql/origins.h), which then give its positions
+ * their lines and key paths. `origins` is borrowed; NULL changes nothing. */
+void source_set_origins(const Source *source, const char *origins);
+/* The origins for a copy of the text from `start` on, for g_free; NULL if the user wrote it as SQL. */
+char *position_origins(Position start);
 
 const char *position_path(Position position);
 int position_line(Position position);

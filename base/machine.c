@@ -1,4 +1,4 @@
-#include "daemon/machine.h"
+#include "base/machine.h"
 
 #include <glib.h>
 #include <sched.h>
