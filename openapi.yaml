@@ -570,6 +570,7 @@ components:
         end_time: {type: integer}
         rows_in: {type: integer}
         rows_out: {type: integer}
+        rows_quarantined: {type: integer, description: The records that it added to the table's quarantine.}
         peak_memory_bytes: {type: integer}
         error: {type: string}
 

@@ -13,6 +13,13 @@ static void link_inputs(FlowNode *node, GHashTable *writers)
     }
 }
 
+static void add_writer(Arena *arena, GHashTable *writers, const char *table, FlowNode *node)
+{
+    if (!g_hash_table_contains(writers, table))
+        g_hash_table_insert(writers, (char *)table, arena_list(arena));
+    g_ptr_array_add(g_hash_table_lookup(writers, table), node);
+}
+
 static void measure_chains(GPtrArray *nodes, GHashTable *last_ms)
 {
     for (guint i = nodes->len; i-- > 0;) {
@@ -89,9 +96,9 @@ GPtrArray *flow_graph_new(Arena *arena, const cJSON *graph, GHashTable *last_ms)
                            .dependants = arena_list(arena)};
         link_inputs(node, writers);
         g_ptr_array_add(nodes, node);
-        if (!g_hash_table_contains(writers, node->table))
-            g_hash_table_insert(writers, (char *)node->table, arena_list(arena));
-        g_ptr_array_add(g_hash_table_lookup(writers, node->table), node);
+        add_writer(arena, writers, node->table, node);
+        if (json_get(flow, "quarantine"))
+            add_writer(arena, writers, json_string(flow, "quarantine"), node);
     }
     measure_chains(nodes, last_ms);
     order_branches(nodes);

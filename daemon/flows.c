@@ -74,8 +74,10 @@ static void end_flow(FlowRun *flow, FlowState state, const JobNews *news)
         flow->error = arena_strdup(flow->update->arena, news->error->message);
         flow->update->failure_code = error_code(news->error);
     }
-    if (state == FLOW_COMPLETED)
+    if (state == FLOW_COMPLETED) {
         catalog_confirm(flow->update->daemon->db, flow->node->table);
+        catalog_confirm(flow->update->daemon->db, json_string(flow->node->json, "quarantine"));
+    }
     g_clear_pointer(&flow->continuation, cJSON_Delete);
     record(flow, news);
     expect_write(flow, false);

@@ -176,7 +176,11 @@ static void take_success(Job *job, const cJSON *reply, bool has_more)
                                    .reason = reason,
                                    .rows_in = json_int(reply, "rows_in"),
                                    .rows_out = json_int(reply, "rows_out"),
+                                   .rows_quarantined = json_int(reply, "quarantined_records"),
                                    .peak_memory_bytes = json_int(reply, "peak_memory_bytes")});
+    const char *quarantine = json_string(json_get(json_get(reply, "commit"), "quarantine"), "table");
+    if (quarantine)
+        tables_publish_afterwards(job->daemon, quarantine);
     if (json_get(reply, "commit"))
         tables_publish_afterwards(job->daemon, job->work.table);
     if (!has_more) {

@@ -149,7 +149,9 @@ static void claim_tables(Update *update)
     catalog_loosen(db, update->origin.pipeline_id);
     FOR_EACH (FlowNode, node, update->nodes) {
         g_autoptr(GError) error = NULL;
-        if (!catalog_claim(db, node->table, update->origin.pipeline_id, &error))
+        const char *quarantine = json_string(node->json, "quarantine");
+        if (!catalog_claim(db, node->table, update->origin.pipeline_id, &error) ||
+            (quarantine && !catalog_claim(db, quarantine, update->origin.pipeline_id, &error)))
             cJSON_AddItemToArray(update->errors, cJSON_CreateString(error->message));
     }
     if (update->errors->child)

@@ -97,6 +97,8 @@ static void add_metrics(cJSON *details, const FlowRun *flow, const cJSON *reply)
     json_add_int(metrics, "num_output_bytes", json_int(reply, "bytes_out"));
     cJSON *quality = cJSON_AddObjectToObject(details, "data_quality");
     json_add_int(quality, "dropped_records", json_int(reply, "dropped_records"));
+    json_add_int(quality, "quarantined_records", json_int(reply, "quarantined_records"));
+    json_add_int(quality, "rescued_records", json_int(reply, "rescued_records"));
     cJSON *expectations = cJSON_AddArrayToObject(quality, "expectations");
     const cJSON *counts;
     cJSON_ArrayForEach (counts, json_get(reply, "expectations")) {

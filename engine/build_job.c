@@ -1,6 +1,7 @@
 #include "engine/jobs.h"
 
 #include "base/error.h"
+#include "engine/quarantine_names.h"
 #include "pipeline/builder.h"
 #include "storage/metadata.h"
 
@@ -46,6 +47,7 @@ static bool review_flow(void *context, Tree *tree, const Flow *flow, cJSON *json
         flow->refresh_policy == REFRESH_INCREMENTAL || flow->refresh_policy == REFRESH_INCREMENTAL_STRICT;
     if (!check_properties(flow, error))
         return false;
+    quarantine_describe(tree, flow, json);
     if (!explains && !must_be_incremental)
         return true;
     const Plan *plan = plan_flow(tree, flow);
@@ -69,12 +71,14 @@ bool build_job(Job *job, GError **error)
         return true;
     }
     g_autoptr(cJSON) errors = cJSON_CreateArray();
-    cJSON *graph = builder_build(spec, &(BuildHooks){store_surroundings(job), review_flow, job}, errors);
-    if (!graph) {
+    g_autoptr(cJSON) graph =
+        builder_build(spec, &(BuildHooks){store_surroundings(job), review_flow, job}, errors);
+    quarantine_check_graph(graph, errors);
+    if (errors->child) {
         json_add_copy(job->reply, "errors", errors);
         return fail(error, WEIR_ERROR_INVALID, "%s", cJSON_GetStringValue(errors->child));
     }
-    cJSON_AddItemToObject(job->reply, "graph", graph);
+    cJSON_AddItemToObject(job->reply, "graph", g_steal_pointer(&graph));
     /* Other pipelines' tables may change under a graph without its sources doing so. */
     json_add_string(job->reply, "stamp", job->inputs->len ? NULL : stamp);
     return true;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "engine/functions/scalar.h"
+#include "engine/quarantine.h"
 #include "engine/run.h"
 #include "plan/expectations.h"
 
@@ -48,6 +49,31 @@ static void check_rows(duckdb_function_info info, duckdb_data_chunk input, duckd
         dropped += !kept[row];
     counts->checked += (int64_t)count;
     counts->dropped += dropped;
+}
+
+static RejectText text_at(duckdb_data_chunk input, idx_t column, idx_t row)
+{
+    duckdb_vector vector = duckdb_data_chunk_get_vector(input, column);
+    if (!duckdb_validity_row_is_valid(duckdb_vector_get_validity(vector), row))
+        return (RejectText){0};
+    duckdb_string_t *string = (duckdb_string_t *)duckdb_vector_get_data(vector) + row;
+    return (RejectText){duckdb_string_t_data(string), duckdb_string_t_length(*string)};
+}
+
+static void reject_rows(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
+{
+    const Session *session = duckdb_scalar_function_get_extra_info(info);
+    idx_t count = duckdb_data_chunk_get_size(input);
+    memset(duckdb_vector_get_data(output), false, count);
+    g_autoptr(GError) error = NULL;
+    for (idx_t row = 0; row < count; row++) {
+        const Reject reject = {REJECT_EXPECTATION, text_at(input, 0, row), text_at(input, 1, row),
+                               text_at(input, 2, row)};
+        if (!rejects_add(quarantine_rejects(session->job), &reject, &error)) {
+            duckdb_scalar_function_set_error(info, error->message);
+            return;
+        }
+    }
 }
 
 bool expectation_counts_register(Session *session, GError **error)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "engine/expectation_counts.h"
+#include "engine/quarantine.h"
 #include "plan/expectations.h"
 #include "plan/shape.h"
 #include "storage/delta_log.h"
@@ -83,6 +84,7 @@ bool flow_run_begin(FlowRun *run, int64_t version, GError **error)
     Job *job = run->job;
     job_discard_files(job);
     expectation_counts_reset(job, run->flow);
+    quarantine_begin(job, run->flow);
     db_begin(job->session->db);
     run->target = target_new(job, run->table, table_files(job->arena, job->session->db, run->table, version),
                              run->metadata);
@@ -158,5 +160,7 @@ bool flow_run_commit(FlowRun *run, TableChange change, GError **error)
     json_add_int(reply, "bytes_out", bytes);
     expectation_counts_report(run->job);
     change.checkpoint = run->next;
-    return target_commit(run->target, change, run->metadata, error);
+    change.table = run->table;
+    return target_commit(run->target, change, run->metadata, error) &&
+           quarantine_commit(run->job, &change, run->metadata, error);
 }

@@ -18,6 +18,7 @@ typedef struct {
 } Session;
 
 typedef struct ExpectationCounts ExpectationCounts;
+typedef struct Quarantine Quarantine;
 
 /* One request of engine/protocol.h. Everything here dies with the arena. */
 struct Job {
@@ -34,6 +35,7 @@ struct Job {
     GPtrArray *written;         /* absolute paths; those still listed when the job ends are removed */
     int scratch_tables, writes; /* how many it has made */
     ExpectationCounts *counts;
+    Quarantine *quarantine;
 };
 
 Job *job_new(Arena *arena, Session *session, const cJSON *request);

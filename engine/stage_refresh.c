@@ -2,10 +2,23 @@
 
 #include "base/error.h"
 #include "engine/expectation_counts.h"
+#include "engine/quarantine.h"
 #include "engine/run.h"
 #include "plan/cost.h"
 #include "plan/expectations.h"
 #include "plan/shape.h"
+
+/* Deleted rows that an expectation had dropped are in the quarantine, not in the table. */
+static bool withdraw_dropped_rows(FlowRun *run, Refresh *refresh, GError **error)
+{
+    const Rel *dropped = refresh_split_dropped(refresh);
+    if (!dropped)
+        return true;
+    Rel *stored = run_into_scratch(run->job, dropped, error);
+    if (stored && input_of(stored)->rows)
+        quarantine_withdraw(run->job, stored);
+    return stored != NULL;
+}
 
 bool stage_refresh_prepare(FlowRun *run, Refresh *refresh, GError **error)
 {
@@ -15,6 +28,8 @@ bool stage_refresh_prepare(FlowRun *run, Refresh *refresh, GError **error)
     if (!stored)
         return false;
     refresh->delta = input_of(stored)->rows ? stored : NULL;
+    if (refresh->delta && !withdraw_dropped_rows(run, refresh, error))
+        return false;
     const Rel *measure = refresh->delta ? refresh_measure(refresh) : NULL;
     if (!measure)
         return true;
@@ -80,5 +95,7 @@ bool stage_refresh_apply(FlowRun *run, const Refresh *refresh, GError **error)
 
 bool stage_refresh_recompute(FlowRun *run, Stage *stage, GError **error)
 {
+    if (stage->part == 0)
+        quarantine_withdraw_all(run->job);
     return store_difference(run, stage, NULL, stage->query, error);
 }

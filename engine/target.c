@@ -241,8 +241,9 @@ static bool hand_over_files(const Target *target, const TableChange *change, GEr
     }
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     GPtrArray *unused = arena_list(job->arena);
+    const char *prefix = arena_printf(job->arena, "%s/", target->table->folder);
     FOR_EACH (char, path, job->written) {
-        if (!g_hash_table_contains(named, path + strlen(target->table->folder) + 1)) {
+        if (!g_str_has_prefix(path, prefix) || !g_hash_table_contains(named, path + strlen(prefix))) {
             g_ptr_array_add(unused, path);
             continue;
         }
@@ -281,7 +282,7 @@ static void add_vector_feature(const Part *part, cJSON *metadata)
             cJSON_AddTrueToObject(metadata, "deletion_vectors");
 }
 
-bool target_commit(Target *target, TableChange change, cJSON *metadata, GError **error)
+cJSON *target_describe(Target *target, TableChange change, cJSON *metadata, GError **error)
 {
     const Part *published = target_part(target, 0);
     change.table = target->table;
@@ -292,7 +293,12 @@ bool target_commit(Target *target, TableChange change, cJSON *metadata, GError *
         !cJSON_Compare(metadata, target->table->metadata, true))
         change.metadata = metadata;
     if (!write_vectors(target, change.added, error) || !hand_over_files(target, &change, error))
-        return false;
-    cJSON_AddItemToObject(target->job->reply, "commit", commit_describe(&change));
-    return true;
+        return NULL;
+    return commit_describe(&change);
+}
+
+bool target_commit(Target *target, TableChange change, cJSON *metadata, GError **error)
+{
+    cJSON *commit = target_describe(target, change, metadata, error);
+    return commit && cJSON_AddItemToObject(target->job->reply, "commit", commit);
 }

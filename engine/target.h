@@ -42,3 +42,5 @@ bool part_rewrite(Part *part, GPtrArray *files, GError **error);
 /* Syncs the new files and puts the commit into the reply. `change` brings the checkpoint or upkeep, and the
  * generation's fields if its kind is COMMIT_REPLACE. `metadata` may gain features. */
 bool target_commit(Target *target, TableChange change, cJSON *metadata, GError **error);
+/* The same, but the caller owns the commit. */
+cJSON *target_describe(Target *target, TableChange change, cJSON *metadata, GError **error);

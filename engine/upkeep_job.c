@@ -7,7 +7,7 @@
 #include "storage/delta_log.h"
 #include "storage/upkeep.h"
 
-/* The columns of a part's files are in the checkpoint of the flow that wrote them. */
+/* The columns of a part's files are in the checkpoint of the flow that wrote them. A quarantine has none. */
 static Part *open_part(Target *target, int number, GError **error)
 {
     Job *job = target->job;
@@ -17,10 +17,13 @@ static Part *open_part(Target *target, int number, GError **error)
         checkpoint_load(job->arena, job->session->db, table->live_generation, table->name);
     if (!db_end(job->session->db, error))
         return NULL;
-    const cJSON *layout = cJSON_GetArrayItem(json_get(checkpoint->state, "parts"), number);
-    const Type *schema = type_from_json(job->arena, json_get(layout, "columns"), error);
+    const cJSON *layout =
+        checkpoint ? cJSON_GetArrayItem(json_get(checkpoint->state, "parts"), number) : NULL;
+    const Type *schema =
+        type_from_json(job->arena, json_get(layout, "columns") ?: json_get(table->metadata, "schema"), error);
     return schema ? target_add_part(target, number, ARENA_NEW(job->arena, Input),
-                                    columns_from_schema(job->tree, schema), json_int(layout, "visible"))
+                                    columns_from_schema(job->tree, schema),
+                                    layout ? json_int(layout, "visible") : schema->fields->len)
                   : NULL;
 }
 

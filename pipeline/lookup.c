@@ -2,6 +2,7 @@
 
 #include "pipeline/column_list.h"
 #include "pipeline/file_source.h"
+#include "pipeline/quarantine_table.h"
 #include "sql/analyse.h"
 #include "sql/syntax.h"
 
@@ -96,6 +97,8 @@ static bool resolve_table(Lookup *lookup, const Rel *leaf, Resolution *resolutio
     const Surroundings *outside = lookup->surroundings;
     if (dataset)
         resolution->schema = dataset->schema;
+    else if (quarantine_owner(lookup->datasets, name))
+        resolution->schema = quarantine_schema(lookup->tree->arena);
     else if (!outside->find_table(outside->context, name, leaf, &resolution->schema, &resolution->binding,
                                   error))
         return false;

@@ -11,6 +11,7 @@ sources += files(
   'glob.c',
   'lookup.c',
   'order.c',
+  'quarantine_table.c',
   'query_facts.c',
   'settings.c',
   'source_files.c',

@@ -1,5 +1,7 @@
 #include "pipeline/order.h"
 
+#include "pipeline/quarantine_table.h"
+
 /* A long cycle is shown by its first names. */
 enum { MAX_SHOWN_NAMES = 20 };
 
@@ -27,7 +29,8 @@ static Visit *link_nodes(const Datasets *datasets)
         FOR_EACH (Rel, leaf, dataset->statement->tables) {
             /* Analysis reports the names that are unfit. */
             const char *name = table_name_full(arena, &datasets->defaults, leaf->name, leaf->position, NULL);
-            const Dataset *input = name ? datasets_find(datasets, leaf->name, name) : NULL;
+            const Dataset *input =
+                name ? datasets_find(datasets, leaf->name, name) ?: quarantine_owner(datasets, name) : NULL;
             if (!input)
                 continue;
             g_ptr_array_add(visit->node.inputs, &visits[input->index]);

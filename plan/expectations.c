@@ -1,5 +1,6 @@
 #include "plan/expectations.h"
 
+#include "plan/rejected.h"
 #include "plan/shape.h"
 #include "sql/analyse.h"
 
@@ -7,6 +8,21 @@
 static Expr *is_met(Tree *tree, const Expectation *expectation)
 {
     return expr_template(tree, "coalesce(?1, false)", expectation->condition, NULL);
+}
+
+Expr *expectations_reason(const Plan *plan)
+{
+    Tree *tree = plan->tree;
+    Expr *reason = expr_copy(tree, expr_template(tree, "concat_ws('; ', '')", NULL));
+    reason->args = list_slice(tree, reason->args, 0, 1);
+    FOR_EACH (Expectation, expectation, plan->flow->expectations) {
+        const char *text =
+            arena_printf(tree->arena, "%s: %s", expectation->name, expectation->condition_text);
+        if (expectation->action == VIOLATION_DROP_ROW)
+            g_ptr_array_add(reason->args, expr_template(tree, "if(?1, NULL, ?2)", expectation->condition,
+                                                        expr_string(tree, text), NULL));
+    }
+    return reason->args->len > 1 ? expr_template(tree, "nullif(?1, '')", reason, NULL) : NULL;
 }
 
 Rel *expectations_check(const Plan *plan, Rel *rows)
@@ -18,8 +34,15 @@ Rel *expectations_check(const Plan *plan, Rel *rows)
     check->args = arena_list(tree->arena);
     FOR_EACH (Expectation, expectation, plan->flow->expectations)
         g_ptr_array_add(check->args, expectation->condition);
+    Expr *reason = expectations_reason(plan);
+    Rel *traced = reason ? rejected_trace_files(tree, rows) : rows;
+    /* The second branch is computed only for the rows that are dropped. */
+    if (reason)
+        check = expr_template(tree, "CASE WHEN ?1 THEN true ELSE weir_reject(?2, ?3, ?4) END", check,
+                              expr_column(tree, rel_last_column(traced)), reason,
+                              rejected_record(tree, plan->flow->query->columns), NULL);
     /* As a column it is computed once for each row. As a filter it could be pushed below a join. */
-    Rel *checked = rel_extend(tree, rows, "kept", check);
+    Rel *checked = rel_extend(tree, traced, "kept", check);
     return rel_select(tree, rel_filter(tree, checked, expr_column(tree, rel_last_column(checked))),
                       rows->columns);
 }

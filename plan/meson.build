@@ -7,6 +7,7 @@ sources += files(
   'normalise.c',
   'plan.c',
   'refresh.c',
+  'rejected.c',
   'shape.c',
   'slice.c',
   'window_tail.c',

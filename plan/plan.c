@@ -400,8 +400,10 @@ Plan *plan_flow(Tree *tree, const Flow *flow)
 
     GPtrArray *columns = flow->query->columns;
     Draft top = cut(plan, flow->query, false);
-    /* A merge needs the state of groups that an expectation drops. */
-    if (is_open_as(top, STAGE_MERGE) && expectations_keep(plan))
+    /* Groups that an expectation drops are needed again: by a merge, and to take them out of the quarantine.
+     */
+    if ((is_open_as(top, STAGE_MERGE) || (is_open_as(top, STAGE_KEYS) && !plan->stateless_reason)) &&
+        expectations_keep(plan))
         top = (Draft){store(plan, top, columns), NULL, true};
     store(plan, top, columns);
     Stage *last = plan->stages->pdata[plan->stages->len - 1];

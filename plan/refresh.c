@@ -13,12 +13,16 @@ static bool matches_whole_rows(const Refresh *refresh)
     return refresh->strategy == STAGE_ROWS || refresh->strategy == STAGE_RECOMPUTE;
 }
 
-static Rel *without_dropped_deletes(const Plan *plan, const Stage *stage, Rel *net)
+Rel *refresh_split_dropped(Refresh *refresh)
 {
-    Expr *kept = stage->part == 0 ? expectations_keep(plan) : NULL;
-    Expr *copies = expr_column(plan->tree, rel_last_column(net));
-    return kept ? rel_filter(plan->tree, net, expr_template(plan->tree, "?1 > 0 OR ?2", copies, kept, NULL))
-                : net;
+    Tree *tree = refresh->plan->tree;
+    Expr *kept = refresh->stage->part == 0 ? expectations_keep(refresh->plan) : NULL;
+    if (!kept || refresh->strategy != STAGE_ROWS)
+        return NULL;
+    Rel *net = refresh->delta;
+    Expr *stays = expr_template(tree, "?1 > 0 OR ?2", expr_column(tree, rel_last_column(net)), kept, NULL);
+    refresh->delta = rel_filter(tree, net, stays);
+    return rel_filter(tree, net, expr_template(tree, "NOT ?1", stays, NULL));
 }
 
 static Rel *touched_keys(Tree *tree, const Stage *stage, Rel *changes)
@@ -45,8 +49,7 @@ Refresh refresh_from_changes(const Plan *plan, Stage *stage)
         return refresh;
     if (stage->kind == STAGE_ROWS) {
         refresh.appends = !changes.weight;
-        refresh.delta =
-            refresh.appends ? changes.rel : without_dropped_deletes(plan, stage, changes_net(tree, changes));
+        refresh.delta = refresh.appends ? changes.rel : changes_net(tree, changes);
     } else if (stage->kind == STAGE_MERGE && (!changes.weight || merge_can_retract(stage))) {
         refresh.delta = merge_partials(tree, stage, changes.rel, changes.weight);
     } else {
@@ -215,11 +218,7 @@ static Rel *scan_placed(const Refresh *refresh)
 {
     if (refresh->compared)
         return refresh->compared;
-    Tree *tree = refresh->plan->tree;
-    GPtrArray *place = arena_list_of(tree->arena, column_new(tree, "file", type_simple(TYPE_BIGINT)),
-                                     column_new(tree, "row", type_simple(TYPE_BIGINT)), NULL);
-    return rel_scan(tree, arena_concat(tree->arena, refresh->stage->query->columns, place),
-                    &refresh->stage->output, SCAN_PLACED);
+    return rel_scan_placed(refresh->plan->tree, refresh->stage->query->columns, &refresh->stage->output);
 }
 
 static Rel *deletes_apart(const Refresh *refresh)

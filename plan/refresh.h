@@ -32,6 +32,10 @@ Refresh refresh_from_changes(const Plan *plan, Stage *stage);
  * refresh_old_rows gave, or is NULL for all stored rows. */
 Refresh refresh_from_rows(const Plan *plan, Stage *stage, Rel *old, Rel *rows);
 
+/* Once `delta` is stored: takes the deletes of rows that an expectation dropped out of it, and returns them.
+ * NULL if there can be none. */
+Rel *refresh_split_dropped(Refresh *refresh);
+
 /* One row of BIGINTs; NULL if there is nothing to measure. */
 Rel *refresh_measure(const Refresh *refresh);
 void refresh_read_measures(Refresh *refresh, const int64_t *measures);

@@ -185,6 +185,13 @@ Rel *rel_scan(Tree *tree, GPtrArray *columns, Input *input, ScanMode mode)
     return rel_table(tree, columns, scan);
 }
 
+Rel *rel_scan_placed(Tree *tree, const GPtrArray *columns, Input *input)
+{
+    GPtrArray *place = arena_list_of(tree->arena, column_new(tree, "file", type_simple(TYPE_BIGINT)),
+                                     column_new(tree, "row", type_simple(TYPE_BIGINT)), NULL);
+    return rel_scan(tree, arena_concat(tree->arena, columns, place), input, SCAN_PLACED);
+}
+
 Rel *rel_rescan(Tree *tree, const Rel *leaf, Scan **scan)
 {
     Rel *copy = rel_copy(tree, leaf);
@@ -197,6 +204,11 @@ Expr *expr_bigint(Tree *tree, int64_t value)
 {
     return expr_literal(tree, type_simple(TYPE_BIGINT),
                         arena_printf(tree->arena, "%" G_GINT64_FORMAT, value));
+}
+
+Expr *expr_string(Tree *tree, const char *value)
+{
+    return expr_literal(tree, type_simple(TYPE_STRING), value);
 }
 
 /* Balanced, since a wide table has as many conditions as columns. */

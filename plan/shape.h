@@ -42,10 +42,14 @@ Rel *rel_append(Tree *tree, Rel *first, Rel *second);
 
 Input *input_of(const Rel *leaf);
 Rel *rel_scan(Tree *tree, GPtrArray *columns, Input *input, ScanMode mode);
+/* A SCAN_PLACED, with new columns for the place after `columns`. */
+Rel *rel_scan_placed(Tree *tree, const GPtrArray *columns, Input *input);
 /* A copy of a REL_TABLE with its own Scan, which is returned in `scan` to be changed. */
 Rel *rel_rescan(Tree *tree, const Rel *leaf, Scan **scan);
 
 Expr *expr_bigint(Tree *tree, int64_t value);
+/* NULL gives the null STRING. */
+Expr *expr_string(Tree *tree, const char *value);
 /* The AND of `conditions`; NULL if there are none. */
 Expr *expr_all(Tree *tree, const GPtrArray *conditions);
 /* Equality for columns of any one type. With `nulls_match`, NULL equals NULL. */

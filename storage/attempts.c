@@ -14,9 +14,10 @@ void attempts_end(Db *db, int64_t id, const AttemptEnd *end, int64_t now_ms)
     db_run(db,
            "UPDATE attempts SET state = ?2, unswept = ?2 <> 'COMPLETED', strategy = ?3,"
            " reason = coalesce(?4, reason), error = ?5, rows_in = ?6, rows_out = ?7, peak_memory_bytes = ?8,"
-           " end_ms = ?9 WHERE id = ?1",
+           " end_ms = ?9, rows_quarantined = ?10 WHERE id = ?1",
            DB_INT(id), DB_TEXT(end->state), DB_TEXT(end->strategy), DB_TEXT(end->reason), DB_TEXT(end->error),
-           DB_INT(end->rows_in), DB_INT(end->rows_out), DB_INT(end->peak_memory_bytes), DB_INT(now_ms));
+           DB_INT(end->rows_in), DB_INT(end->rows_out), DB_INT(end->peak_memory_bytes), DB_INT(now_ms),
+           DB_INT(end->rows_quarantined));
 }
 
 void attempts_forget(Db *db, int64_t id)
@@ -57,11 +58,11 @@ void attempts_prune(Db *db, int64_t start_ms)
 
 cJSON *attempts_of_update(Db *db, int64_t update_id)
 {
-    static const char sql[] =
-        "SELECT " SQL_OBJECT("'flow', flow, 'lane', lane, 'strategy', strategy, 'reason', reason,"
-                             " 'state', state, 'start_time', start_ms, 'end_time', end_ms,"
-                             " 'rows_in', rows_in, 'rows_out', rows_out,"
-                             " 'peak_memory_bytes', peak_memory_bytes, 'error', error") //
+    static const char sql[] = "SELECT " SQL_OBJECT(
+        "'flow', flow, 'lane', lane, 'strategy', strategy, 'reason', reason,"
+        " 'state', state, 'start_time', start_ms, 'end_time', end_ms,"
+        " 'rows_in', rows_in, 'rows_out', rows_out, 'rows_quarantined', rows_quarantined,"
+        " 'peak_memory_bytes', peak_memory_bytes, 'error', error") //
         " FROM attempts WHERE update_id = ?1 ORDER BY start_ms, id";
     return records_all(db_query(db, sql, DB_INT(update_id)));
 }

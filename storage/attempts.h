@@ -21,6 +21,7 @@ typedef struct {
     const char *error;
     int64_t rows_in;
     int64_t rows_out;
+    int64_t rows_quarantined;
     int64_t peak_memory_bytes;
 } AttemptEnd;
 

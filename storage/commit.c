@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/fs.h"
+#include "base/name_part.h"
 #include "storage/delta_log.h"
 #include "storage/trash.h"
 #include "storage/upkeep.h"
@@ -128,7 +129,7 @@ static int64_t change_staged(Arena *arena, Db *db, const Table *table, const cJS
 
 static int64_t change_live(Arena *arena, Db *db, const Table *table, const cJSON *commit)
 {
-    if (json_get(commit, "checkpoint"))
+    if (!json_get(commit, "upkeep"))
         discard_staged(arena, db, table);
     if (!json_get(commit, "added")->child && !json_get(commit, "removed")->child &&
         !json_get(commit, "metadata"))
@@ -151,16 +152,25 @@ static int64_t change_live(Arena *arena, Db *db, const Table *table, const cJSON
     return table->live_generation;
 }
 
-bool commit_apply(Db *db, const cJSON *commit, GError **error)
+/* Rows may be added to a quarantine whatever its upkeep has done meanwhile. */
+static bool only_appends(const cJSON *commit)
 {
-    g_autoptr(Arena) arena = arena_new();
-    const char *name = json_string(commit, "table");
-    db_begin(db);
-    const Table *table = table_load(arena, db, name);
-    if (!table || table->id != json_int(commit, "table_id") ||
-        table->revision != json_int(commit, "revision"))
-        return db_end(db, error) && fail(error, WEIR_ERROR_CONFLICT, "%s changed while the job ran", name);
+    return json_int(commit, "kind") == COMMIT_APPEND && !json_get(commit, "removed")->child &&
+           !json_get(commit, "metadata");
+}
 
+/* NULL if the table is no longer as the job found it. */
+static const Table *load_unchanged(Arena *arena, Db *db, const cJSON *commit, bool any_revision)
+{
+    const Table *table = table_load(arena, db, json_string(commit, "table"));
+    return table && table->id == json_int(commit, "table_id") &&
+                   (any_revision || table->revision == json_int(commit, "revision"))
+               ? table
+               : NULL;
+}
+
+static void change_table(Arena *arena, Db *db, const Table *table, const cJSON *commit)
+{
     int64_t generation = json_int(commit, "kind") == COMMIT_REPLACE ? change_staged(arena, db, table, commit)
                                                                     : change_live(arena, db, table, commit);
     if (json_get(commit, "checkpoint"))
@@ -168,6 +178,21 @@ bool commit_apply(Db *db, const cJSON *commit, GError **error)
     if (json_get(commit, "upkeep"))
         upkeep_record(arena, db, table, json_get(commit, "upkeep"));
     db_run(db, "UPDATE tables SET revision = revision + 1 WHERE id = ?1", DB_INT(table->id));
+}
+
+bool commit_apply(Db *db, const cJSON *commit, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const cJSON *rejects = json_get(commit, "quarantine");
+    db_begin(db);
+    const Table *table = load_unchanged(arena, db, commit, false);
+    const Table *quarantine = rejects ? load_unchanged(arena, db, rejects, only_appends(rejects)) : NULL;
+    if (!table || (rejects && !quarantine))
+        return db_end(db, error) && fail(error, WEIR_ERROR_CONFLICT, "%s changed while the job ran",
+                                         json_string(table ? rejects : commit, "table"));
+    change_table(arena, db, table, commit);
+    if (quarantine)
+        change_table(arena, db, quarantine, rejects);
     return db_end(db, error);
 }
 
@@ -186,7 +211,7 @@ static bool sweep_folder(const char *folder, const char *attempt, GError **error
     return true;
 }
 
-bool commit_sweep_attempt(Db *db, const char *name, const char *attempt, GError **error)
+static bool sweep_table(Db *db, const char *name, const char *attempt, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     db_begin(db);
@@ -196,4 +221,10 @@ bool commit_sweep_attempt(Db *db, const char *name, const char *attempt, GError 
     /* In a restored state.db an attempt may look dead that went on to commit: its files are in the log. */
     return !table || (delta_log_check(table, error) && sweep_folder(table->folder, attempt, error) &&
                       sweep_folder(arena_printf(arena, "%s/" PRIVATE_FOLDER, table->folder), attempt, error));
+}
+
+bool commit_sweep_attempt(Db *db, const char *table, const char *attempt, GError **error)
+{
+    g_autofree char *quarantine = g_strconcat(table, QUARANTINE_SUFFIX, NULL);
+    return sweep_table(db, table, attempt, error) && sweep_table(db, quarantine, attempt, error);
 }

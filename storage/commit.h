@@ -22,7 +22,8 @@ cJSON *commit_describe(const TableChange *change);
 
 /* Makes a job's `commit` (engine/protocol.h) true, nested in the caller's transaction, which records the
  * job's end. WEIR_ERROR_CONFLICT, with nothing changed, if the checkpoint or the files that the job touched
- * have moved on: the job is then planned again. */
+ * have moved on: the job is then planned again. A commit's "quarantine" is a second commit, for that table:
+ * both are applied, or neither. */
 bool commit_apply(Db *db, const cJSON *commit, GError **error);
 
 /* Removes the files that a dead attempt, whose process has ended, wrote for `table` and never committed. */

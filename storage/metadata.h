@@ -6,6 +6,7 @@
  *     properties        strings, as the user set them
  *     comment
  *     append_only       its flow never deletes a row
+ *     quarantine        it is another table's quarantine
  *     timestamp_ntz, deletion_vectors
  *                       Delta features that it has needed at some time
  * The functions below take NULL for a table that has none yet. */
