@@ -80,7 +80,10 @@ bool expectation_counts_register(Session *session, GError **error)
 {
     static const Scalar scalar = {"weir_expect", "*b>b", .compute_all = check_rows, .sees_nulls = true,
                                   .is_volatile = true};
-    return scalar_register(duck_connection(session->duck), &scalar, session, error);
+    static const Scalar rejecter = {"weir_reject", "sss>b", .compute_all = reject_rows, .sees_nulls = true,
+                                    .is_volatile = true};
+    return scalar_register(duck_connection(session->duck), &scalar, session, error) &&
+           scalar_register(duck_connection(session->duck), &rejecter, session, error);
 }
 
 void expectation_counts_reset(Job *job, const Flow *flow)

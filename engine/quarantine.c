@@ -123,6 +123,11 @@ static bool write_change(Target *target, TableChange change, cJSON *metadata, GE
         return false;
     cJSON_AddItemToObject(json_get(job->reply, "commit"), "quarantine", commit);
     json_add_int(job->reply, "quarantined_records", part->input->inserted_rows);
+    const char *example = rejects_example(job->quarantine->rejects);
+    if (example && part->input->inserted_rows)
+        json_add_string(job->reply, "warning",
+                        arena_printf(job->arena, "Malformed records are in %s, such as %s",
+                                     target->table->name, example));
     return true;
 }
 

@@ -11,7 +11,7 @@ enum { TEXT_COUNT = 3 };
 
 struct Rejects {
     GMutex lock;
-    char *folder;
+    char *folder, *example;
     FILE *spool;
     GHashTable *malformed, *rescued_places; /* see is_new_place */
     int64_t count, rescued;
@@ -56,6 +56,7 @@ void rejects_free(Rejects *rejects)
     g_hash_table_unref(rejects->rescued_places);
     g_mutex_clear(&rejects->lock);
     g_free(rejects->folder);
+    g_free(rejects->example);
     g_free(rejects);
 }
 
@@ -104,6 +105,11 @@ bool rejects_add_malformed(Rejects *rejects, RecordOrigin origin, const char *re
     const Reject reject = {
         REJECT_MALFORMED, {origin.path, strlen(origin.path)}, {reason, strlen(reason)}, record, origin.line};
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&rejects->lock);
+    if (!rejects->example) {
+        g_autofree char *text =
+            g_strdup_printf("%s:%" G_GINT64_FORMAT ": %s", origin.path, origin.line, reason);
+        rejects->example = g_utf8_make_valid(text, -1);
+    }
     return !is_new_place(rejects->malformed, origin.path, origin.place) || append(rejects, &reject, error);
 }
 
@@ -121,6 +127,11 @@ int64_t rejects_count(const Rejects *rejects)
 int64_t rejects_rescued(const Rejects *rejects)
 {
     return rejects->rescued;
+}
+
+const char *rejects_example(const Rejects *rejects)
+{
+    return rejects->example;
 }
 
 static void escape_stray_bytes(GString *text)

@@ -49,6 +49,8 @@ void rejects_count_rescued(Rejects *rejects, const char *path, int64_t place);
 
 int64_t rejects_count(const Rejects *rejects);
 int64_t rejects_rescued(const Rejects *rejects);
+/* "file:line: reason" of one of the first malformed records, or NULL. */
+const char *rejects_example(const Rejects *rejects);
 
 /* Calls `visit` for each record until it fails. Texts are UTF-8: other bytes and NUL are spelt \xHH. */
 bool rejects_read(Rejects *rejects, bool (*visit)(void *context, const Reject *reject, GError **error),
