@@ -571,6 +571,7 @@ components:
         rows_in: {type: integer}
         rows_out: {type: integer}
         rows_quarantined: {type: integer, description: The records that it added to the table's quarantine.}
+        warning: {type: string, description: 'What the user should know of a job that succeeded, such as a malformed record.'}
         peak_memory_bytes: {type: integer}
         error: {type: string}
 

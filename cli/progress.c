@@ -11,7 +11,8 @@ enum { PLAIN_LINE_EVERY_MS = 10000, BAR_WIDTH = 10, WIDEST_NAME = 40 };
 /* What a flow's jobs add up to, and what has been shown of it. */
 typedef struct {
     const cJSON *last_job; /* valid during one progress_show */
-    int64_t busy_ms;
+    const char *warning;   /* likewise */
+    int64_t busy_ms, quarantined;
     int64_t noted_ms; /* when it last got a plain line */
     bool end_shown;
 } FlowView;
@@ -68,7 +69,8 @@ static void add_up_jobs(Progress *progress, const cJSON *update)
             g_hash_table_insert(progress->flows, g_strdup(name), g_new0(FlowView, 1));
         FlowView *view = view_of(progress, flow);
         view->last_job = NULL;
-        view->busy_ms = 0;
+        view->warning = NULL;
+        view->busy_ms = view->quarantined = 0;
         size_t width = terminal_width(name);
         progress->name_width = CLAMP(width, progress->name_width, WIDEST_NAME);
     }
@@ -78,6 +80,8 @@ static void add_up_jobs(Progress *progress, const cJSON *update)
         if (!view || !start_ms)
             continue;
         view->last_job = job;
+        view->warning = view->warning ?: json_string(job, "warning");
+        view->quarantined += json_int(job, "rows_quarantined");
         view->busy_ms += MAX(end_ms - start_ms, 0);
     }
 }
@@ -102,6 +106,11 @@ static void append_work(GString *line, const cJSON *flow, const FlowView *view)
     g_string_append_printf(line, "  %-5s  %-13s %11s %-4s %8s", json_string(view->last_job, "lane"),
                            json_string(view->last_job, "strategy") ?: "", rows->str,
                            row_count == 1 ? "row" : "rows", time->str);
+    if (view->quarantined) {
+        g_string_append(line, "  ");
+        append_count(line, view->quarantined);
+        g_string_append(line, " quarantined");
+    }
 }
 
 static void append_outlook(GString *line, const cJSON *flow)
@@ -176,6 +185,11 @@ void progress_show(Progress *progress, const cJSON *update)
         if (ended ? !view->end_shown
                   : !progress->live && is_in_state(flow, "RUNNING") && plain_line_is_due(view))
             append_flow(out, progress, flow, SIZE_MAX);
+        if (ended && !view->end_shown && view->warning) {
+            g_string_append(out, "    ");
+            terminal_escape(out, view->warning, "");
+            g_string_append_c(out, '\n');
+        }
         view->end_shown = ended;
     }
     if (progress->live)

@@ -132,8 +132,10 @@ void event_of_flow(const FlowRun *flow, const JobNews *news)
         event_of_plan(flow, news->reply);
         add_metrics(details, flow, news->reply);
     }
-    bool warns = error || flow->state == FLOW_SKIPPED;
-    g_autofree char *message = flow_message(flow, news);
+    const char *warning = news ? json_string(news->reply, "warning") : NULL;
+    bool warns = error || warning || flow->state == FLOW_SKIPPED;
+    g_autofree char *state = flow_message(flow, news);
+    g_autofree char *message = g_strjoin(" ", state, warning, NULL);
     add_event(flow->update, flow->node,
               (Event){.type = "flow_progress",
                       .level = flow->state == FLOW_FAILED ? "ERROR"

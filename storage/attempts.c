@@ -14,10 +14,10 @@ void attempts_end(Db *db, int64_t id, const AttemptEnd *end, int64_t now_ms)
     db_run(db,
            "UPDATE attempts SET state = ?2, unswept = ?2 <> 'COMPLETED', strategy = ?3,"
            " reason = coalesce(?4, reason), error = ?5, rows_in = ?6, rows_out = ?7, peak_memory_bytes = ?8,"
-           " end_ms = ?9, rows_quarantined = ?10 WHERE id = ?1",
+           " end_ms = ?9, rows_quarantined = ?10, warning = ?11 WHERE id = ?1",
            DB_INT(id), DB_TEXT(end->state), DB_TEXT(end->strategy), DB_TEXT(end->reason), DB_TEXT(end->error),
            DB_INT(end->rows_in), DB_INT(end->rows_out), DB_INT(end->peak_memory_bytes), DB_INT(now_ms),
-           DB_INT(end->rows_quarantined));
+           DB_INT(end->rows_quarantined), DB_TEXT(end->warning));
 }
 
 void attempts_forget(Db *db, int64_t id)
@@ -62,7 +62,7 @@ cJSON *attempts_of_update(Db *db, int64_t update_id)
         "'flow', flow, 'lane', lane, 'strategy', strategy, 'reason', reason,"
         " 'state', state, 'start_time', start_ms, 'end_time', end_ms,"
         " 'rows_in', rows_in, 'rows_out', rows_out, 'rows_quarantined', rows_quarantined,"
-        " 'peak_memory_bytes', peak_memory_bytes, 'error', error") //
+        " 'peak_memory_bytes', peak_memory_bytes, 'error', error, 'warning', warning") //
         " FROM attempts WHERE update_id = ?1 ORDER BY start_ms, id";
     return records_all(db_query(db, sql, DB_INT(update_id)));
 }

@@ -22,6 +22,7 @@ typedef struct {
     int64_t rows_in;
     int64_t rows_out;
     int64_t rows_quarantined;
+    const char *warning; /* or NULL */
     int64_t peak_memory_bytes;
 } AttemptEnd;
 

@@ -36,10 +36,19 @@ def test_a_null_expectation_is_dropped_counted_and_quarantined(daemon, write):
         "SELECT kind, reason, record, flow, update_id, quarantined_at <= now() FROM trips_quarantine ORDER BY 3"
     ) == [
         ["expectation", "paid: fare > 0", '{"id":2}', "trips", update["update_id"], "true"],
-        ["expectation", "paid: fare > 0; known: id < 3", '{"id":3,"fare":-1}', "trips", update["update_id"], "true"],
+        [
+            "expectation",
+            "paid: fare > 0; known: id < 3",
+            '{"id":3,"fare":-1}',
+            "trips",
+            update["update_id"],
+            "true",
+        ],
     ]
     assert [job["rows_quarantined"] for job in jobs_of(update, "trips")] == [2]
-    assert quality(pipeline, update, "dropped_records") == quality(pipeline, update, "quarantined_records") == 2
+    assert (
+        quality(pipeline, update, "dropped_records") == quality(pipeline, update, "quarantined_records") == 2
+    )
 
 
 def test_nothing_is_written_while_nothing_is_rejected(daemon, write, data):
@@ -64,7 +73,9 @@ def test_other_datasets_read_a_quarantine_in_the_same_update(daemon, write):
     for numbers, count in (([1], 0), ([-1, -1], 2), ([2], 2), ([-3], 3)):
         sources.add(numbers)
         pipeline.update()
-        assert daemon.numbers("SELECT * FROM tally") == daemon.numbers("SELECT count(*) FROM alerts") == [count]
+        assert (
+            daemon.numbers("SELECT * FROM tally") == daemon.numbers("SELECT count(*) FROM alerts") == [count]
+        )
 
 
 def test_a_full_refresh_builds_it_anew_and_a_drop_takes_it_along(daemon, write, data):
@@ -78,7 +89,7 @@ def test_a_full_refresh_builds_it_anew_and_a_drop_takes_it_along(daemon, write, 
     sources.file.write_text(CHECKED.replace("n > 0", "n > -10"))
     pipeline.update(full_refresh=True)
     assert records(daemon, "numbers") == ['{"n":-30}']
-    daemon.call("DELETE", pipeline.route)
+    daemon.call("DELETE", pipeline.route, drop_tables="true")
     assert not daemon.has_table("numbers_quarantine")
     wait_for(lambda: not (data / "tables/main/default/numbers_quarantine").exists(), "its folder to go")
 
@@ -148,7 +159,9 @@ def test_its_name_is_not_for_other_tables(daemon, write):
     taken = view("numbers_quarantine", "SELECT 1 AS one")
     sources = write(CHECKED + taken)
     pipeline = daemon.define(sources)
-    assert "tables.sql:3: main.default.numbers_quarantine is the table in which Weir keeps" in failure(pipeline)
+    assert "tables.sql:3: main.default.numbers_quarantine is the table in which Weir keeps" in failure(
+        pipeline
+    )
     sources.file.write_text(taken)
     pipeline.update()
     sources.file.write_text(CHECKED)
