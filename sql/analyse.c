@@ -1,5 +1,7 @@
 #include "sql/analyser.h"
 #include "sql/cast_duckdb.h"
+#include "sql/session.h"
+#include "sql/values/calendar.h"
 
 void *refuse(Analyser *analyser, Position position, const char *format, ...)
 {
@@ -26,6 +28,17 @@ bool check_ordered(Analyser *analyser, const Type *type, Position position, cons
 {
     return type_is_ordered(type) || fail_at(analyser->error, position, "%s cannot compare values of type %s",
                                             clause, type_name(analyser->arena, type));
+}
+
+Expr *analyse_literal(Tree *tree, const Expr *literal)
+{
+    Expr *result = expr_new(tree, *literal);
+    if (literal->type->kind != TYPE_TIMESTAMP)
+        return result;
+    g_autoptr(GString) text = g_string_new(NULL);
+    datetime_normalise(session_zone(tree), literal->text, TYPE_TIMESTAMP, text);
+    result->text = arena_strdup(tree->arena, text->str);
+    return result;
 }
 
 static Expr *analyse_cast(Analyser *analyser, const Place *place, const Expr *cast)
@@ -82,6 +95,7 @@ static Expr *analyse_node(Analyser *analyser, const Place *place, const Expr *ex
 {
     switch (expr->kind) {
     case EXPR_LITERAL:
+        return analyse_literal(analyser->tree, expr);
     case EXPR_COLUMN:
         return expr_new(analyser->tree, *expr);
     case EXPR_NAME:
@@ -92,6 +106,8 @@ static Expr *analyse_node(Analyser *analyser, const Place *place, const Expr *ex
         return analyse_cast(analyser, place, expr);
     case EXPR_STAR:
         return refuse(analyser, expr->position, "* is not allowed here");
+    case EXPR_LAMBDA:
+        return refuse(analyser, expr->position, "a lambda can only be an argument of a function such as transform");
     default:
         return analyse_subquery(analyser, place, expr);
     }

@@ -69,6 +69,9 @@ typedef struct {
     Tree *tree;
     GPtrArray *input_columns;
     Computed keys, calls;
+    Analyser *analyser;
+    const GroupingSets *sets; /* or NULL */
+    bool failed;
     const Expr *stray; /* the first thing that cannot be computed for a group */
 } Grouping;
 
@@ -86,8 +89,13 @@ static Expr *group_column(Expr *expr, void *context)
 static Expr *group_expr(Expr *expr, void *context)
 {
     Grouping *grouping = context;
-    if (expr->kind == EXPR_LITERAL)
+    if (grouping->failed || expr->kind == EXPR_LITERAL)
         return expr;
+    if (expr_calls(expr, "grouping") || expr_calls(expr, "grouping_id")) {
+        Expr *value = sets_grouping_call(grouping->analyser, grouping->sets, expr);
+        grouping->failed = !value;
+        return value ? value : expr;
+    }
     if (is_aggregate(expr, NULL)) {
         if (has_column(expr) && !expr_find(expr, is_column, grouping->input_columns) && !grouping->stray)
             grouping->stray = expr;
@@ -107,23 +115,26 @@ static Expr *group_expr(Expr *expr, void *context)
     return subquery;
 }
 
-Rel *extract_aggregates(Analyser *analyser, Rel *input, const GPtrArray *keys, const GPtrArray *slots)
+Rel *extract_aggregates(Analyser *analyser, Rel *input, const GPtrArray *keys, const GroupingSets *sets, const GPtrArray *slots)
 {
     Tree *tree = analyser->tree;
-    Grouping grouping = {tree, input->columns, computed_new(tree->arena), computed_new(tree->arena)};
+    Grouping grouping = {tree, input->columns, computed_new(tree->arena), computed_new(tree->arena), analyser, sets};
     FOR_EACH (Expr, key, keys)
         computed_add(tree, &grouping.keys, key);
     FOR_EACH (Expr *, slot, slots)
         *slot = expr_rewrite(tree, *slot, group_expr, &grouping);
+    if (grouping.failed)
+        return NULL;
     const Expr *stray = grouping.stray;
     if (stray && stray->kind == EXPR_COLUMN)
         return refuse(analyser, stray->position, "%s must be in GROUP BY or inside an aggregate",
                       stray->column->name);
     if (stray)
         return refuse(analyser, stray->position, "an aggregate of an outer query's columns is not supported");
-    return rel_aggregate(tree, input,
+    Rel *plain = rel_aggregate(tree, input,
                          arena_concat(tree->arena, grouping.keys.columns, grouping.calls.columns),
                          grouping.keys.exprs, grouping.calls.exprs);
+    return sets ? sets_aggregate(analyser, sets, plain) : plain;
 }
 
 typedef struct {

@@ -83,6 +83,10 @@ static bool analyse_bound(Analyser *analyser, const Window *window, FrameBound *
     if (!type)
         return fail_at(analyser->error, offset->position, "a RANGE over %s cannot have a distance of type %s",
                        type_name(analyser->arena, key), type_name(analyser->arena, offset->type));
+    if (analyser->tree->time_zone && key->kind == TYPE_TIMESTAMP &&
+        (type->kind == TYPE_YEAR_MONTH_INTERVAL || g_ascii_strtoll(offset->text, NULL, 10) >= G_TIME_SPAN_DAY))
+        return fail_at(analyser->error, offset->position,
+                       "a RANGE of a day or more over a TIMESTAMP is supported only in UTC; order by CAST(... AS TIMESTAMP_NTZ)");
     bound->offset = coerce(analyser->tree, offset, type);
     return true;
 }
@@ -147,12 +151,12 @@ static GPtrArray *analyse_arguments(Analyser *analyser, const Place *place, cons
                 return NULL;
             continue;
         }
-        Expr *value = analyse_expr(analyser, place, arg);
+        Expr *value = arg->kind == EXPR_LAMBDA && function->lambda ? analyse_lambda(analyser, place, call, arg, values) : analyse_expr(analyser, place, arg);
         if (!value)
             return NULL;
         g_ptr_array_add(
             values,
-            output_new(analyser, named ? field_name(analyser->arena, arg, values->len) : NULL, value));
+            output_new(analyser, named ? field_name(analyser->tree, arg, values->len) : NULL, value));
     }
     GPtrArray *args = arena_list(analyser->arena);
     FOR_EACH (Output, value, values) {
@@ -161,6 +165,23 @@ static GPtrArray *analyse_arguments(Analyser *analyser, const Place *place, cons
         g_ptr_array_add(args, value->expr);
     }
     return args;
+}
+
+/* Structs are compared by position, so those after the first take its fields' names. */
+static void align_structs(Analyser *analyser, const Function *function, GPtrArray *args)
+{
+    static const char *const comparisons[] = {"=", "<=>", "<", "<=", ">", ">=", "in", NULL};
+    if (!g_strv_contains(comparisons, function->name) || !args->len)
+        return;
+    const GPtrArray *named = ((Expr *)args->pdata[0])->type->fields;
+    FOR_EACH (Expr, arg, args) {
+        if (!named || list_length(arg->type->fields) != named->len)
+            continue;
+        GPtrArray *fields = arena_list(analyser->arena);
+        FOR_EACH (Field, field, arg->type->fields)
+            g_ptr_array_add(fields, field_new(analyser->arena, ((Field *)named->pdata[field_index])->name, field->type));
+        args->pdata[arg_index] = expr_cast(analyser->tree, arg, type_struct(analyser->arena, fields));
+    }
 }
 
 static bool counts_rows(const Expr *call, const Function *function)
@@ -178,6 +199,7 @@ static Place place_inside(const Place *place, const Expr *call, const Function *
     if (function->kind == FUNCTION_SCALAR)
         return inner;
     inner.windows = inner.window_outputs = false;
+    inner.parameters = NULL;
     inner.clause = call->window                           ? "a window function"
                    : function->kind == FUNCTION_AGGREGATE ? "an aggregate"
                                                           : "a generator";
@@ -201,6 +223,8 @@ Expr *analyse_call(Analyser *analyser, const Place *place, const Expr *syntax)
     Expr *call = expr_new(analyser->tree, *syntax);
     call->args = counts_rows(syntax, function) ? arena_list(analyser->arena)
                                                : analyse_arguments(analyser, &inner, syntax, function);
+    if (call->args)
+        align_structs(analyser, function, call->args);
     if (!call->args ||
         (syntax->filter && !(call->filter = analyse_condition(analyser, &inner, syntax->filter))) ||
         (syntax->window && !(call->window = analyse_window(analyser, &inner, syntax))) ||

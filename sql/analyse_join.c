@@ -52,18 +52,56 @@ static bool join_on_name(Analyser *analyser, Join *join, const Expr *name)
     return true;
 }
 
+/* The rows that `right` gives for a row of `left` are gathered into an array, which is then exploded. */
+static Rel *join_laterally(Analyser *analyser, const Rel *syntax, Rel *left, Rel *right, Expr *condition)
+{
+    Tree *tree = analyser->tree;
+    GPtrArray *fields = arena_list(tree->arena);
+    FOR_EACH (Column, column, right->columns) {
+        g_ptr_array_add(fields, expr_literal(tree, type_simple(TYPE_STRING), arena_printf(tree->arena, "f%u", column_index)));
+        g_ptr_array_add(fields, expr_column(tree, column));
+    }
+    Expr *row = bind_call(analyser, syntax->position, "named_struct", fields);
+    if (!row)
+        return NULL;
+    Expr *rows = expr_template(tree, "collect_list(?1)", row, NULL);
+    Rel *gathered = rel_aggregate(tree, condition ? rel_filter(tree, right, condition) : right,
+                                  arena_list_of(tree->arena, column_new(tree, "rows", rows->type), NULL),
+                                  arena_list(tree->arena), arena_list_of(tree->arena, rows, NULL));
+    Column *array = column_new(tree, "rows", rows->type);
+    GPtrArray *values = expr_columns(tree, left->columns);
+    g_ptr_array_add(values, expr_new(tree, (Expr){EXPR_SUBQUERY, syntax->position, rows->type, .query = gathered}));
+    left = rel_project(tree, left, arena_concat(tree->arena, left->columns, arena_list_of(tree->arena, array, NULL)), values);
+    Rel *rel = rel_generate(tree, left, right->columns, expr_template(tree, "inline(?1)", expr_column(tree, array), NULL));
+    rel->outer = syntax->join == JOIN_LEFT;
+    return rel;
+}
+
+static Rel *analyse_right(Analyser *analyser, Join *join)
+{
+    const Rel *syntax = join->syntax;
+    if (!syntax->syntax->lateral)
+        return analyse_rel(analyser, syntax->right, &join->right);
+    if (syntax->syntax->natural || syntax->syntax->using || (syntax->join != JOIN_INNER && syntax->join != JOIN_LEFT))
+        return refuse(analyser, syntax->position, "a LATERAL join must be INNER, CROSS or LEFT, without USING or NATURAL");
+    join->right.outer = &join->left;
+    return analyse_rel(analyser, syntax->right, &join->right);
+}
+
 Rel *analyse_join(Analyser *analyser, const Rel *syntax, Scope *scope)
 {
     Arena *arena = analyser->arena;
     Join join = {syntax, *scope, *scope, NULL, arena_list(arena), arena_list(arena), arena_list(arena)};
     Rel *left = analyse_rel(analyser, syntax->input, &join.left);
-    Rel *right = left ? analyse_rel(analyser, syntax->right, &join.right) : NULL;
+    Rel *right = left ? analyse_right(analyser, &join) : NULL;
     if (!right)
         return NULL;
     scope->visible = arena_concat(arena, join.left.visible, join.right.visible);
     if (syntax->condition && !(join.condition = analyse_condition(
                                    analyser, &(Place){scope, "ON", .subqueries = true}, syntax->condition)))
         return NULL;
+    if (syntax->syntax->lateral)
+        return join_laterally(analyser, syntax, left, right, join.condition);
     const GPtrArray *names = syntax->syntax->natural ? common_names(analyser, &join) : syntax->syntax->using;
     FOR_EACH (Expr, name, names)
         if (!join_on_name(analyser, &join, name))

@@ -160,6 +160,12 @@ static bool is_key(const Place *place, const Column *column)
 Expr *analyse_name(Analyser *analyser, const Place *place, const Expr *name)
 {
     const GPtrArray *parts = name->syntax->name;
+    FOR_EACH (Column, parameter, place->parameters)
+        if (name_equal(parameter->name, parts->pdata[0])) {
+            name->syntax->is_parameter = true;
+            Expr *value = expr_new(analyser->tree, (Expr){EXPR_PARAMETER, name->position, parameter->type, .column = parameter});
+            return pick_fields(analyser, name, value, 1);
+        }
     const Output *output = find_output(place, parts->pdata[0]);
     for (const Scope *scope = place->scope; scope; scope = scope->outer) {
         Lookup found = look_up(scope->visible, parts);
@@ -183,6 +189,60 @@ Expr *analyse_name(Analyser *analyser, const Place *place, const Expr *name)
     return refuse_unknown(analyser, place->scope->visible, place->outputs, name);
 }
 
+static GPtrArray *fields_of(Analyser *analyser, Position position, Expr *value)
+{
+    GPtrArray *fields = arena_list(analyser->arena);
+    FOR_EACH (Field, field, value->type->fields)
+        g_ptr_array_add(fields, output_new(analyser, field->name, pick_field(analyser, position, value, field->name)));
+    return fields;
+}
+
+static bool add_except(Analyser *analyser, const GPtrArray *candidates, const GPtrArray *names, guint part, GPtrArray *outputs);
+
+/* `value` without the fields that `names` give from `part` on. */
+static Expr *without_fields(Analyser *analyser, Expr *value, const GPtrArray *names, guint part)
+{
+    const Expr *first = names->pdata[0];
+    if (value->type->kind != TYPE_STRUCT)
+        return refuse(analyser, first->position, "EXCEPT can leave fields out of structs only");
+    GPtrArray *kept = arena_list(analyser->arena), *args = arena_list(analyser->arena);
+    if (!add_except(analyser, fields_of(analyser, first->position, value), names, part, kept))
+        return NULL;
+    if (!kept->len)
+        return refuse(analyser, first->position, "a struct without fields is not supported; leave all of it out");
+    FOR_EACH (Output, field, kept) {
+        g_ptr_array_add(args, expr_literal(analyser->tree, type_simple(TYPE_STRING), field->name));
+        g_ptr_array_add(args, field->expr);
+    }
+    return bind_call(analyser, first->position, "named_struct", args);
+}
+
+/* Appends the `candidates` (Output) but for what `names` give from `part` on. */
+static bool add_except(Analyser *analyser, const GPtrArray *candidates, const GPtrArray *names, guint part, GPtrArray *outputs)
+{
+    FOR_EACH (Expr, name, names)
+        if (!find_output(&(Place){.outputs = candidates}, name->syntax->name->pdata[part]))
+            return refuse_unknown(analyser, NULL, candidates, name) != NULL;
+    FOR_EACH (Output, candidate, candidates) {
+        g_autoptr(GPtrArray) within = g_ptr_array_new();
+        bool whole = false;
+        FOR_EACH (Expr, name, names)
+            if (name_equal(name->syntax->name->pdata[part], candidate->name)) {
+                g_ptr_array_add(within, name);
+                whole |= name->syntax->name->len == part + 1;
+            }
+        if (whole && within->len > 1)
+            return fail_at(analyser->error, ((Expr *)within->pdata[1])->position, "EXCEPT names %s twice", candidate->name);
+        if (whole)
+            continue;
+        Expr *value = within->len ? without_fields(analyser, candidate->expr, within, part + 1) : candidate->expr;
+        if (!value)
+            return false;
+        g_ptr_array_add(outputs, output_new(analyser, candidate->name, value));
+    }
+    return true;
+}
+
 static bool expand_struct(Analyser *analyser, const Place *place, const Expr *star, GPtrArray *outputs)
 {
     if (!star->syntax->name)
@@ -191,17 +251,13 @@ static bool expand_struct(Analyser *analyser, const Place *place, const Expr *st
     if (!look_up(place->scope->visible, star->syntax->name).visible)
         return check_not_added_column(analyser, star) &&
                fail_at(analyser->error, star->position, "there is no table or struct %s in this query", name);
-    if (star->syntax->except)
-        return fail_at(analyser->error, star->position, "EXCEPT of a struct's fields is not supported");
     Expr *value = analyse_name(analyser, &(Place){place->scope}, star);
     if (!value)
         return false;
     if (value->type->kind != TYPE_STRUCT)
         return fail_at(analyser->error, star->position, "%s is not a struct", name);
-    FOR_EACH (Field, field, value->type->fields)
-        g_ptr_array_add(outputs, output_new(analyser, field->name,
-                                            pick_field(analyser, star->position, value, field->name)));
-    return true;
+    GPtrArray *fields = fields_of(analyser, star->position, value);
+    return add_except(analyser, fields, star->syntax->except, 0, outputs);
 }
 
 bool expand_star(Analyser *analyser, const Place *place, const Expr *star, GPtrArray *outputs)
@@ -212,7 +268,13 @@ bool expand_star(Analyser *analyser, const Place *place, const Expr *star, GPtrA
             g_ptr_array_add(chosen, visible);
     if (!chosen->len)
         return expand_struct(analyser, place, star, outputs);
+    GPtrArray *of_fields = arena_list(analyser->arena), *columns = arena_list(analyser->arena);
     FOR_EACH (Expr, name, star->syntax->except) {
+        Lookup found = look_up(chosen, name->syntax->name);
+        if (found.parts_used == 1 && name->syntax->name->len > 1 && !found.ambiguous) {
+            g_ptr_array_add(of_fields, name);
+            continue;
+        }
         Visible *left_out = find_visible(analyser, chosen, name);
         if (!left_out)
             return false;
@@ -224,7 +286,7 @@ bool expand_star(Analyser *analyser, const Place *place, const Expr *star, GPtrA
         analyser->depth--;
         Expr *column = expr_column(analyser->tree, visible->column);
         column->position = star->position;
-        g_ptr_array_add(outputs, output_new(analyser, visible->name, column));
+        g_ptr_array_add(columns, output_new(analyser, visible->name, column));
     }
-    return true;
+    return add_except(analyser, columns, of_fields, 0, outputs);
 }

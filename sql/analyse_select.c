@@ -9,6 +9,7 @@ typedef struct {
     GPtrArray *order;   /* SortKey */
     Expr *having, *qualify, *generator;
     GPtrArray *generated; /* Column */
+    GroupingSets *sets;   /* or NULL */
 } Select;
 
 static Place place_in(const Select *select, const char *clause)
@@ -49,7 +50,7 @@ static bool add_item(Select *select, const SelectItem *item, GPtrArray *aliased)
     if (item->aliases->len > 1)
         return fail_at(analyser->error, item->expr->position, "only a generator can have several aliases");
     Output *output = output_new(
-        analyser, item->aliases->len ? item->aliases->pdata[0] : column_name(analyser->arena, item->expr),
+        analyser, item->aliases->len ? item->aliases->pdata[0] : column_name(analyser->tree, item->expr),
         expr);
     g_ptr_array_add(select->outputs, output);
     if (item->aliases->len)
@@ -119,6 +120,8 @@ static bool analyse_group_by(Select *select)
         if (!key || !add_group_key(select, key, written->position))
             return false;
     }
+    if (syntax->syntax->sets)
+        return (select->sets = analyse_sets(select->analyser, syntax, select->keys)) != NULL;
     FOR_EACH (Output, output, select->outputs)
         if (syntax->syntax->group_by_all && !has_aggregate(output->expr) &&
             !(check_ordered(select->analyser, output->expr->type, syntax->position, "GROUP BY") &&
@@ -218,7 +221,7 @@ static Rel *add_grouping_and_windows(Select *select, Rel *rel)
     if (select->qualify && !windowed)
         return refuse(analyser, select->syntax->syntax->qualify->position,
                       "QUALIFY needs a window function; use WHERE");
-    if (grouped && !(rel = extract_aggregates(analyser, rel, select->keys, slots)))
+    if (grouped && !(rel = extract_aggregates(analyser, rel, select->keys, select->sets, slots)))
         return NULL;
     if (select->having)
         rel = rel_filter(analyser->tree, rel, select->having);

@@ -46,17 +46,28 @@ typedef struct {
     bool outputs_first;       /* or before them, but for the columns in `keys` */
     const GPtrArray *keys;
     bool window_outputs; /* outputs that are window calls count even without `windows` */
+    const GPtrArray *parameters; /* Column: those of the lambdas around it, innermost first */
 } Place;
+
+typedef struct {
+    GPtrArray *keys; /* Expr, each once */
+    GPtrArray *ids;  /* Expr: for each set a literal, with a bit for each key that it leaves out */
+    Column *id;      /* of a group's set */
+} GroupingSets;
 
 /* Counts a node against the limits; on success the caller lowers `depth` again. */
 bool analyser_enter(Analyser *analyser, Position position);
 /* Sets the error and returns NULL. */
 void *refuse(Analyser *analyser, Position position, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* A TIMESTAMP literal keeps its text as written until this reads it in the session's time zone. */
+Expr *analyse_literal(Tree *tree, const Expr *literal);
 Expr *analyse_expr(Analyser *analyser, const Place *place, const Expr *expr);
 GPtrArray *analyse_exprs(Analyser *analyser, const Place *place, const GPtrArray *exprs);
 Expr *analyse_condition(Analyser *analyser, const Place *place, const Expr *condition);
 Expr *analyse_call(Analyser *analyser, const Place *place, const Expr *syntax);
+/* An argument of `call`. `before` has an Output for each earlier one. */
+Expr *analyse_lambda(Analyser *analyser, const Place *place, const Expr *call, const Expr *lambda, const GPtrArray *before);
 /* A call of `name` on analysed arguments. */
 Expr *bind_call(Analyser *analyser, Position position, const char *name, GPtrArray *args);
 Expr *analyse_template(Tree *tree, const char *text, const GPtrArray *arguments);
@@ -70,9 +81,9 @@ Visible *find_visible(Analyser *analyser, const GPtrArray *visible, const Expr *
 GPtrArray *make_visible(Analyser *analyser, const GPtrArray *columns, const GPtrArray *qualifier);
 Output *output_new(Analyser *analyser, const char *name, Expr *expr);
 /* The name that Spark gives to a column that is `expr`, which analysis has been over. */
-const char *column_name(Arena *arena, const Expr *expr);
+const char *column_name(Tree *tree, const Expr *expr);
 /* Likewise for the field of a struct at `index`. */
-const char *field_name(Arena *arena, const Expr *value, guint index);
+const char *field_name(Tree *tree, const Expr *value, guint index);
 
 /* `scope` comes with its `outer`, and gets the result's columns. */
 Rel *analyse_rel(Analyser *analyser, const Rel *rel, Scope *scope);
@@ -86,9 +97,16 @@ Rel *rel_one_row(Tree *tree);
 Rel *rel_cast(Tree *tree, Rel *rel, const GPtrArray *types);
 Rel *rel_distinct(Tree *tree, Rel *rel);
 
+/* `mentions` has each of `select`'s keys, analysed. */
+GroupingSets *analyse_sets(Analyser *analyser, const Rel *select, const GPtrArray *mentions);
+/* What a call of grouping or grouping_id stands for above the aggregate. `sets` may be NULL. */
+Expr *sets_grouping_call(Analyser *analyser, const GroupingSets *sets, const Expr *call);
+/* `plain` groups by all of the sets' keys. The result has its columns, and more. */
+Rel *sets_aggregate(Analyser *analyser, const GroupingSets *sets, const Rel *plain);
+
 /* These put the node that computes the calls on `input`, and make each Expr* that `slots` point to read the
  * results. */
-Rel *extract_aggregates(Analyser *analyser, Rel *input, const GPtrArray *keys, const GPtrArray *slots);
+Rel *extract_aggregates(Analyser *analyser, Rel *input, const GPtrArray *keys, const GroupingSets *sets, const GPtrArray *slots);
 Rel *extract_windows(Analyser *analyser, Rel *input, const GPtrArray *slots);
 bool has_aggregate(Expr *expr);
 bool has_window(Expr *expr);

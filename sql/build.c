@@ -99,7 +99,22 @@ static bool window_equal(const Window *a, const Window *b)
            a->end.kind == b->end.kind && expr_equal(a->end.offset, b->end.offset);
 }
 
-bool expr_equal(const Expr *a, const Expr *b)
+/* The parameters of the lambdas that two expressions stand in. */
+typedef struct Pairing {
+    const GPtrArray *first, *second;
+    const struct Pairing *outer;
+} Pairing;
+
+static bool same_parameter(const Pairing *pairing, const Column *a, const Column *b)
+{
+    for (; pairing; pairing = pairing->outer)
+        FOR_EACH (Column, parameter, pairing->first)
+            if (parameter == a)
+                return pairing->second->pdata[parameter_index] == b;
+    return a == b;
+}
+
+static bool equal_within(const Pairing *outer, const Expr *a, const Expr *b)
 {
     if (a == b || !a || !b)
         return a == b;
@@ -109,9 +124,22 @@ bool expr_equal(const Expr *a, const Expr *b)
         return g_strcmp0(a->text, b->text) == 0;
     if (a->kind == EXPR_COLUMN)
         return a->column->id == b->column->id;
-    return a->function == b->function && a->query == b->query && a->distinct == b->distinct &&
-           a->ignore_nulls == b->ignore_nulls && a->is_try == b->is_try && exprs_equal(a->args, b->args) &&
-           expr_equal(a->filter, b->filter) && window_equal(a->window, b->window);
+    if (a->kind == EXPR_PARAMETER)
+        return same_parameter(outer, a->column, b->column);
+    if (a->function != b->function || a->query != b->query || a->distinct != b->distinct ||
+        a->ignore_nulls != b->ignore_nulls || a->is_try != b->is_try ||
+        list_length(a->args) != list_length(b->args) || list_length(a->parameters) != list_length(b->parameters))
+        return false;
+    Pairing pairing = {a->parameters, b->parameters, outer};
+    FOR_EACH (Expr, arg, a->args)
+        if (!equal_within(a->parameters ? &pairing : outer, arg, b->args->pdata[arg_index]))
+            return false;
+    return expr_equal(a->filter, b->filter) && window_equal(a->window, b->window);
+}
+
+bool expr_equal(const Expr *a, const Expr *b)
+{
+    return equal_within(NULL, a, b);
 }
 
 typedef bool Matcher(const Expr *expr, void *context);

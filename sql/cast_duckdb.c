@@ -100,7 +100,7 @@ static const char *to_string(Arena *arena, const Type *type)
         [TYPE_FLOAT] = "weir_float_text($1)",         [TYPE_DOUBLE] = "weir_double_text($1)",
         [TYPE_DECIMAL] = "weir_decimal_text($1)",     [TYPE_STRING] = "$1",
         [TYPE_BINARY] = "decode($1, 'replace')",      [TYPE_DATE] = "weir_date_text($1)",
-        [TYPE_TIMESTAMP] = "weir_timestamp_text($1)", [TYPE_TIMESTAMP_NTZ] = "weir_timestamp_text($1)",
+        [TYPE_TIMESTAMP] = "weir_timestamp_text(" LOCAL_TIME("$1") ")", [TYPE_TIMESTAMP_NTZ] = "weir_timestamp_text($1)",
     };
     if (type_is_nested(type))
         return write_nested(arena, type, &(Notation){to_string, to_string, ", ", " -> "});
@@ -137,8 +137,8 @@ const char *json_duckdb(Arena *arena, const Type *type)
         break;
     case TYPE_TIMESTAMP:
     case TYPE_TIMESTAMP_NTZ:
-        text = arena_printf(arena, "weir_time_format($1, 'yyyy-MM-dd''T''HH:mm:ss.SSS%s')",
-                            type->kind == TYPE_TIMESTAMP ? "XXX" : "");
+        text = arena_printf(arena, "weir_time_format($1, 'yyyy-MM-dd''T''HH:mm:ss.SSS%s)",
+                            type->kind == TYPE_TIMESTAMP ? "XXX'$Z" : "'");
         break;
     default:
         text = to_string(arena, type);
@@ -181,7 +181,7 @@ static const char *from_string(Arena *arena, const Type *to, bool is_try)
         [TYPE_DATE] = "date",       [TYPE_TIMESTAMP] = "timestamp", [TYPE_TIMESTAMP_NTZ] = "timestamp_ntz",
     };
     if (readers[to->kind])
-        return arena_printf(arena, "weir_to_%s($1, %s)", readers[to->kind], lenient);
+        return arena_printf(arena, "weir_to_%s($1, %s%s)", readers[to->kind], lenient, to->kind == TYPE_TIMESTAMP ? "$Z" : "");
     return to->kind == TYPE_BINARY ? "encode($1)" : NULL;
 }
 
@@ -240,6 +240,14 @@ static const char *number_to_timestamp(Arena *arena, const Type *from, bool is_t
         arena, is_try && type_is_floating(from) ? "TRY(make_timestamp(%s))" : "make_timestamp(%s)", micros);
 }
 
+static const char *between_datetimes(Arena *arena, const Type *from, const Type *to, bool is_try)
+{
+    const char *local = from->kind == TYPE_TIMESTAMP ? LOCAL_TIME("$1") : "$1";
+    if (from->kind == TYPE_DATE || to->kind == TYPE_DATE)
+        local = natively(arena, local, to, is_try);
+    return to->kind == TYPE_TIMESTAMP ? form_apply(arena, INSTANT("$1"), local) : local;
+}
+
 static const char *between_structs(Arena *arena, const Type *from, const Type *to, bool is_try)
 {
     if (from->fields->len != to->fields->len)
@@ -289,7 +297,7 @@ const char *cast_duckdb(Arena *arena, const Type *from, const Type *to, bool is_
                : to->kind == TYPE_TIMESTAMP ? number_to_timestamp(arena, from, is_try)
                                             : NULL;
     if (type_is_datetime(from) && type_is_datetime(to))
-        return from->kind == TYPE_DATE || to->kind == TYPE_DATE ? natively(arena, "$1", to, is_try) : "$1";
+        return between_datetimes(arena, from, to, is_try);
     if (from->kind != to->kind)
         return NULL;
     /* Only widening makes one interval of another. */

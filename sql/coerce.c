@@ -1,6 +1,7 @@
 #include "sql/coerce.h"
 
 #include "sql/build.h"
+#include "sql/session.h"
 #include "sql/values/calendar.h"
 #include "sql/values/number.h"
 
@@ -114,8 +115,19 @@ bool type_is_ordered(const Type *type)
     return !type_contains(type, TYPE_MAP);
 }
 
+const char *literal_local_text(Tree *tree, const Expr *literal)
+{
+    int64_t micros = 0;
+    if (!tree->time_zone || literal->type->kind != TYPE_TIMESTAMP ||
+        !timestamp_parse(text_of(literal->text), false, &micros))
+        return literal->text;
+    g_autoptr(GString) text = g_string_new(NULL);
+    timestamp_print(zone_from_utc(session_zone(tree), micros), text);
+    return arena_strdup(tree->arena, text->str);
+}
+
 /* Appends the literal's text in `type`, or returns false if that is left to the engine. */
-static bool convert_literal(const Expr *literal, const Type *type, GString *out)
+static bool convert_literal(Tree *tree, const Expr *literal, const Type *type, GString *out)
 {
     Text text = text_of(literal->text);
     bool exact = type_is_integer(literal->type) || literal->type->kind == TYPE_DECIMAL;
@@ -132,7 +144,7 @@ static bool convert_literal(const Expr *literal, const Type *type, GString *out)
     else
         return type_is_datetime(type) &&
                (literal->type->kind == TYPE_STRING || type_is_datetime(literal->type)) &&
-               datetime_normalise(literal->text, type->kind, out);
+               datetime_normalise(session_zone(tree), literal_local_text(tree, literal), type->kind, out);
     return true;
 }
 
@@ -141,7 +153,7 @@ Expr *coerce(Tree *tree, Expr *value, const Type *type)
     if (value->kind != EXPR_LITERAL || !value->text || type_equal(value->type, type))
         return expr_cast(tree, value, type);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!convert_literal(value, type, text))
+    if (!convert_literal(tree, value, type, text))
         return expr_cast(tree, value, type);
     Expr *literal = expr_literal(tree, type, text->str);
     literal->position = value->position;

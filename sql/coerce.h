@@ -17,5 +17,8 @@ const Type *type_bounded_decimal(Arena *arena, int precision, int scale);
 /* The DECIMAL that an integer or DECIMAL counts as beside a DECIMAL operand. */
 const Type *operand_as_decimal(Arena *arena, const Expr *operand);
 
+/* The text of a literal as a cast to STRING gives it: a TIMESTAMP is in the session's time zone. */
+const char *literal_local_text(Tree *tree, const Expr *literal);
+
 /* As expr_cast, but a literal stays a literal where that is simple. */
 Expr *coerce(Tree *tree, Expr *value, const Type *type);

@@ -2,7 +2,7 @@
 #include "sql/analyser.h"
 #include "sql/values/calendar.h"
 
-static void show(Arena *arena, const Expr *expr, GString *out);
+static void show(Tree *tree, const Expr *expr, GString *out);
 
 static bool is_call_of(const Expr *expr, const char *name)
 {
@@ -14,28 +14,28 @@ static const char *picked_name(const Expr *expr)
 {
     if (expr->kind == EXPR_NAME && expr->syntax->name && !expr->syntax->row)
         return expr->syntax->name->pdata[expr->syntax->name->len - 1];
-    return NULL;
+    return expr->kind == EXPR_CALL ? expr->syntax->picked : NULL;
 }
 
-const char *field_name(Arena *arena, const Expr *value, guint index)
+const char *field_name(Tree *tree, const Expr *value, guint index)
 {
     if (value->syntax && value->syntax->field_name)
         return value->syntax->field_name;
-    return picked_name(value) ? picked_name(value) : arena_printf(arena, "col%u", index + 1);
+    return picked_name(value) ? picked_name(value) : arena_printf(tree->arena, "col%u", index + 1);
 }
 
-static void show_list(Arena *arena, const GPtrArray *exprs, guint first, GString *out)
+static void show_list(Tree *tree, const GPtrArray *exprs, guint first, GString *out)
 {
     for (guint i = first; i < exprs->len; i++) {
         g_string_append(out, i > first ? ", " : "");
         const Expr *expr = exprs->pdata[i];
-        show(arena, expr, out);
+        show(tree, expr, out);
         if (expr->syntax && expr->syntax->field_name)
             g_string_append_printf(out, " AS %s", expr->syntax->field_name);
     }
 }
 
-static void show_literal(const Expr *literal, GString *out)
+static void show_literal(Tree *tree, const Expr *literal, GString *out)
 {
     const Type *type = literal->type;
     if (!literal->text)
@@ -44,21 +44,21 @@ static void show_literal(const Expr *literal, GString *out)
         interval_print(g_ascii_strtoll(literal->text, NULL, 10), interval_first_unit(type),
                        interval_last_unit(type), out);
     else if (type_is_datetime(type))
-        g_string_append_printf(out, "%s '%s'", type_name(NULL, type), literal->text);
+        g_string_append_printf(out, "%s '%s'", type_name(NULL, type), literal_local_text(tree, analyse_literal(tree, literal)));
     else
         g_string_append_printf(out, type->kind == TYPE_BINARY ? "X'%s'" : "%s", literal->text);
 }
 
-static void show_bound(Arena *arena, FrameBound bound, GString *out)
+static void show_bound(Tree *tree, FrameBound bound, GString *out)
 {
     static const char *const words[] = {"UNBOUNDED PRECEDING", " PRECEDING", "CURRENT ROW", " FOLLOWING",
                                         "UNBOUNDED FOLLOWING"};
     if (bound.offset)
-        show(arena, bound.offset, out);
+        show(tree, bound.offset, out);
     g_string_append(out, words[bound.kind]);
 }
 
-static void show_frame(Arena *arena, const Expr *call, GString *out)
+static void show_frame(Tree *tree, const Expr *call, GString *out)
 {
     const Window *window = call->window;
     if (is_call_of(call, "lag") || is_call_of(call, "lead")) {
@@ -74,60 +74,60 @@ static void show_frame(Arena *arena, const Expr *call, GString *out)
                  !is_call_of(call, "cume_dist");
     bool by_rows = call->syntax->has_frame ? window->by_rows : ranks || !window->order;
     g_string_append(out, by_rows ? "ROWS BETWEEN " : "RANGE BETWEEN ");
-    show_bound(arena, window->start, out);
+    show_bound(tree, window->start, out);
     g_string_append(out, " AND ");
-    show_bound(arena,
+    show_bound(tree,
                call->syntax->has_frame
                    ? window->end
                    : (FrameBound){window->order ? BOUND_CURRENT_ROW : BOUND_UNBOUNDED_FOLLOWING},
                out);
 }
 
-static void show_window(Arena *arena, const Expr *call, GString *out)
+static void show_window(Tree *tree, const Expr *call, GString *out)
 {
     g_string_append(out, " OVER (");
     if (call->window->partition) {
         g_string_append(out, "PARTITION BY ");
-        show_list(arena, call->window->partition, 0, out);
+        show_list(tree, call->window->partition, 0, out);
         g_string_append_c(out, ' ');
     }
     FOR_EACH (SortKey, key, call->window->order) {
         g_string_append(out, key_index ? ", " : "ORDER BY ");
-        show(arena, key->expr, out);
+        show(tree, key->expr, out);
         g_string_append_printf(out, " %s NULLS %s%s", key->descending ? "DESC" : "ASC",
                                key->nulls_first ? "FIRST" : "LAST",
                                key_index + 1 == call->window->order->len ? " " : "");
     }
-    show_frame(arena, call, out);
+    show_frame(tree, call, out);
     g_string_append_c(out, ')');
 }
 
-static void show_case(Arena *arena, const Expr *call, GString *out)
+static void show_case(Tree *tree, const Expr *call, GString *out)
 {
     g_string_append(out, "CASE");
     FOR_EACH (Expr, arg, call->args) {
         g_string_append(out, arg_index % 2                      ? " THEN "
                              : arg_index + 1 == call->args->len ? " ELSE "
                                                                 : " WHEN ");
-        show(arena, arg, out);
+        show(tree, arg, out);
     }
     g_string_append(out, " END");
 }
 
 /* The arguments from `first` on, with those that were left to their defaults. */
-static void show_arguments(Arena *arena, const Expr *call, guint first, GString *out)
+static void show_arguments(Tree *tree, const Expr *call, guint first, GString *out)
 {
     g_string_append(out, call->distinct ? "DISTINCT " : "");
-    show_list(arena, call->args, first, out);
+    show_list(tree, call->args, first, out);
     const char *fallback = NULL;
-    for (guint i = call->args->len; (fallback = function_default(arena, call->syntax->row, i)); i++) {
+    for (guint i = call->args->len; (fallback = function_default(tree->arena, call->syntax->row, i)); i++) {
         int quotes = *fallback == '\'';
         g_string_append_printf(out, "%s%.*s", i ? ", " : "", (int)strlen(fallback) - 2 * quotes,
                                fallback + quotes);
     }
 }
 
-static void show_call(Arena *arena, const Expr *call, GString *out)
+static void show_call(Tree *tree, const Expr *call, GString *out)
 {
     const Function *row = call->syntax->row;
     for (const char *c = row->shown ? row->shown : "$0($*)"; *c; c++) {
@@ -137,28 +137,28 @@ static void show_call(Arena *arena, const Expr *call, GString *out)
             g_autofree char *name = g_ascii_strdown(call->ignore_nulls ? row->name : call->text, -1);
             g_string_append(out, name);
         } else if (*c == '*' || *c == '+') {
-            show_arguments(arena, call, *c == '+', out);
+            show_arguments(tree, call, *c == '+', out);
         } else if (*c == 'C') {
-            show_case(arena, call, out);
+            show_case(tree, call, out);
         } else if ((guint)(*c - '1') < call->args->len) {
-            show(arena, call->args->pdata[*c - '1'], out);
+            show(tree, call->args->pdata[*c - '1'], out);
         }
     }
     if (call->filter) {
         g_string_append(out, " FILTER (WHERE ");
-        show(arena, call->filter, out);
+        show(tree, call->filter, out);
         g_string_append_c(out, ')');
     }
     if (call->window)
-        show_window(arena, call, out);
+        show_window(tree, call, out);
 }
 
-static void show_row(Arena *arena, const Expr *row, GString *out)
+static void show_row(Tree *tree, const Expr *row, GString *out)
 {
     FOR_EACH (Expr, value, row->args) {
         g_string_append_printf(out, "%s%s, ", value_index ? ", " : "named_struct(",
-                               field_name(arena, value, value_index));
-        show(arena, value, out);
+                               field_name(tree, value, value_index));
+        show(tree, value, out);
     }
     g_string_append_c(out, ')');
 }
@@ -171,29 +171,36 @@ static void show_name(const Expr *name, GString *out)
     }
     FOR_EACH (const char, part, name->syntax->name)
         if (part_index >= name->syntax->qualifier_length)
-            g_string_append_printf(out, "%s%s", part_index > name->syntax->qualifier_length ? "." : "", part);
+            g_string_append_printf(out, "%s%s", part_index > name->syntax->qualifier_length ? "." : "",
+                                   name->syntax->is_parameter && !part_index ? "namedlambdavariable()" : part);
 }
 
-static void show(Arena *arena, const Expr *expr, GString *out)
+static void show(Tree *tree, const Expr *expr, GString *out)
 {
     switch (expr->kind) {
     case EXPR_LITERAL:
-        show_literal(expr, out);
+        show_literal(tree, expr, out);
         break;
     case EXPR_NAME:
         show_name(expr, out);
         break;
     case EXPR_CALL:
-        (expr->syntax->is_row ? show_row : show_call)(arena, expr, out);
+        (expr->syntax->is_row ? show_row : show_call)(tree, expr, out);
         break;
     case EXPR_CAST:
         g_string_append(out, expr->is_try ? "TRY_CAST(" : "CAST(");
-        show(arena, expr->args->pdata[0], out);
-        g_string_append_printf(out, " AS %s)", type_name(arena, expr->type));
+        show(tree, expr->args->pdata[0], out);
+        g_string_append_printf(out, " AS %s)", type_name(tree->arena, expr->type));
+        break;
+    case EXPR_LAMBDA:
+        show(tree, expr->args->pdata[0], g_string_append(out, "lambdafunction("));
+        for (guint i = 0; i < expr->syntax->name->len; i++)
+            g_string_append(out, ", namedlambdavariable()");
+        g_string_append_c(out, ')');
         break;
     case EXPR_IN_QUERY:
         g_string_append_c(out, '(');
-        show_list(arena, expr->args, 0, out);
+        show_list(tree, expr->args, 0, out);
         g_string_append(out, " IN (listquery()))");
         break;
     default:
@@ -203,13 +210,13 @@ static void show(Arena *arena, const Expr *expr, GString *out)
     }
 }
 
-const char *column_name(Arena *arena, const Expr *expr)
+const char *column_name(Tree *tree, const Expr *expr)
 {
     bool is_cast = expr->kind == EXPR_CAST || (expr->kind == EXPR_CALL && expr->syntax->row->is_cast);
     const Expr *uncast = is_cast ? expr->args->pdata[0] : expr;
     if (picked_name(uncast))
         return picked_name(uncast);
     g_autoptr(GString) name = g_string_new(NULL);
-    show(arena, expr, name);
-    return arena_strdup(arena, name->str);
+    show(tree, expr, name);
+    return arena_strdup(tree->arena, name->str);
 }

@@ -26,6 +26,7 @@ typedef enum {
  *     days               an interval of whole days
  *     any, ordered       any type; any that can be sorted
  *     integer, numeric, array, map, struct, datetime: any of that class
+ *     lambda             a lambda; in a form, one of DuckDB's, to be passed on or given to invoke()
  *     decimal            a DECIMAL, or an integer that stands beside one
  *     T                  the widest type of all such arguments. O is also ordered, N numeric and I an
  * integer. E and C are operands of = and of <. G is O, but no STRING becomes another type. After the word,
@@ -37,7 +38,10 @@ typedef enum {
  *
  * In `duckdb`, $1 to $9 are the arguments, $* is all of them, $T the result's type and $N the time now. An
  * argument that is named twice is computed once. "@" marks the calls that take DISTINCT, FILTER and OVER. A
- * generator gives one list for each column, with ";" between them. The form must be safe as an operand. */
+ * generator gives one list for each column, with ";" between them. The form must be safe as an operand.
+ *
+ * A TIMESTAMP is an instant, held in UTC. $Z is nothing in UTC, and otherwise a comma and the session's time zone,
+ * for a function that may take one last. LOCAL_TIME and INSTANT convert, at no cost in UTC. */
 struct Function {
     const char *name; /* lower case; aliases of one function share the first one's name */
     const char *takes, *gives, *duckdb;
@@ -54,6 +58,9 @@ struct Function {
     /* The name of a column that has no alias, if it is not name(arguments). $0 is the name as written,
      * $+ the arguments after the first, and $C a CASE of them. */
     const char *shown;
+    /* On a function's first row, a word for each parameter of its lambda: `element` or `key` of the first argument,
+     * `other` (the second's element), `start` (the second itself) or `index?`. A second lambda takes the first only. */
+    const char *lambda;
 
     bool is_random;   /* each call gives another value */
     bool may_fail;    /* on some values, so AND and OR must not compute it needlessly */
@@ -64,6 +71,10 @@ struct Function {
     bool has_columns; /* generators: the type is a STRUCT of the columns made, not the one column's */
     bool is_outer;    /* generators: as in Rel.outer */
 };
+
+/* Forms: what the session's clocks show at an instant, and the instant at which they show a time. */
+#define LOCAL_TIME(instant) "$L(" instant "$Z)"
+#define INSTANT(local_time) "$U(" local_time "$Z)"
 
 /* Ignores letter case. NULL if there is none. */
 const Function *function_find(const char *name);

@@ -76,8 +76,34 @@ static Expr *parse_template_argument(Parser *parser, Position position)
     return name;
 }
 
+/* `x ->` or `(x, y) ->` */
+static bool at_lambda(const Parser *parser)
+{
+    guint ahead = 1;
+    if (looking_at(parser, "(")) {
+        while (token_is(peek(parser, ahead + 1), ",") && !token_is(peek(parser, ahead), "("))
+            ahead += 2;
+        if (!token_is(peek(parser, ahead + 1), ")") || token_is(peek(parser, ahead), "("))
+            return false;
+        ahead += 2;
+    }
+    return token_is(peek(parser, ahead), "->");
+}
+
+static Expr *parse_lambda(Parser *parser)
+{
+    Expr *lambda = syntax_node(parser, EXPR_LAMBDA, here(parser));
+    lambda->syntax->name = looking_at(parser, "(") ? parse_name_list(parser)
+                                                   : arena_list_of(parser->arena, (char *)parse_name(parser), NULL);
+    expect(parser, "->");
+    lambda->args = arena_list_of(parser->arena, parse_expression(parser), NULL);
+    return lambda;
+}
+
 Expr *parse_primary(Parser *parser)
 {
+    if (at_lambda(parser))
+        return parse_lambda(parser);
     Position position = here(parser);
     Expr *literal = parse_literal(parser);
     if (literal)
@@ -105,6 +131,35 @@ Expr *parse_primary(Parser *parser)
     return take(parser, ". *") ? finish_star(parser, name) : name;
 }
 
+/* One step of a JSON path, as the function ":" takes it. */
+static void parse_json_step(Parser *parser, Expr *call)
+{
+    const char *step = "*";
+    if (!take(parser, "[")) {
+        step = arena_printf(parser->arena, ".%s", call->syntax->picked = parse_name(parser));
+    } else {
+        if (peek(parser, 0)->kind == TOKEN_STRING)
+            step = arena_printf(parser->arena, "'%s", call->syntax->picked = parse_string(parser));
+        else if (peek(parser, 0)->kind == TOKEN_NUMBER && g_ascii_string_to_unsigned(peek(parser, 0)->text, 10, 0, G_MAXINT, NULL, NULL))
+            step = arena_printf(parser->arena, "#%s", advance(parser)->text);
+        else if (!take(parser, "*"))
+            refuse_token(parser, "a field's name in quotes, an index or *");
+        expect(parser, "]");
+    }
+    g_ptr_array_add(call->args, expr_literal(parser->tree, type_simple(TYPE_STRING), step));
+}
+
+static Expr *parse_json_path(Parser *parser, Position position, Expr *value)
+{
+    Expr *call = syntax_call(parser, position, ":", value, NULL);
+    do {
+        if (call->args->len > MAX_NESTING)
+            refuse_at(parser, here(parser), "a JSON path may have at most %d steps", MAX_NESTING);
+        parse_json_step(parser, call);
+    } while (looking_at(parser, "[") || take(parser, "."));
+    return call;
+}
+
 static Expr *parse_postfix(Parser *parser)
 {
     for (Expr *value = parse_primary(parser);;) {
@@ -122,11 +177,9 @@ static Expr *parse_postfix(Parser *parser)
             cast->args = arena_list_of(parser->arena, value, NULL);
             cast->type = parse_type(parser);
             value = cast;
+        } else if (take(parser, ":")) {
+            value = parse_json_path(parser, position, value);
         } else {
-            if (looking_at(parser, ":"))
-                refuse_at(parser, position, "JSON paths with ':' are not supported");
-            if (looking_at(parser, "->"))
-                refuse_at(parser, position, "lambda functions are not supported");
             refuse_unsupported(parser, (const char *const[]){"COLLATE", "AT TIME ZONE", NULL});
             return value;
         }
@@ -146,21 +199,35 @@ static Expr *parse_unary(Parser *parser)
     return syntax_call(parser, position, name, operand, NULL);
 }
 
+/* The lexer leaves these in pieces, because types close with them too. */
+static const char shifts[] = "<< >> >>>";
+
+/* Takes one of `operators` and gives its function's name, or NULL. */
+static const char *take_operator(Parser *parser, const char *operators)
+{
+    if (operators == shifts)
+        return take(parser, "> > >") ? ">>>" : take(parser, "> >") ? ">>" : take(parser, "< <") ? "<<" : NULL;
+    if (!token_is(peek(parser, 0), operators))
+        return NULL;
+    return take(parser, "||") ? "concat" : advance(parser)->text;
+}
+
 /* From the loosest to the tightest. */
-static const char *const operator_levels[] = {"|", "^", "&", "+ - ||", "* / % DIV"};
+static const char *const operator_levels[] = {"|", "^", "&", shifts, "+ - ||", "* / % DIV"};
 
 static Expr *parse_operators(Parser *parser, size_t level)
 {
     if (level == G_N_ELEMENTS(operator_levels))
         return parse_unary(parser);
     Expr *left = parse_operators(parser, level + 1);
-    while (token_is(peek(parser, 0), operator_levels[level])) {
+    for (;;) {
         Position position = here(parser);
-        const char *name = advance(parser)->text;
+        const char *name = take_operator(parser, operator_levels[level]);
+        if (!name)
+            return left;
         Expr *right = parse_operators(parser, level + 1);
-        left = syntax_call(parser, position, g_str_equal(name, "||") ? "concat" : name, left, right, NULL);
+        left = syntax_call(parser, position, name, left, right, NULL);
     }
-    return left;
 }
 
 Expr *parse_value(Parser *parser)

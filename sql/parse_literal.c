@@ -65,101 +65,14 @@ static Expr *number_from(Parser *parser, const char *written)
     }
 }
 
-static const char *parse_signed(Parser *parser)
-{
-    const char *sign = take(parser, "-") ? "-" : "";
-    return arena_printf(parser->arena, "%s%s", sign, advance(parser)->text);
-}
-
-typedef struct {
-    const char *names;
-    IntervalUnit unit;
-    int64_t size; /* in months or microseconds */
-} Unit;
-
-static const Unit units[] = {
-    {"YEAR YEARS", UNIT_YEAR, 12},
-    {"MONTH MONTHS", UNIT_MONTH, 1},
-    {"DAY DAYS", UNIT_DAY, G_TIME_SPAN_DAY},
-    {"HOUR HOURS", UNIT_HOUR, G_TIME_SPAN_HOUR},
-    {"MINUTE MINUTES", UNIT_MINUTE, G_TIME_SPAN_MINUTE},
-    {"SECOND SECONDS", UNIT_SECOND, G_TIME_SPAN_SECOND},
-    {"WEEK WEEKS", UNIT_DAY, 7 * G_TIME_SPAN_DAY},
-    {"MILLISECOND MILLISECONDS", UNIT_SECOND, G_TIME_SPAN_MILLISECOND},
-    {"MICROSECOND MICROSECONDS", UNIT_SECOND, 1},
-};
-
-static const Unit *find_unit(const Token *token)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (token_is(token, units[i].names))
-            return &units[i];
-    return NULL;
-}
-
-typedef struct {
-    int64_t total;
-    IntervalUnit first, last;
-} Interval;
-
-static bool add_amount(Interval *interval, const char *amount, const Unit *unit)
-{
-    enum { MICROSECOND_DIGITS = 6 };
-    Numeral numeral;
-    Int128 count = 0;
-    int scale = unit && unit->size == G_TIME_SPAN_SECOND ? MICROSECOND_DIGITS : 0;
-    if (!unit || !numeral_parse(text_of(amount), &numeral) || -numeral.exponent > scale ||
-        !numeral_to_decimal(&numeral, 19, scale, &count))
-        return false;
-    interval->first = MIN(interval->first, unit->unit);
-    interval->last = MAX(interval->last, unit->unit);
-    return !__builtin_add_overflow(interval->total, count * (scale ? 1 : unit->size), &interval->total);
-}
-
-/* '1 day 2 hours' */
-static bool add_spelt_amounts(Interval *interval, const char *text)
-{
-    g_autofree char *copy = g_strdup(text);
-    char *rest = NULL;
-    for (char *amount = strtok_r(copy, " ", &rest); amount; amount = strtok_r(NULL, " ", &rest)) {
-        const char *unit = strtok_r(NULL, " ", &rest);
-        if (!unit || !add_amount(interval, amount, find_unit(&(Token){TOKEN_WORD, unit})))
-            return false;
-    }
-    return interval->first <= interval->last;
-}
-
-static bool at_amount(const Parser *parser)
-{
-    guint sign = looking_at(parser, "-");
-    TokenKind kind = peek(parser, sign)->kind;
-    return (kind == TOKEN_NUMBER || kind == TOKEN_STRING) && find_unit(peek(parser, sign + 1));
-}
-
-static Expr *parse_interval(Parser *parser)
-{
-    Interval interval = {.first = UNIT_SECOND, .last = UNIT_YEAR};
-    bool valid = at_amount(parser) || add_spelt_amounts(&interval, advance(parser)->text);
-    while (valid && at_amount(parser)) {
-        const char *amount = parse_signed(parser);
-        valid = add_amount(&interval, amount, find_unit(advance(parser)));
-        if (looking_at(parser, "TO"))
-            refuse_at(parser, here(parser),
-                      "this form of interval is not supported; write INTERVAL 1 DAY 2 HOURS");
-    }
-    if (!valid || (interval.first <= UNIT_MONTH &&
-                   (interval.last > UNIT_MONTH || interval.total != (int32_t)interval.total)))
-        return NULL;
-    return expr_literal(parser->tree, type_interval(parser->arena, interval.first, interval.last),
-                        arena_printf(parser->arena, "%" G_GINT64_FORMAT, interval.total));
-}
-
 static Expr *parse_datetime(Parser *parser, TypeKind kind)
 {
+    const char *written = parse_string(parser);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!datetime_normalise(parse_string(parser), kind, text))
+    if (!datetime_normalise(NULL, written, kind, text))
         return NULL;
-    return expr_literal(parser->tree, type_simple(kind), text->str);
+    /* The parser does not know the session's time zone. */
+    return expr_literal(parser->tree, type_simple(kind), kind == TYPE_TIMESTAMP ? written : text->str);
 }
 
 static Expr *parse_binary(Parser *parser)
@@ -187,7 +100,7 @@ static Expr *read_literal(Parser *parser)
                             token_is(advance(parser), "TRUE") ? "true" : "false");
     bool before_string = peek(parser, 1)->kind == TOKEN_STRING;
     bool before_amount = peek(parser, 1)->kind == TOKEN_NUMBER ||
-                         (token_is(peek(parser, 1), "-") && find_unit(peek(parser, 3)));
+                         at_interval_amount(parser, 1);
     if ((before_string || before_amount) && take(parser, "INTERVAL"))
         return parse_interval(parser);
     if (before_string && token_is(peek(parser, 0), "DATE TIMESTAMP TIMESTAMP_LTZ TIMESTAMP_NTZ"))

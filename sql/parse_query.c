@@ -38,21 +38,6 @@ static SelectItem *parse_item(Parser *parser)
     return item;
 }
 
-static void parse_group_by(Parser *parser, Rel *select)
-{
-    static const char *const unsupported[] = {"ROLLUP (",    "CUBE (",    "GROUPING SETS",
-                                              "WITH ROLLUP", "WITH CUBE", NULL};
-    select->syntax->group_by_all = take(parser, "ALL");
-    if (select->syntax->group_by_all)
-        return;
-    select->keys = arena_list(parser->arena);
-    do {
-        refuse_unsupported(parser, unsupported);
-        g_ptr_array_add(select->keys, parse_expression(parser));
-    } while (take(parser, ","));
-    refuse_unsupported(parser, unsupported);
-}
-
 /* Gives the window that comes next to each call that named it. */
 static void parse_window_definition(Parser *parser)
 {

@@ -61,6 +61,12 @@ GPtrArray *parse_name_list(Parser *parser);
 const char *parse_string(Parser *parser);
 
 const Type *parse_type(Parser *parser);
+/* What follows INTERVAL in a literal; NULL if it is not a valid one. */
+Expr *parse_interval(Parser *parser);
+/* Whether a number or a string and then a unit come `ahead` tokens on. */
+bool at_interval_amount(const Parser *parser, guint ahead);
+/* A number or a string, with its sign if it has one. */
+const char *parse_signed(Parser *parser);
 /* NULL if no literal comes next. */
 Expr *parse_literal(Parser *parser);
 Expr *parse_expression(Parser *parser);
@@ -84,6 +90,8 @@ Expr *syntax_call(Parser *parser, Position position, const char *name, ...) G_GN
 /* Whether a query starts `ahead` tokens on. */
 bool at_query(const Parser *parser, guint ahead);
 Rel *parse_query_expression(Parser *parser);
+/* What follows GROUP BY, into `select`. */
+void parse_group_by(Parser *parser, Rel *select);
 /* What follows FROM. */
 Rel *parse_from(Parser *parser);
 /* What follows VALUES. */

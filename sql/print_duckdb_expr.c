@@ -161,8 +161,12 @@ static const char *print_directive(Printer *printer, const char *directive, cons
         print_exprs(printer, call->args);
     else if (*directive == 'T')
         print_duckdb_type(call->type, printer->out);
-    else
+    else if (*directive == 'N')
         g_string_append_printf(printer->out, "make_timestamp(%" G_GINT64_FORMAT ")", printer->tree->now_us);
+    else if (printer->tree->time_zone && *directive == 'Z')
+        print_duckdb_string(printer->tree->time_zone, g_string_append(printer->out, ", "));
+    else if (printer->tree->time_zone)
+        put(printer, *directive == 'L' ? "weir_from_utc" : "weir_to_utc");
     return number ? end : directive + 1;
 }
 
@@ -196,9 +200,9 @@ static bool is_subquery(const Expr *expr, void *context G_GNUC_UNUSED)
     return expr->query != NULL;
 }
 
-static bool is_cheap(const Expr *expr)
+static bool stays_in_form(const Expr *expr)
 {
-    return expr->kind == EXPR_COLUMN || expr->kind == EXPR_LITERAL;
+    return expr->kind == EXPR_COLUMN || expr->kind == EXPR_LITERAL || expr->kind == EXPR_PARAMETER || expr->kind == EXPR_LAMBDA;
 }
 
 /* Which arguments must be computed outside the form, or NULL if none: those it names twice, those whose
@@ -218,7 +222,7 @@ static bool *arguments_to_bind(const char *form, const Expr *call)
     g_autofree bool *bound = g_new0(bool, list_length(call->args) + 1);
     bool any = false;
     FOR_EACH (Expr, arg, call->args)
-        any |= bound[arg_index] = !is_cheap(arg) && uses[arg_index] > !tries;
+        any |= bound[arg_index] = !stays_in_form(arg) && uses[arg_index] > !tries;
     FOR_EACH (Expr, arg, call->args)
         if ((any || has_lambda) && uses[arg_index] && expr_find(arg, is_subquery, NULL))
             any = bound[arg_index] = true;
@@ -276,12 +280,22 @@ static void print_in_query(Printer *printer, const Expr *expr)
     put(printer, ", false)");
 }
 
+static void print_lambda(Printer *printer, const Expr *lambda)
+{
+    put(printer, "lambda ");
+    print_columns(printer, lambda->parameters);
+    put(printer, ": ");
+    print_expr(printer, lambda->args->pdata[0]);
+}
+
 void print_duckdb_expr(Printer *printer, const Expr *expr)
 {
     if (expr->kind == EXPR_LITERAL)
         print_literal(expr, printer->out);
-    else if (expr->kind == EXPR_COLUMN)
+    else if (expr->kind == EXPR_COLUMN || expr->kind == EXPR_PARAMETER)
         g_string_append_printf(printer->out, "c%d", expr->column->id);
+    else if (expr->kind == EXPR_LAMBDA)
+        print_lambda(printer, expr);
     else if (is_in_query(expr))
         print_in_query(printer, expr);
     else if (expr->kind == EXPR_CALL)

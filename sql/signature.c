@@ -170,6 +170,8 @@ static const Type *fit(const Match *match, guint index)
 {
     const Parameter *parameter = parameter_at(&match->signature, index);
     const Expr *arg = match->args->pdata[index];
+    if (arg->kind == EXPR_LAMBDA || g_str_equal(parameter->word, "lambda"))
+        return arg->kind == EXPR_LAMBDA && g_str_equal(parameter->word, "lambda") ? arg->type : NULL;
     if (is_shared(parameter))
         return match->shared;
     const Type *wanted = type_named(parameter->word);
@@ -274,7 +276,7 @@ static bool refuse_call(Tree *tree, const Expr *call, const GPtrArray *rows, GEr
     FOR_EACH (Expr, arg, call->args)
         if (arg_index <= MOST_TYPES_SHOWN)
             g_string_append_printf(text, "%s%s", arg_index ? ", " : "",
-                                   arg_index < MOST_TYPES_SHOWN ? type_name(tree->arena, arg->type) : "...");
+                                   arg_index == MOST_TYPES_SHOWN ? "..." : arg->kind == EXPR_LAMBDA ? "lambda" : type_name(tree->arena, arg->type));
     g_string_append_c(text, ')');
     FOR_EACH (Function, row, rows)
         if (!row->is_syntax) {

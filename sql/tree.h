@@ -11,7 +11,8 @@
 /* Owns the nodes and hands out column ids. Use from one thread. */
 typedef struct {
     Arena *arena;
-    const char *time_zone; /* spark.sql.session.timeZone; NULL is UTC */
+    const char *time_zone; /* the session's; NULL is UTC. See sql/session.h. */
+    const char *time_zone_name; /* as it was set, even if it names UTC; or NULL */
     int64_t now_us;        /* what current_timestamp() and its kin give */
     int last_column_id;
 } Tree;
@@ -64,6 +65,8 @@ typedef enum {
     EXPR_SUBQUERY, /* query's one value */
     EXPR_EXISTS,   /* query has a row */
     EXPR_IN_QUERY, /* args are a row of query */
+    EXPR_LAMBDA,   /* parameters -> args[0], whose type it has; only as an argument of a call */
+    EXPR_PARAMETER, /* column, which is a parameter of a lambda around it */
     /* Before analysis only: */
     EXPR_NAME,
     EXPR_STAR,
@@ -83,6 +86,7 @@ struct Expr {
     Expr *filter;    /* aggregates: FILTER (WHERE ...) */
     Window *window;  /* OVER (...) */
     Rel *query;
+    GPtrArray *parameters; /* LAMBDA: Column */
     bool ignore_nulls;  /* IGNORE NULLS */
     bool is_try;        /* CAST: NULL where it would fail */
     ExprSyntax *syntax; /* before analysis */

@@ -97,7 +97,7 @@ static void to_date(Call *call)
 
 static void to_timestamp(Call *call)
 {
-    if (!timestamp_parse(call_text(call, 0), false, &RESULT(call, int64_t)))
+    if (!timestamp_parse_in(call_zone(call, 2), call_text(call, 0), &RESULT(call, int64_t)))
         refuse_text(call, 1, "TIMESTAMP");
 }
 
@@ -209,6 +209,7 @@ const Scalar cast_scalars[] = {
     {"weir_to_double", "sb>d", to_double},
     {"weir_to_date", "sb>D", to_date},
     {"weir_to_timestamp", "sb>T", to_timestamp},
+    {"weir_to_timestamp", "sbs>T", to_timestamp},
     {"weir_to_timestamp_ntz", "sb>T", to_timestamp_ntz},
     {"weir_double_rescale", "diib>n", double_to_decimal},
     {"weir_double_to_float", "d>f", double_to_float},

@@ -6,4 +6,5 @@ sources += files(
   'scalar.c',
   'strings.c',
   'times.c',
+  'zones.c',
 )

@@ -23,6 +23,8 @@ typedef struct {
     GHashTable *cache; /* see call_cached */
     Text last_text;
     void *last_made;
+    Text zone_name; /* see call_zone */
+    GTimeZone *zone;
     GError *error;
 } Call;
 
@@ -44,7 +46,7 @@ bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *c
 
 /* Each up to one without a name. */
 extern const Scalar number_scalars[], decimal_scalars[], cast_scalars[], string_scalars[], regex_scalars[],
-    time_scalars[];
+    time_scalars[], zone_scalars[];
 
 #define ARGUMENT(call, index, Type) (((Type *)(call)->inputs[index].data)[(call)->row])
 #define RESULT(call, Type) (((Type *)(call)->results)[(call)->row])
@@ -100,6 +102,9 @@ void call_fail(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void call_refuse(Call *call, int lenient_index, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* The start of `text`, fit for a message. Good until the call's next use of its `text`. */
 const char *call_excerpt(Call *call, Text text);
+
+/* The time zone that an argument names. NULL, for UTC, if the call has no such argument or has failed. */
+GTimeZone *call_zone(Call *call, int index);
 
 /* What `make` gives for the text of an argument, made once for the rows of a chunk. NULL if the call has
  * failed. */

@@ -1,4 +1,3 @@
-#include "base/error.h"
 #include "engine/functions/scalar.h"
 #include "sql/values/calendar.h"
 #include "sql/values/time_pattern.h"
@@ -19,8 +18,10 @@ static void format(Call *call)
 {
     const TimePattern *pattern =
         call_cached(call, 1, make_printing_pattern, (GDestroyNotify)time_pattern_free);
-    if (pattern)
-        time_pattern_print(pattern, ARGUMENT(call, 0, int64_t), call->text);
+    if (pattern && call_zone(call, 2) && time_pattern_names_zone(pattern))
+        call_fail(call, "the pattern letter z is supported only in UTC; XXX writes the offset");
+    else if (pattern)
+        time_pattern_print(pattern, call_zone(call, 2), ARGUMENT(call, 0, int64_t), call->text);
     return_buffer(call);
 }
 
@@ -28,8 +29,7 @@ static void parse_as(Call *call, bool ignore_zone, bool lenient)
 {
     const TimePattern *pattern =
         call_cached(call, 1, make_parsing_pattern, (GDestroyNotify)time_pattern_free);
-    if (!pattern || (ignore_zone ? time_pattern_parse_local : time_pattern_parse)(pattern, call_text(call, 0),
-                                                                                  &RESULT(call, int64_t)))
+    if (!pattern || (ignore_zone ? time_pattern_parse_local(pattern, call_text(call, 0), &RESULT(call, int64_t)) : time_pattern_parse(pattern, call_zone(call, 3), call_text(call, 0), &RESULT(call, int64_t))))
         return;
     Text wanted = call_text(call, 1);
     if (lenient)
@@ -49,34 +49,6 @@ static void parse_ntz(Call *call)
     parse_as(call, true, false);
 }
 
-static void *make_zone(Text name, GError **error)
-{
-    GTimeZone *zone = zone_parse(name);
-    if (!zone)
-        fail(error, WEIR_ERROR_DATA, "there is no time zone '%.*s'", (int)text_length(name), name.at);
-    return zone;
-}
-
-static void change_zone(Call *call, int64_t (*change)(GTimeZone *zone, int64_t micros))
-{
-    GTimeZone *zone = call_cached(call, 1, make_zone, (GDestroyNotify)g_time_zone_unref);
-    int64_t micros = ARGUMENT(call, 0, int64_t), margin = 2 * G_TIME_SPAN_DAY;
-    if (micros < INT64_MIN + margin || micros > INT64_MAX - margin)
-        call_fail(call, "a timestamp is out of range");
-    else if (zone)
-        RESULT(call, int64_t) = change(zone, micros);
-}
-
-static void from_utc(Call *call)
-{
-    change_zone(call, zone_from_utc);
-}
-
-static void to_utc(Call *call)
-{
-    change_zone(call, zone_to_utc);
-}
-
 static int month_number(const Civil *civil)
 {
     return civil->year * 12 + civil->month;
@@ -87,11 +59,21 @@ static int seconds_into_month(const Civil *civil)
     return ((civil->day * 24 + civil->hour) * 60 + civil->minute) * 60 + civil->second;
 }
 
+/* The local date of an instant, with the seconds that have passed since that day began. */
+static Civil day_and_seconds(GTimeZone *zone, int64_t micros)
+{
+    int64_t days = floor_divide(zone_from_utc(zone, micros), G_TIME_SPAN_DAY);
+    Civil civil = civil_from_days(days);
+    civil.second = (int)((micros - zone_to_utc(zone, days * G_TIME_SPAN_DAY)) / G_TIME_SPAN_SECOND);
+    return civil;
+}
+
 static void months_between(Call *call)
 {
     enum { SECONDS_IN_LONG_MONTH = 31 * 24 * 3600 };
-    Civil end = civil_from_micros(ARGUMENT(call, 0, int64_t)),
-          start = civil_from_micros(ARGUMENT(call, 1, int64_t));
+    GTimeZone *zone = call_zone(call, 3);
+    Civil end = day_and_seconds(zone, ARGUMENT(call, 0, int64_t)),
+          start = day_and_seconds(zone, ARGUMENT(call, 1, int64_t));
     double months = month_number(&end) - month_number(&start);
     bool both_last =
         end.day == days_in_month(end.year, end.month) && start.day == days_in_month(start.year, start.month);
@@ -151,8 +133,9 @@ static void next_day(Call *call)
 const Scalar time_scalars[] = {
     {"weir_time_format", "Ts>s", format},
     {"weir_time_parse", "ssb>T", parse},
-    {"weir_from_utc", "Ts>T", from_utc},
-    {"weir_to_utc", "Ts>T", to_utc},
+    {"weir_time_format", "Tss>s", format},
+    {"weir_time_parse", "ssbs>T", parse},
+    {"weir_months_between", "TTbs>d", months_between},
     {"weir_months_between", "TTb>d", months_between},
     {"weir_whole_months", "TT>l", whole_months},
     {"weir_time_parse_ntz", "ss>T", parse_ntz},

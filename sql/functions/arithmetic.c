@@ -120,6 +120,12 @@ static bool shift_rule(Tree *tree, Expr *call, GError **error)
 static const char *shift_form(Tree *tree, const Expr *call)
 {
     TypeKind kind = argument(call, 1)->type->kind;
+    const char *amount = arena_printf(tree->arena, "%s $2", call->function->name);
+    const char *zoned = zoned_shift_form(
+        tree, call, cast_duckdb(tree->arena, argument(call, 0)->type, call->type, false),
+        kind == TYPE_YEAR_MONTH_INTERVAL ? amount : "0", kind == TYPE_DAY_TIME_INTERVAL ? amount : "0");
+    if (zoned)
+        return zoned;
     const char *distance = kind == TYPE_DAY_TIME_INTERVAL     ? "to_microseconds($2)"
                            : kind == TYPE_YEAR_MONTH_INTERVAL ? "to_months($2)"
                                                               : "$2";
@@ -135,13 +141,21 @@ static bool difference_rule(Tree *tree, Expr *call, GError **error)
     return true;
 }
 
+/* Spark subtracts what the clocks show, not the instants. */
+static const char *difference_form(Tree *tree G_GNUC_UNUSED, const Expr *call)
+{
+    return argument(call, 0)->type->kind == TYPE_TIMESTAMP
+               ? "(epoch_us(" LOCAL_TIME("$1") ") - epoch_us(" LOCAL_TIME("$2") "))"
+               : "(epoch_us($1) - epoch_us($2))";
+}
+
 static bool intervals_rule(Tree *tree, Expr *call, GError **error)
 {
     return (call->type = unify_arguments(tree, call, 0, 1, error)) != NULL;
 }
 
 #define OPERATOR(sign) .shown = "($1 " sign " $2)", .is_syntax = true, .may_fail = true
-#define DIFFERENCE NULL, "(epoch_us($1) - epoch_us($2))", .rule = difference_rule, OPERATOR("-")
+#define DIFFERENCE .rule = difference_rule, .duckdb_for = difference_form, OPERATOR("-")
 #define SHIFT(name) .rule = shift_rule, .duckdb_for = shift_form, .shown = (name), .is_syntax = true
 
 const Function arithmetic_functions[] = {

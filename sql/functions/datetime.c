@@ -56,8 +56,14 @@ static const char *truncate_form(Tree *tree, const Expr *call)
     if (expr_calls(call, "trunc"))
         return arena_printf(tree->arena, "CAST(date_trunc('%s', $1) AS DATE)",
                             find_unit(truncations, literal_argument(call, 1)));
-    return arena_printf(tree->arena, "date_trunc('%s', $2)",
-                        find_unit(truncations, literal_argument(call, 0)));
+    const char *unit = find_unit(truncations, literal_argument(call, 0));
+    if (!tree->time_zone || g_str_has_suffix(unit, "second"))
+        return arena_printf(tree->arena, "date_trunc('%s', $2)", unit);
+    return arena_printf(tree->arena,
+                        find_unit(truncations + FIRST_DATE_UNIT, unit)
+                            ? INSTANT("date_trunc('%s', " LOCAL_TIME("$2") ")")
+                            : "weir_to_utc_like(date_trunc('%s', " LOCAL_TIME("$2") "), $2$Z)",
+                        unit);
 }
 
 static bool extract_by(Tree *tree, Expr *call, const Unit *fields, GError **error)
@@ -75,7 +81,7 @@ static bool extract_span_rule(Tree *tree, Expr *call, GError **error)
         {"month mon mons months", "tinyint(CAST(?2 + make_ym_interval() AS BIGINT) % 12)"},
         {NULL},
     };
-#define SPAN_MICROS "unix_micros(timestamp_micros(0) + ?2)"
+#define SPAN_MICROS "weir_micros(?2)"
     static const Unit of_micros[] = {
         {"day d days", "int(" SPAN_MICROS " div 86400000000)"},
         {"hour h hours hr hrs", "tinyint(" SPAN_MICROS " div 3600000000 % 24)"},
@@ -108,7 +114,7 @@ static bool extract_rule(Tree *tree, Expr *call, GError **error)
         {"hour h hours hr hrs", "hour(?2)"},
         {"minute m min mins minutes", "minute(?2)"},
         {"second s sec seconds secs",
-         "CAST(pmod(unix_micros(CAST(?2 AS TIMESTAMP)), 60000000) * 0.000001 AS DECIMAL(8,6))"},
+         "CAST(second(?2) + pmod(unix_micros(CAST(?2 AS TIMESTAMP)), 1000000) * 0.000001 AS DECIMAL(8,6))"},
         {NULL},
     };
     return extract_by(tree, call, fields, error);
@@ -143,33 +149,39 @@ static const char *step_form(Tree *tree, const Expr *call)
 {
     const char *size = find_unit(steps, literal_argument(call, 0));
     int digits = (int)strcspn(size, "m");
+    const char *amount = arena_printf(tree->arena, "$2 * %.*s", digits, size);
+    const char *zoned = zoned_shift_form(tree, call, "$3", size[digits] ? amount : "0", size[digits] ? "0" : amount);
+    if (zoned)
+        return zoned;
     if (expr_calls(call, "timestampadd"))
         return arena_printf(tree->arena,
                             size[digits] ? "($3 + to_months(CAST($2 * %.*s AS INTEGER)))"
                                          : "($3 + to_microseconds($2 * %.*s))",
                             digits, size);
     return arena_printf(tree->arena,
-                        size[digits] ? "(weir_whole_months($2, $3) // %.*s)"
-                                     : "((epoch_us($3) - epoch_us($2)) // %.*s)",
+                        size[digits] ? "(weir_whole_months(" LOCAL_TIME("$2") ", " LOCAL_TIME("$3") ") // %.*s)"
+                                     : "((epoch_us(" LOCAL_TIME("$3") ") - epoch_us(" LOCAL_TIME("$2") ")) // %.*s)",
                         digits, size);
 }
 
-static bool check_pattern(const Expr *call, bool for_parsing, GError **error)
+static bool check_pattern(const Tree *tree, const Expr *call, bool for_parsing, GError **error)
 {
     const char *text = literal_argument(call, 1);
     g_autoptr(GError) cause = NULL;
     g_autoptr(TimePattern) pattern = text ? time_pattern_new(text_of(text), for_parsing, &cause) : NULL;
+    if (pattern && tree->time_zone && time_pattern_names_zone(pattern))
+        return fail_at(error, argument(call, 1)->position, "the pattern letter z is supported only in UTC; XXX writes the offset");
     return !text || pattern || fail_at(error, argument(call, 1)->position, "%s", cause->message);
 }
 
-static bool format_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
+static bool format_rule(Tree *tree, Expr *call, GError **error)
 {
-    return check_pattern(call, false, error);
+    return check_pattern(tree, call, false, error);
 }
 
-static bool parse_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
+static bool parse_rule(Tree *tree, Expr *call, GError **error)
 {
-    return check_pattern(call, true, error);
+    return check_pattern(tree, call, true, error);
 }
 
 static bool days_rule(Tree *tree, Expr *call, GError **error)
@@ -190,14 +202,15 @@ static bool seconds_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-#define FROM_FIELDS(type, lenient)                                                                           \
-    "int int int int int numeric", type, "weir_make_timestamp($*, " #lenient ")", .rule = seconds_rule,      \
+#define AS_IT_IS(form) form
+#define FROM_FIELDS(type, finish, lenient)                                                                           \
+    "int int int int int numeric", type, finish("weir_make_timestamp($*, " #lenient ")"), .rule = seconds_rule,      \
                                                                                   .may_fail = !(lenient)
 #define PLAIN_PATTERN "yyyy-MM-dd HH:mm:ss"
 
 const Function datetime_functions[] = {
     {"current_timestamp", "", "timestamp", "$N", .is_volatile = true, .also = "now"},
-    {"current_date", "", "date", "CAST($N AS DATE)", .is_volatile = true, .also = "curdate",
+    {"current_date", "", "date", "CAST(" LOCAL_TIME("$N") " AS DATE)", .is_volatile = true, .also = "curdate",
      .shown = "current_date()"},
     {"year", "date", "int", "CAST(year($1) AS INTEGER)"},
     {"quarter", "date", "int", "CAST(quarter($1) AS INTEGER)"},
@@ -209,9 +222,12 @@ const Function datetime_functions[] = {
     {"weekofyear", "date", "int", "CAST(week($1) AS INTEGER)"},
     {"dayname", "date", "string", "strftime($1, '%a')"},
     {"monthname", "date", "string", "strftime($1, '%b')"},
-    {"hour", "timestamp", "int", "CAST(hour($1) AS INTEGER)"},
-    {"minute", "timestamp", "int", "CAST(minute($1) AS INTEGER)"},
-    {"second", "timestamp", "int", "CAST(second($1) AS INTEGER)"},
+    {"hour", "timestamp", "int", "CAST(hour(" LOCAL_TIME("$1") ") AS INTEGER)"},
+{"hour", "ntz", "int", "CAST(hour($1) AS INTEGER)"},
+    {"minute", "timestamp", "int", "CAST(minute(" LOCAL_TIME("$1") ") AS INTEGER)"},
+{"minute", "ntz", "int", "CAST(minute($1) AS INTEGER)"},
+    {"second", "timestamp", "int", "CAST(second(" LOCAL_TIME("$1") ") AS INTEGER)"},
+{"second", "ntz", "int", "CAST(second($1) AS INTEGER)"},
     {"extract", "string! datetime", .rule = extract_rule, .shown = "extract($1 FROM $2)"},
     {"extract", "string! micros", .rule = extract_span_rule, .shown = "extract($1 FROM $2)"},
     {"extract", "string! months", .rule = extract_span_rule, .shown = "extract($1 FROM $2)"},
@@ -231,32 +247,33 @@ const Function datetime_functions[] = {
     {"date_sub", "date string!", .means = "date_sub(?1, CAST(?2 AS INT))"},
     {"add_months", "date int", "date", "CAST($1 + to_months($2) AS DATE)"},
     {"datediff", "date date", "int", "CAST($1 - $2 AS INTEGER)", .also = "date_diff"},
-    {"months_between", "timestamp timestamp boolean=true", "double", "weir_months_between($*)"},
+    {"months_between", "timestamp timestamp boolean=true", "double", "weir_months_between($*$Z)"},
     {"timestampadd", "string! bigint datetime", .rule = step_rule, .duckdb_for = step_form, .may_fail = true},
     {"timestampdiff", "string! timestamp timestamp", "bigint", .rule = step_rule, .duckdb_for = step_form},
     {"make_date", "int int int", "date", "make_date($*)", .may_fail = true},
-    {"make_timestamp", FROM_FIELDS("timestamp", false), .also = "make_timestamp_ltz"},
-    {"make_timestamp_ntz", FROM_FIELDS("ntz", false)},
-    {"try_make_timestamp", FROM_FIELDS("timestamp", true), .also = "try_make_timestamp_ltz"},
-    {"try_make_timestamp_ntz", FROM_FIELDS("ntz", true)},
+    {"make_timestamp", FROM_FIELDS("timestamp", INSTANT, false), .also = "make_timestamp_ltz"},
+    {"make_timestamp_ntz", FROM_FIELDS("ntz", AS_IT_IS, false)},
+    {"try_make_timestamp", FROM_FIELDS("timestamp", INSTANT, true), .also = "try_make_timestamp_ltz"},
+    {"try_make_timestamp_ntz", FROM_FIELDS("ntz", AS_IT_IS, true)},
+    {"weir_micros", "micros", "bigint", "$1", .is_internal = true},
     {"make_ym_interval", "int=0 int=0", "months", "($1 * 12 + $2)", .may_fail = true},
     {"make_dt_interval", "int=0 int=0 int=0 numeric=0.000000", "micros",
      "((($1::BIGINT * 24 + $2) * 60 + $3) * 60000000 + CAST($4 * 1000000::DECIMAL(19,0) AS BIGINT))",
      .rule = seconds_rule, .may_fail = true},
     {"next_day", "date string", "date", "weir_next_day($*)", .may_fail = true},
-    {"date_format", "timestamp string", "string", "weir_time_format($*)", .rule = format_rule},
+    {"date_format", "timestamp string", "string", "weir_time_format($*$Z)", .rule = format_rule},
     {"from_unixtime", "bigint", .means = "from_unixtime(?1, '" PLAIN_PATTERN "')",
      .shown = "from_unixtime($1, " PLAIN_PATTERN ")"},
-    {"from_unixtime", "bigint string", "string", "weir_time_format(make_timestamp($1 * 1000000), $2)",
+    {"from_unixtime", "bigint string", "string", "weir_time_format(make_timestamp($1 * 1000000), $2$Z)",
      .rule = format_rule},
     {"to_date", "string", .means = "CAST(?1 AS DATE)", .shown = "to_date($1)"},
     {"to_date", "datetime", .means = "CAST(?1 AS DATE)", .shown = "to_date($1)"},
-    {"to_date", "string string", "date", "CAST(weir_time_parse($*, false) AS DATE)", .rule = parse_rule,
+    {"to_date", "string string", "date", "CAST(" LOCAL_TIME("weir_time_parse($*, false$Z)") " AS DATE)", .rule = parse_rule,
      .may_fail = true},
     {"to_date", "datetime string!", .means = "CAST(?1 AS DATE)", .shown = "to_date($*)"},
     {"try_to_date", "string", .means = "TRY_CAST(?1 AS DATE)"},
     {"try_to_date", "datetime", .means = "TRY_CAST(?1 AS DATE)"},
-    {"try_to_date", "string string", "date", "CAST(weir_time_parse($*, true) AS DATE)", .rule = parse_rule},
+    {"try_to_date", "string string", "date", "CAST(" LOCAL_TIME("weir_time_parse($*, true$Z)") " AS DATE)", .rule = parse_rule},
     {"to_timestamp_ntz", "string", .means = "CAST(?1 AS TIMESTAMP_NTZ)"},
     {"to_timestamp_ntz", "datetime", .means = "CAST(?1 AS TIMESTAMP_NTZ)"},
     {"to_timestamp_ntz", "string string", "ntz", "weir_time_parse_ntz($*)", .rule = parse_rule,
@@ -264,21 +281,22 @@ const Function datetime_functions[] = {
     {"to_timestamp", "string", .means = "CAST(?1 AS TIMESTAMP)", .also = "to_timestamp_ltz"},
     {"to_timestamp", "datetime", .means = "CAST(?1 AS TIMESTAMP)"},
     {"to_timestamp", "numeric", .means = "CAST(?1 AS TIMESTAMP)"},
-    {"to_timestamp", "string string", "timestamp", "weir_time_parse($*, false)", .rule = parse_rule,
+    {"to_timestamp", "string string", "timestamp", "weir_time_parse($*, false$Z)", .rule = parse_rule,
      .may_fail = true},
     {"to_timestamp", "datetime string!", .means = "CAST(?1 AS TIMESTAMP)"},
     {"try_to_timestamp", "string", .means = "TRY_CAST(?1 AS TIMESTAMP)"},
     {"try_to_timestamp", "datetime", .means = "TRY_CAST(?1 AS TIMESTAMP)"},
     {"try_to_timestamp", "numeric", .means = "TRY_CAST(?1 AS TIMESTAMP)"},
-    {"try_to_timestamp", "string string", "timestamp", "weir_time_parse($*, true)", .rule = parse_rule},
+    {"try_to_timestamp", "string string", "timestamp", "weir_time_parse($*, true$Z)", .rule = parse_rule},
     {"try_to_timestamp", "datetime string!", .means = "TRY_CAST(?1 AS TIMESTAMP)"},
     {"unix_timestamp", "", .means = "CAST(current_timestamp() AS BIGINT)",
      .shown = "$0(current_timestamp(), " PLAIN_PATTERN ")", .also = "to_unix_timestamp"},
     {"unix_timestamp", "text", .means = "unix_timestamp(?1, '" PLAIN_PATTERN "')",
      .shown = "$0($1, " PLAIN_PATTERN ")"},
+    {"unix_timestamp", "day", .means = "unix_timestamp(CAST(?1 AS TIMESTAMP))", .shown = "$0($1, " PLAIN_PATTERN ")"},
     {"unix_timestamp", "datetime", "bigint", "(epoch_us($1) // 1000000)",
      .shown = "$0($1, " PLAIN_PATTERN ")"},
-    {"unix_timestamp", "text string", "bigint", "(epoch_us(weir_time_parse($*, false)) // 1000000)",
+    {"unix_timestamp", "text string", "bigint", "(epoch_us(weir_time_parse($*, false$Z)) // 1000000)",
      .rule = parse_rule, .may_fail = true},
     {"unix_timestamp", "datetime string!", .means = "unix_timestamp(?1)"},
     {"unix_seconds", "timestamp", "bigint", "weir_floor_divide(epoch_us($1), 1000000)"},
@@ -293,7 +311,5 @@ const Function datetime_functions[] = {
     {"timestamp_millis", "integer", "timestamp", "make_timestamp(CAST($1 AS BIGINT) * 1000)",
      .may_fail = true},
     {"timestamp_micros", "integer", "timestamp", "make_timestamp(CAST($1 AS BIGINT))"},
-    {"from_utc_timestamp", "timestamp string", "timestamp", "weir_from_utc($*)", .may_fail = true},
-    {"to_utc_timestamp", "timestamp string", "timestamp", "weir_to_utc($*)", .may_fail = true},
     {NULL},
 };

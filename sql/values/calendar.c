@@ -92,7 +92,7 @@ static bool offset_parse(Text text, int *seconds)
     return text.at == text.end && ABS(*seconds) <= 18 * 3600;
 }
 
-GTimeZone *zone_parse(Text text)
+static GTimeZone *zone_load(Text text)
 {
     /* Java's short names. */
     static const char *const short_names[][2] = {
@@ -115,11 +115,43 @@ GTimeZone *zone_parse(Text text)
     return is_region ? g_time_zone_new_identifier(name) : NULL;
 }
 
+/* GLib reads a zone's file again whenever its last user has let go of it, so one reference is kept. */
+GTimeZone *zone_find(Text name)
+{
+    static GMutex lock;
+    static GHashTable *kept;
+    GTimeZone *zone = zone_load(name);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    if (!kept)
+        kept = g_hash_table_new(g_str_hash, g_str_equal);
+    GTimeZone *known = zone ? g_hash_table_lookup(kept, g_time_zone_get_identifier(zone)) : NULL;
+    if (known)
+        g_time_zone_unref(zone);
+    else if (zone)
+        g_hash_table_insert(kept, (char *)g_time_zone_get_identifier(zone), zone);
+    return known ? known : zone;
+}
+
+/* GLib walks all of a zone's changes for each question, so stretches of time without one are remembered. */
 static int64_t offset_at(GTimeZone *zone, int64_t micros)
 {
-    int interval =
-        g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, floor_divide(micros, G_TIME_SPAN_SECOND));
-    return g_time_zone_get_offset(zone, interval) * G_TIME_SPAN_SECOND;
+    enum { STRETCH_SECONDS = 1 << 18, STRETCHES = 1024 };
+    static _Thread_local struct Stretch {
+        GTimeZone *zone;
+        int32_t number, offset_seconds;
+        bool is_even;
+    } stretches[STRETCHES];
+    if (!zone)
+        return 0;
+    int64_t seconds = floor_divide(micros, G_TIME_SPAN_SECOND), number = floor_divide(seconds, STRETCH_SECONDS);
+    struct Stretch *stretch = &stretches[(uint64_t)number % STRETCHES];
+    if (stretch->zone != zone || stretch->number != number) {
+        int first = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, number * STRETCH_SECONDS),
+            last = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, (number + 1) * STRETCH_SECONDS);
+        *stretch = (struct Stretch){zone, (int32_t)number, g_time_zone_get_offset(zone, first), first == last};
+    }
+    return G_TIME_SPAN_SECOND * (stretch->is_even ? stretch->offset_seconds
+        : g_time_zone_get_offset(zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, seconds)));
 }
 
 int64_t zone_from_utc(GTimeZone *zone, int64_t micros)
@@ -130,6 +162,8 @@ int64_t zone_from_utc(GTimeZone *zone, int64_t micros)
 /* A local time that a change of the clocks skips or repeats takes the offset from before the change. */
 int64_t zone_to_utc(GTimeZone *zone, int64_t local_micros)
 {
+    if (!zone)
+        return local_micros;
     int64_t before = offset_at(zone, local_micros - G_TIME_SPAN_DAY),
             after = offset_at(zone, local_micros + G_TIME_SPAN_DAY);
     bool changed =
@@ -178,7 +212,7 @@ static bool take_time(Text *text, Civil *civil)
     return true;
 }
 
-bool timestamp_parse(Text text, bool ignore_zone, int64_t *micros)
+static bool read_timestamp(GTimeZone *fallback, Text text, bool ignore_zone, int64_t *micros)
 {
     Civil civil;
     text = text_trimmed(text);
@@ -188,15 +222,29 @@ bool timestamp_parse(Text text, bool ignore_zone, int64_t *micros)
         return false;
     if (!civil_to_micros(&civil, micros))
         return false;
+    if (text.at == text.end) {
+        *micros = zone_to_utc(fallback, *micros);
+        return true;
+    }
     int seconds = 0;
-    if (text.at == text.end || offset_parse(text_trimmed(text), &seconds)) {
+    if (offset_parse(text_trimmed(text), &seconds)) {
         *micros -= ignore_zone ? 0 : seconds * G_TIME_SPAN_SECOND;
         return true;
     }
-    g_autoptr(GTimeZone) zone = zone_parse(text_trimmed(text));
+    GTimeZone *zone = zone_find(text_trimmed(text));
     if (zone && !ignore_zone)
         *micros = zone_to_utc(zone, *micros);
     return zone != NULL;
+}
+
+bool timestamp_parse(Text text, bool ignore_zone, int64_t *micros)
+{
+    return read_timestamp(NULL, text, ignore_zone, micros);
+}
+
+bool timestamp_parse_in(GTimeZone *zone, Text text, int64_t *micros)
+{
+    return read_timestamp(zone, text, false, micros);
 }
 
 void padded_print(int value, int width, GString *out)
@@ -263,13 +311,13 @@ void interval_print(int64_t value, IntervalUnit first, IntervalUnit last, GStrin
         g_string_append_printf(out, " TO %s", interval_unit_name(last));
 }
 
-bool datetime_normalise(const char *text, TypeKind kind, GString *out)
+bool datetime_normalise(GTimeZone *zone, const char *text, TypeKind kind, GString *out)
 {
     int32_t days = 0;
     int64_t micros = 0;
     if (kind == TYPE_DATE && date_parse(text_of(text), &days))
         date_print(days, out);
-    else if (kind != TYPE_DATE && timestamp_parse(text_of(text), kind == TYPE_TIMESTAMP_NTZ, &micros))
+    else if (kind != TYPE_DATE && read_timestamp(kind == TYPE_TIMESTAMP ? zone : NULL, text_of(text), kind == TYPE_TIMESTAMP_NTZ, &micros))
         timestamp_print(micros, out);
     else
         return false;

@@ -139,15 +139,22 @@ static bool is_month_name(const Piece *piece)
     return (piece->letter == 'M' || piece->letter == 'L') && piece->count > 2;
 }
 
-static const char *utc_offset(const Piece *piece)
+static void print_offset(const Piece *piece, int seconds, GString *out)
 {
-    static const char *const zeros[] = {"+00", "+0000", "+00:00", "+0000", "+00:00"};
-    return piece->letter == 'X'   ? "Z"
-           : piece->letter == 'z' ? "UTC"
-                                  : zeros[piece->letter == 'Z' ? 1 : piece->count - 1];
+    int count = piece->letter == 'Z' ? 2 : piece->count, size = ABS(seconds);
+    int parts[] = {size / 3600, size / 60 % 60, count > 3 ? size % 60 : 0};
+    bool is_zero = !parts[0] && !parts[1] && !parts[2];
+    if (is_zero && piece->letter == 'X') {
+        g_string_append_c(out, 'Z');
+        return;
+    }
+    padded_print(parts[0], 2, g_string_append_c(out, seconds < 0 && !is_zero ? '-' : '+'));
+    for (int i = 1; i < 3; i++)
+        if (parts[i] || (i == 1 && count > 1))
+            padded_print(parts[i], 2, g_string_append(out, count == 3 || count == 5 ? ":" : ""));
 }
 
-static void print_piece(const Piece *piece, const Civil *civil, GString *out)
+static void print_piece(const Piece *piece, const Civil *civil, int offset_seconds, GString *out)
 {
     size_t start = out->len;
     if (!piece->letter) {
@@ -168,18 +175,29 @@ static void print_piece(const Piece *piece, const Civil *civil, GString *out)
         g_string_append_printf(out, "%s quarter", ordinals[field_value('Q', civil) - 1]);
     } else if (piece->letter == 'Q' && piece->count == 3) {
         padded_print(field_value('Q', civil), 1, g_string_append_c(out, 'Q'));
-    } else if (strchr("XxZz", piece->letter)) {
-        g_string_append(out, utc_offset(piece));
+    } else if (piece->letter == 'z') {
+        g_string_append(out, "UTC");
+    } else if (strchr("XxZ", piece->letter)) {
+        print_offset(piece, offset_seconds, out);
     } else if (piece->count) {
         padded_print(field_value(piece->letter, civil), piece->count, out);
     }
 }
 
-void time_pattern_print(const TimePattern *pattern, int64_t micros, GString *out)
+bool time_pattern_names_zone(const TimePattern *pattern)
 {
-    Civil civil = civil_from_micros(micros);
     for (guint i = 0; i < pattern->pieces->len; i++)
-        print_piece(&g_array_index(pattern->pieces, Piece, i), &civil, out);
+        if (g_array_index(pattern->pieces, Piece, i).letter == 'z')
+            return true;
+    return false;
+}
+
+void time_pattern_print(const TimePattern *pattern, GTimeZone *zone, int64_t micros, GString *out)
+{
+    int64_t local = zone_from_utc(zone, micros);
+    Civil civil = civil_from_micros(local);
+    for (guint i = 0; i < pattern->pieces->len; i++)
+        print_piece(&g_array_index(pattern->pieces, Piece, i), &civil, (int)((local - micros) / G_TIME_SPAN_SECOND), out);
 }
 
 /* What has been read so far, by letter. The offset, in seconds, is under 'X'. */
@@ -323,7 +341,7 @@ static bool resolve_hour(const Reading *reading, int *hour)
            (of_half == *hour % 12 || (!has(reading, 'h') && !has(reading, 'K')));
 }
 
-static bool parse(const TimePattern *pattern, Text text, bool ignore_offset, int64_t *micros)
+static bool parse(const TimePattern *pattern, GTimeZone *zone, Text text, bool ignore_offset, int64_t *micros)
 {
     Reading reading = {text};
     if (!read_section(pattern, &(guint){0}, &reading) || reading.rest.at != text.end)
@@ -342,16 +360,16 @@ static bool parse(const TimePattern *pattern, Text text, bool ignore_offset, int
         return false;
     if (!resolve_hour(&reading, &civil.hour) || !civil_to_micros(&civil, micros))
         return false;
-    *micros -= ignore_offset ? 0 : value_or(&reading, 'X', 0) * G_TIME_SPAN_SECOND;
+    *micros = has(&reading, 'X') && !ignore_offset ? *micros - value_or(&reading, 'X', 0) * G_TIME_SPAN_SECOND : zone_to_utc(zone, *micros);
     return true;
 }
 
-bool time_pattern_parse(const TimePattern *pattern, Text text, int64_t *micros)
+bool time_pattern_parse(const TimePattern *pattern, GTimeZone *zone, Text text, int64_t *micros)
 {
-    return parse(pattern, text, false, micros);
+    return parse(pattern, zone, text, false, micros);
 }
 
 bool time_pattern_parse_local(const TimePattern *pattern, Text text, int64_t *micros)
 {
-    return parse(pattern, text, true, micros);
+    return parse(pattern, NULL, text, true, micros);
 }
