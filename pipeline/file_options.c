@@ -210,7 +210,7 @@ static bool set_names(const Setting *setting, GError **error)
 
 static bool set_zone(const Setting *setting, GError **error)
 {
-    g_autoptr(GTimeZone) zone = zone_parse(text_of(setting->value));
+    GTimeZone *zone = zone_find(text_of(setting->value));
     return zone ? set_text(setting, error)
                 : refuse(setting, "a zone such as 'Europe/Paris' or '+02:00'", error);
 }
@@ -223,7 +223,7 @@ static bool set_time(const Setting *setting, GError **error)
         return refuse(setting, "a time such as '2026-01-31 23:59:00'", error);
     bool names_zone = local != *us || strpbrk(setting->value, "ZUG+");
     if (setting->source->time_zone && !names_zone) {
-        g_autoptr(GTimeZone) zone = zone_parse(text_of(setting->source->time_zone));
+        GTimeZone *zone = zone_find(text_of(setting->source->time_zone));
         *us = zone_to_utc(zone, local);
     }
     return true;

@@ -62,6 +62,7 @@ const char *fingerprint_of(const Lookup *lookup, const Dataset *table)
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     fingerprint_add(digest, lookup->datasets->defaults.catalog);
     fingerprint_add(digest, lookup->datasets->defaults.schema);
+    fingerprint_add(digest, lookup->tree->time_zone ? lookup->tree->time_zone : "UTC");
     add_dataset(digest, arena, table);
     FOR_EACH (Dataset, view, lookup->views)
         add_dataset(digest, arena, view);

@@ -7,6 +7,7 @@
 #include "pipeline/storable.h"
 #include "sql/analyse.h"
 #include "sql/build.h"
+#include "sql/session.h"
 
 static const Type *table_schema(Tree *tree, const Statement *statement, const Rel *query)
 {
@@ -75,6 +76,7 @@ Flow *definition_analyse(Tree *tree, const Datasets *datasets, const Dataset *ta
                          GError **error)
 {
     const Statement *statement = table->statement;
+    session_set_time_zone(tree, json_string(configuration, TIME_ZONE_KEY));
     Lookup *lookup = lookup_new(tree, datasets, surroundings, true);
     QueryFacts facts;
     Rel *query = lookup_dataset(lookup, table, &facts, error);

@@ -27,7 +27,7 @@ static void read_configuration(Arena *arena, const cJSON *given, Settings *setti
         g_autoptr(GError) error = NULL;
         if (!check_entry(entry, &error))
             cJSON_AddItemToArray(errors, cJSON_CreateString(error->message));
-        else if (g_str_has_prefix(entry->string, "weir."))
+        else if (g_str_has_prefix(entry->string, "weir.") || g_str_equal(entry->string, TIME_ZONE_KEY))
             json_add_string(own, entry->string, entry->valuestring);
     }
 }

@@ -5,7 +5,7 @@
 typedef struct {
     Defaults defaults;
     const cJSON *parameters;    /* an object of strings, for ${key} */
-    const cJSON *configuration; /* those of them whose keys start with "weir." */
+    const cJSON *configuration; /* those of them whose keys start with "weir.", and the time zone */
 } Settings;
 
 /* The result lives in `arena` and borrows from `spec`. Appends each problem's message to the JSON array

@@ -77,6 +77,30 @@ static Rel *join_laterally(Analyser *analyser, const Rel *syntax, Rel *left, Rel
     return rel;
 }
 
+static bool is_lone_generator(const Rel *syntax)
+{
+    return syntax->kind == REL_ALIAS ? is_lone_generator(syntax->input) : syntax->kind == REL_GENERATE && !syntax->input;
+}
+
+static bool is_true(const Expr *condition)
+{
+    return !condition || (condition->kind == EXPR_LITERAL && g_strcmp0(condition->text, "true") == 0);
+}
+
+/* As LATERAL VIEW does, which needs no subquery and so suits streams too. */
+static Rel *generate_laterally(Tree *tree, const Rel *syntax, Rel *left, const Rel *right, Expr *condition)
+{
+    const Rel *generate = right;
+    while (generate->kind != REL_GENERATE)
+        generate = generate->input;
+    GPtrArray *added = arena_concat(tree->arena, right->columns, NULL);
+    if (generate == right)
+        g_ptr_array_remove_range(added, 0, generate->input->columns->len);
+    Rel *rel = rel_generate(tree, left, added, generate->exprs->pdata[0]);
+    rel->outer = generate->outer || syntax->join == JOIN_LEFT;
+    return is_true(condition) ? rel : rel_filter(tree, rel, condition);
+}
+
 static Rel *analyse_right(Analyser *analyser, Join *join)
 {
     const Rel *syntax = join->syntax;
@@ -100,6 +124,8 @@ Rel *analyse_join(Analyser *analyser, const Rel *syntax, Scope *scope)
     if (syntax->condition && !(join.condition = analyse_condition(
                                    analyser, &(Place){scope, "ON", .subqueries = true}, syntax->condition)))
         return NULL;
+    if (syntax->syntax->lateral && is_lone_generator(syntax->right) && (syntax->join == JOIN_INNER || is_true(join.condition)))
+        return generate_laterally(analyser->tree, syntax, left, right, join.condition);
     if (syntax->syntax->lateral)
         return join_laterally(analyser, syntax, left, right, join.condition);
     const GPtrArray *names = syntax->syntax->natural ? common_names(analyser, &join) : syntax->syntax->using;

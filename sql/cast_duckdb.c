@@ -212,10 +212,26 @@ static const char *by_way_of(Arena *arena, const char *value, TypeKind kind, con
     return form_apply(arena, cast_duckdb(arena, type_simple(kind), to, is_try), value);
 }
 
+/* In months or microseconds. */
+static int64_t last_unit_size(const Type *interval)
+{
+    static const int64_t sizes[] = {12, 1, G_TIME_SPAN_DAY, G_TIME_SPAN_HOUR, G_TIME_SPAN_MINUTE, G_TIME_SPAN_SECOND};
+    return sizes[interval_last_unit(interval)];
+}
+
+static const char *to_interval(Arena *arena, const Type *from, const Type *to, bool is_try)
+{
+    int64_t size = last_unit_size(to);
+    if (type_is_integer(from))
+        return natively(arena, arena_printf(arena, "$1::HUGEINT * %" G_GINT64_FORMAT, size), to, is_try);
+    if (from->kind != to->kind)
+        return NULL;
+    return interval_last_unit(to) >= interval_last_unit(from)
+               ? "$1" : natively(arena, arena_printf(arena, "$1 - $1 %% %" G_GINT64_FORMAT, size), to, false);
+}
+
 static const char *to_number(Arena *arena, const Type *from, const Type *to, bool is_try)
 {
-    static const int64_t unit_sizes[] = {
-        12, 1, G_TIME_SPAN_DAY, G_TIME_SPAN_HOUR, G_TIME_SPAN_MINUTE, G_TIME_SPAN_SECOND};
     if (type_is_numeric(from))
         return between_numbers(arena, from, to, is_try);
     if (from->kind == TYPE_BOOLEAN)
@@ -226,7 +242,7 @@ static const char *to_number(Arena *arena, const Type *from, const Type *to, boo
                    : by_way_of(arena, "(epoch_us($1) / 1e6)", TYPE_DOUBLE, to, is_try);
     if (type_is_interval(from) && type_is_integer(to))
         return natively(arena,
-                        arena_printf(arena, "$1 // %" G_GINT64_FORMAT, unit_sizes[interval_last_unit(from)]),
+                        arena_printf(arena, "$1 // %" G_GINT64_FORMAT, last_unit_size(from)),
                         to, is_try);
     return NULL;
 }
@@ -292,14 +308,13 @@ const char *cast_duckdb(Arena *arena, const Type *from, const Type *to, bool is_
         return from_string(arena, to, is_try);
     if (type_is_numeric(to))
         return to_number(arena, from, to, is_try);
+    if (type_is_interval(to))
+        return to_interval(arena, from, to, is_try);
     if (type_is_numeric(from))
         return to->kind == TYPE_BOOLEAN     ? "($1 <> 0)"
                : to->kind == TYPE_TIMESTAMP ? number_to_timestamp(arena, from, is_try)
                                             : NULL;
     if (type_is_datetime(from) && type_is_datetime(to))
         return between_datetimes(arena, from, to, is_try);
-    if (from->kind != to->kind)
-        return NULL;
-    /* Only widening makes one interval of another. */
-    return type_is_interval(from) ? "$1" : between_nested(arena, from, to, is_try);
+    return from->kind == to->kind ? between_nested(arena, from, to, is_try) : NULL;
 }

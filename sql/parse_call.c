@@ -67,16 +67,7 @@ static void parse_cast(Parser *parser, Expr *call)
     call->is_try = name_equal(call->text, "try_cast");
     add(call, parse_expression(parser));
     expect(parser, "AS");
-    /* A cast ignores the length. */
-    if (take(parser, "VARCHAR (") || take(parser, "CHAR (")) {
-        if (peek(parser, 0)->kind != TOKEN_NUMBER)
-            refuse_token(parser, "a length");
-        advance(parser);
-        expect(parser, ")");
-        call->type = type_simple(TYPE_STRING);
-    } else {
-        call->type = parse_type(parser);
-    }
+    call->type = parse_cast_type(parser);
 }
 
 static void parse_extract(Parser *parser, Expr *call)
@@ -186,11 +177,12 @@ static void parse_arguments(Parser *parser, const Token *name, Expr *call)
 
 static void parse_over(Parser *parser, Expr *call)
 {
-    if (looking_at(parser, "(") || !parser->named_windows) {
+    bool is_bracketed_name = looking_at(parser, "(") && peek(parser, 1)->kind != TOKEN_SYMBOL && token_is(peek(parser, 2), ")");
+    if ((looking_at(parser, "(") && !is_bracketed_name) || !parser->named_windows) {
         parse_window(parser, call);
         return;
     }
-    call->syntax->name = parse_dotted_name(parser);
+    call->syntax->name = is_bracketed_name ? parse_name_list(parser) : parse_dotted_name(parser);
     g_ptr_array_add(parser->named_windows, call);
 }
 

@@ -175,7 +175,7 @@ static Expr *parse_postfix(Parser *parser)
         } else if (take(parser, "::")) {
             Expr *cast = syntax_node(parser, EXPR_CAST, position);
             cast->args = arena_list_of(parser->arena, value, NULL);
-            cast->type = parse_type(parser);
+            cast->type = parse_cast_type(parser);
             value = cast;
         } else if (take(parser, ":")) {
             value = parse_json_path(parser, position, value);

@@ -54,7 +54,7 @@ static Rel *find_cte(const Parser *parser, const GPtrArray *name)
     return NULL;
 }
 
-static Rel *parse_table(Parser *parser)
+Rel *parse_table(Parser *parser)
 {
     Position position = here(parser);
     if (take(parser, "READ_FILES ("))
@@ -126,8 +126,6 @@ static Rel *parse_relation(Parser *parser)
 {
     if (take(parser, "VALUES"))
         return parse_values(parser);
-    if (looking_at(parser, "LATERAL"))
-        refuse_at(parser, here(parser), "LATERAL joins are not supported; use LATERAL VIEW");
     if (token_is(peek(parser, 0), "EXPLODE EXPLODE_OUTER POSEXPLODE POSEXPLODE_OUTER INLINE INLINE_OUTER") &&
         token_is(peek(parser, 1), "("))
         return with_alias(parser, parse_generator(parser, NULL));
@@ -164,6 +162,12 @@ static bool parse_join_kind(Parser *parser, JoinKind *kind)
     return looking_at(parser, "JOIN");
 }
 
+static void parse_right_side(Parser *parser, Rel *join)
+{
+    join->syntax->lateral = take(parser, "LATERAL");
+    join->right = parse_relation(parser);
+}
+
 static Rel *parse_joins(Parser *parser, Rel *left)
 {
     for (;;) {
@@ -176,7 +180,7 @@ static Rel *parse_joins(Parser *parser, Rel *left)
         left = syntax_rel(parser, REL_JOIN, position, left);
         left->join = kind;
         left->syntax->natural = natural;
-        left->right = parse_relation(parser);
+        parse_right_side(parser, left);
         if (!natural && take(parser, "ON"))
             left->condition = parse_expression(parser);
         else if (!natural && take(parser, "USING"))
@@ -202,7 +206,7 @@ Rel *parse_from(Parser *parser)
     /* As in Spark, a comma binds as tightly as JOIN does. */
     for (Position position = here(parser); take(parser, ","); position = here(parser)) {
         from = syntax_rel(parser, REL_JOIN, position, from);
-        from->right = parse_relation(parser);
+        parse_right_side(parser, from);
         from = parse_joins(parser, from);
     }
     while (take(parser, "LATERAL VIEW"))

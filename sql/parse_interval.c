@@ -58,7 +58,8 @@ static bool add_spelt_amounts(Interval *interval, const char *text)
 {
     g_autofree char *copy = g_strdup(text);
     char *rest = NULL;
-    for (char *amount = strtok_r(copy, " ", &rest); amount; amount = strtok_r(NULL, " ", &rest)) {
+    char *start = g_ascii_strncasecmp(copy, "interval ", strlen("interval ")) == 0 ? strchr(copy, ' ') : copy;
+    for (char *amount = strtok_r(start, " ", &rest); amount; amount = strtok_r(NULL, " ", &rest)) {
         const char *unit = strtok_r(NULL, " ", &rest);
         if (!unit || !add_amount(interval, amount, find_unit(&(Token){TOKEN_WORD, unit})))
             return false;
@@ -66,12 +67,27 @@ static bool add_spelt_amounts(Interval *interval, const char *text)
     return interval->first <= interval->last;
 }
 
+static bool is_span(const Unit *first, const Unit *last)
+{
+    return first && last && first <= last && last <= &units[UNIT_SECOND] && (first->unit <= UNIT_MONTH) == (last->unit <= UNIT_MONTH);
+}
+
+const Type *parse_interval_type(Parser *parser)
+{
+    Position position = here(parser);
+    const Unit *first = find_unit(advance(parser)), *last = take(parser, "TO") ? find_unit(advance(parser)) : first;
+    if (is_span(first, last))
+        return type_interval(parser->arena, first->unit, last->unit);
+    refuse_at(parser, position, "expected an interval's units, such as YEAR TO MONTH or DAY TO SECOND");
+    return type_simple(TYPE_NULL);
+}
+
 /* '1-2' YEAR TO MONTH, '1 02:03:04.5' DAY TO SECOND and their parts. */
 static bool add_fields(Interval *interval, const char *text, const Unit *first, const Unit *last)
 {
     static const char separators[] = {[UNIT_MONTH] = '-', [UNIT_HOUR] = ' ', [UNIT_MINUTE] = ':', [UNIT_SECOND] = ':'};
     static const int limits[] = {[UNIT_MONTH] = 12, [UNIT_HOUR] = 24, [UNIT_MINUTE] = 60, [UNIT_SECOND] = 60};
-    if (!last || first >= last || last > &units[UNIT_SECOND] || (first->unit <= UNIT_MONTH) != (last->unit <= UNIT_MONTH))
+    if (!is_span(first, last) || first == last)
         return false;
     bool negative = false;
     for (int signs = 0; signs < 2 && (*text == '-' || *text == '+'); signs++)

@@ -4,6 +4,7 @@
 bool at_query(const Parser *parser, guint ahead)
 {
     return token_is(peek(parser, ahead), "SELECT WITH") ||
+ (token_is(peek(parser, ahead), "TABLE") && peek(parser, ahead + 1)->kind == TOKEN_WORD && token_is(peek(parser, ahead + 2), ") .")) ||
            (token_is(peek(parser, ahead), "VALUES") && token_is(peek(parser, ahead + 1), "("));
 }
 
@@ -97,6 +98,8 @@ static Rel *parse_query_primary(Parser *parser)
         return parse_select(parser, position);
     if (take(parser, "VALUES"))
         return parse_values(parser);
+    if (take(parser, "TABLE"))
+        return syntax_rel(parser, REL_ALIAS, position, parse_table(parser));
     if (!take(parser, "(")) {
         refuse_token(parser, "a query");
         return syntax_rel(parser, REL_SELECT, position, NULL);
@@ -147,7 +150,11 @@ static Rel *parse_ordering(Parser *parser, Rel *query)
         expect(parser, "BY");
         sort->order = parse_sort_keys(parser);
     }
-    refuse_unsupported(parser, (const char *const[]){"SORT BY", "CLUSTER BY", "DISTRIBUTE BY", NULL});
+    /* These order the rows within partitions, and Weir's rows are all in one. */
+    if (!sort->order && take(parser, "DISTRIBUTE BY"))
+        parse_expressions(parser);
+    if (!sort->order && (take(parser, "SORT BY") || take(parser, "CLUSTER BY")))
+        sort->order = parse_sort_keys(parser);
     if (take(parser, "LIMIT") && !take(parser, "ALL"))
         sort->limit = parse_expression(parser);
     sort->offset = take(parser, "OFFSET") ? parse_expression(parser) : NULL;

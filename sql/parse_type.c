@@ -103,6 +103,18 @@ const Type *parse_type(Parser *parser)
     return type_simple(TYPE_NULL);
 }
 
+const Type *parse_cast_type(Parser *parser)
+{
+    if (take(parser, "INTERVAL"))
+        return parse_interval_type(parser);
+    if (!take(parser, "VARCHAR (") && !take(parser, "CHAR ("))
+        return parse_type(parser);
+    /* A cast ignores the length. */
+    parse_size(parser);
+    expect(parser, ")");
+    return type_simple(TYPE_STRING);
+}
+
 const Type *parse_schema(Tree *tree, const char *text, Position position, GError **error)
 {
     g_autoptr(GError) cause = NULL;

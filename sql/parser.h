@@ -61,8 +61,12 @@ GPtrArray *parse_name_list(Parser *parser);
 const char *parse_string(Parser *parser);
 
 const Type *parse_type(Parser *parser);
+/* The target of a cast, which may also be a type that no column has. */
+const Type *parse_cast_type(Parser *parser);
 /* What follows INTERVAL in a literal; NULL if it is not a valid one. */
 Expr *parse_interval(Parser *parser);
+/* What follows INTERVAL in a type. */
+const Type *parse_interval_type(Parser *parser);
 /* Whether a number or a string and then a unit come `ahead` tokens on. */
 bool at_interval_amount(const Parser *parser, guint ahead);
 /* A number or a string, with its sign if it has one. */
@@ -92,6 +96,8 @@ bool at_query(const Parser *parser, guint ahead);
 Rel *parse_query_expression(Parser *parser);
 /* What follows GROUP BY, into `select`. */
 void parse_group_by(Parser *parser, Rel *select);
+/* A table, a CTE or files, without an alias. */
+Rel *parse_table(Parser *parser);
 /* What follows FROM. */
 Rel *parse_from(Parser *parser);
 /* What follows VALUES. */

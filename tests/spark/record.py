@@ -42,16 +42,20 @@ def start_spark() -> SparkSession:
 
 
 def read_cases(path: Path) -> Iterator[Case]:
-    table = None
+    table = zone = None
     for line in path.read_text().splitlines():
         if line.startswith("-- FROM "):
             table = line.removeprefix("-- FROM ")
+        elif line.startswith("-- ZONE "):
+            zone = line.removeprefix("-- ZONE ")
         elif line and not line.startswith("--"):
             text, _, mark = line.partition(" -- ")
             is_query = text.startswith(("SELECT", "WITH", "VALUES", "(SELECT")) or not table
             case: Case = {"sql": text if is_query else f"SELECT {text} FROM {table}"}
             if not is_query:
                 case["table"] = table
+            if zone:
+                case["zone"] = zone
             if mark:
                 case["mark"] = mark
             yield case
@@ -96,6 +100,7 @@ def try_rows(frame: DataFrame) -> list[list[str | None]] | None:
 
 
 def ask(spark: SparkSession, case: Case) -> Case:
+    spark.conf.set("spark.sql.session.timeZone", case.get("zone", "UTC"))
     try:
         frame = spark.sql(case["sql"])
         columns = [[field.name, field.dataType.simpleString()] for field in frame.schema]
@@ -108,11 +113,15 @@ def ask(spark: SparkSession, case: Case) -> Case:
     return answer
 
 
+def identity(case: Case) -> tuple[str, str | None]:
+    return case["sql"], case.get("zone")
+
+
 def record(spark: SparkSession, name: str, cases: Iterator[Case], keep: bool) -> None:
     path = FOLDER / "answers" / f"{name}.jsonl"
     earlier = path.read_text().split("\n")[:-1] if keep and path.exists() else []
-    known = {entry["sql"]: entry["spark"] for entry in map(json.loads, earlier)}
-    entries = [case | {"spark": known.get(case["sql"]) or ask(spark, case)} for case in cases]
+    known = {identity(entry): entry["spark"] for entry in map(json.loads, earlier)}
+    entries = [case | {"spark": known.get(identity(case)) or ask(spark, case)} for case in cases]
     path.write_text("".join(json.dumps(e, ensure_ascii=False, separators=(",", ":")) + "\n" for e in entries))
 
 

@@ -1,5 +1,6 @@
 /* Replays the answers that tests/spark/record.py got from Spark. */
 #include "base/error.h"
+#include "sql/session.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/sql_fixture.h"
 
@@ -15,7 +16,8 @@ typedef struct {
 
 static void differ(Replay *replay, const char *what, const char *weir, const char *spark)
 {
-    g_printerr("%s\n    %s: Weir %s, Spark %s\n", json_string(replay->entry, "sql"), what, weir, spark);
+    const char *zone = json_string(replay->entry, "zone");
+    g_printerr("%s -- %s\n    %s: Weir %s, Spark %s\n", json_string(replay->entry, "sql"), zone ? zone : "UTC", what, weir, spark);
     replay->differences++;
 }
 
@@ -136,6 +138,7 @@ static void replay_entry(Replay *replay)
     const char *sql = json_string(replay->entry, "sql");
     const cJSON *spark = json_get(replay->entry, "spark"), *each = json_get(spark, "each");
     g_autoptr(GError) error = NULL;
+    session_set_time_zone(sql_fixture_tree(replay->fixture), json_string(replay->entry, "zone"));
     Rel *rel = sql_analyse(replay->fixture, sql, &error);
     bool must_refuse = json_bool(spark, "invalid") || is_marked(replay, "refused");
     bool may_refuse = must_refuse || always_fails(spark);
