@@ -1,0 +1,48 @@
+#!/usr/bin/env python3
+"""Writes the fuzzer's seeds and dictionary into the given folder, from the project's own SQL and sources."""
+
+import hashlib
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+PIECES = ["${key}", "${lines}", "${empty}", "-- COMMAND ----------", "/*+", "*/", "->", "=>", "::", "<=>", "||"]
+
+
+def texts(*patterns: str) -> Iterator[str]:
+    for pattern in patterns:
+        for path in sorted(ROOT.glob(pattern)):
+            yield path.read_text()
+
+
+def seeds() -> Iterator[str]:
+    for answers in texts("tests/spark/answers/*.jsonl"):
+        yield from (json.loads(line)["sql"] for line in answers.split("\n") if line)
+    yield from texts("examples/**/*.sql")
+    for text in texts("README.md", "docs/*.md", "tests/integration/*.py", "tests/unit/*.c"):
+        yield from re.findall(r'(?:CREATE|APPLY CHANGES) [^;"`]+', text)
+
+
+def words() -> set[str]:
+    found = set(PIECES)
+    for source in texts("sql/parse*.c"):
+        for phrase in re.findall(r'"([A-Z][A-Z_ (]+)"', source):
+            found.update(f" {word} " for word in [phrase, *phrase.split()] if len(word) < 40)
+    for source in texts("sql/functions/*.c"):
+        found.update(f"{name}(" for name in re.findall(r'\{"(\w+)", ', source))
+    return found
+
+
+def main() -> None:
+    folder = Path(sys.argv[1])
+    (folder / "seeds").mkdir(parents=True, exist_ok=True)
+    for seed in seeds():
+        (folder / "seeds" / hashlib.sha256(seed.encode()).hexdigest()[:16]).write_text(seed)
+    (folder / "sql.dict").write_text("".join(f'"{word}"\n' for word in sorted(words())))
+
+
+if __name__ == "__main__":
+    main()
