@@ -107,7 +107,8 @@ static Expr *analyse_node(Analyser *analyser, const Place *place, const Expr *ex
     case EXPR_STAR:
         return refuse(analyser, expr->position, "* is not allowed here");
     case EXPR_LAMBDA:
-        return refuse(analyser, expr->position, "a lambda can only be an argument of a function such as transform");
+        return refuse(analyser, expr->position,
+                      "a lambda can only be an argument of a function such as transform");
     default:
         return analyse_subquery(analyser, place, expr);
     }

@@ -115,10 +115,12 @@ static Expr *group_expr(Expr *expr, void *context)
     return subquery;
 }
 
-Rel *extract_aggregates(Analyser *analyser, Rel *input, const GPtrArray *keys, const GroupingSets *sets, const GPtrArray *slots)
+Rel *extract_aggregates(Analyser *analyser, Rel *input, const GPtrArray *keys, const GroupingSets *sets,
+                        const GPtrArray *slots)
 {
     Tree *tree = analyser->tree;
-    Grouping grouping = {tree, input->columns, computed_new(tree->arena), computed_new(tree->arena), analyser, sets};
+    Grouping grouping = {tree, input->columns, computed_new(tree->arena), computed_new(tree->arena), analyser,
+                         sets};
     FOR_EACH (Expr, key, keys)
         computed_add(tree, &grouping.keys, key);
     FOR_EACH (Expr *, slot, slots)
@@ -131,9 +133,9 @@ Rel *extract_aggregates(Analyser *analyser, Rel *input, const GPtrArray *keys, c
                       stray->column->name);
     if (stray)
         return refuse(analyser, stray->position, "an aggregate of an outer query's columns is not supported");
-    Rel *plain = rel_aggregate(tree, input,
-                         arena_concat(tree->arena, grouping.keys.columns, grouping.calls.columns),
-                         grouping.keys.exprs, grouping.calls.exprs);
+    Rel *plain =
+        rel_aggregate(tree, input, arena_concat(tree->arena, grouping.keys.columns, grouping.calls.columns),
+                      grouping.keys.exprs, grouping.calls.exprs);
     return sets ? sets_aggregate(analyser, sets, plain) : plain;
 }
 

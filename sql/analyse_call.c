@@ -84,9 +84,11 @@ static bool analyse_bound(Analyser *analyser, const Window *window, FrameBound *
         return fail_at(analyser->error, offset->position, "a RANGE over %s cannot have a distance of type %s",
                        type_name(analyser->arena, key), type_name(analyser->arena, offset->type));
     if (analyser->tree->time_zone && key->kind == TYPE_TIMESTAMP &&
-        (type->kind == TYPE_YEAR_MONTH_INTERVAL || g_ascii_strtoll(offset->text, NULL, 10) >= G_TIME_SPAN_DAY))
+        (type->kind == TYPE_YEAR_MONTH_INTERVAL ||
+         g_ascii_strtoll(offset->text, NULL, 10) >= G_TIME_SPAN_DAY))
         return fail_at(analyser->error, offset->position,
-                       "a RANGE of a day or more over a TIMESTAMP is supported only in UTC; order by CAST(... AS TIMESTAMP_NTZ)");
+                       "a RANGE of a day or more over a TIMESTAMP is supported only in UTC; order by "
+                       "CAST(... AS TIMESTAMP_NTZ)");
     bound->offset = coerce(analyser->tree, offset, type);
     return true;
 }
@@ -151,12 +153,13 @@ static GPtrArray *analyse_arguments(Analyser *analyser, const Place *place, cons
                 return NULL;
             continue;
         }
-        Expr *value = arg->kind == EXPR_LAMBDA && function->lambda ? analyse_lambda(analyser, place, call, arg, values) : analyse_expr(analyser, place, arg);
+        Expr *value = arg->kind == EXPR_LAMBDA && function->lambda
+                          ? analyse_lambda(analyser, place, call, arg, values)
+                          : analyse_expr(analyser, place, arg);
         if (!value)
             return NULL;
         g_ptr_array_add(
-            values,
-            output_new(analyser, named ? field_name(analyser->tree, arg, values->len) : NULL, value));
+            values, output_new(analyser, named ? field_name(analyser->tree, arg, values->len) : NULL, value));
     }
     GPtrArray *args = arena_list(analyser->arena);
     FOR_EACH (Output, value, values) {
@@ -179,7 +182,8 @@ static void align_structs(Analyser *analyser, const Function *function, GPtrArra
             continue;
         GPtrArray *fields = arena_list(analyser->arena);
         FOR_EACH (Field, field, arg->type->fields)
-            g_ptr_array_add(fields, field_new(analyser->arena, ((Field *)named->pdata[field_index])->name, field->type));
+            g_ptr_array_add(
+                fields, field_new(analyser->arena, ((Field *)named->pdata[field_index])->name, field->type));
         args->pdata[arg_index] = expr_cast(analyser->tree, arg, type_struct(analyser->arena, fields));
     }
 }

@@ -58,7 +58,8 @@ static Rel *join_laterally(Analyser *analyser, const Rel *syntax, Rel *left, Rel
     Tree *tree = analyser->tree;
     GPtrArray *fields = arena_list(tree->arena);
     FOR_EACH (Column, column, right->columns) {
-        g_ptr_array_add(fields, expr_literal(tree, type_simple(TYPE_STRING), arena_printf(tree->arena, "f%u", column_index)));
+        g_ptr_array_add(fields, expr_literal(tree, type_simple(TYPE_STRING),
+                                             arena_printf(tree->arena, "f%u", column_index)));
         g_ptr_array_add(fields, expr_column(tree, column));
     }
     Expr *row = bind_call(analyser, syntax->position, "named_struct", fields);
@@ -70,16 +71,21 @@ static Rel *join_laterally(Analyser *analyser, const Rel *syntax, Rel *left, Rel
                                   arena_list(tree->arena), arena_list_of(tree->arena, rows, NULL));
     Column *array = column_new(tree, "rows", rows->type);
     GPtrArray *values = expr_columns(tree, left->columns);
-    g_ptr_array_add(values, expr_new(tree, (Expr){EXPR_SUBQUERY, syntax->position, rows->type, .query = gathered}));
-    left = rel_project(tree, left, arena_concat(tree->arena, left->columns, arena_list_of(tree->arena, array, NULL)), values);
-    Rel *rel = rel_generate(tree, left, right->columns, expr_template(tree, "inline(?1)", expr_column(tree, array), NULL));
+    g_ptr_array_add(values,
+                    expr_new(tree, (Expr){EXPR_SUBQUERY, syntax->position, rows->type, .query = gathered}));
+    left = rel_project(tree, left,
+                       arena_concat(tree->arena, left->columns, arena_list_of(tree->arena, array, NULL)),
+                       values);
+    Rel *rel = rel_generate(tree, left, right->columns,
+                            expr_template(tree, "inline(?1)", expr_column(tree, array), NULL));
     rel->outer = syntax->join == JOIN_LEFT;
     return rel;
 }
 
 static bool is_lone_generator(const Rel *syntax)
 {
-    return syntax->kind == REL_ALIAS ? is_lone_generator(syntax->input) : syntax->kind == REL_GENERATE && !syntax->input;
+    return syntax->kind == REL_ALIAS ? is_lone_generator(syntax->input)
+                                     : syntax->kind == REL_GENERATE && !syntax->input;
 }
 
 static bool is_true(const Expr *condition)
@@ -106,8 +112,14 @@ static Rel *analyse_right(Analyser *analyser, Join *join)
     const Rel *syntax = join->syntax;
     if (!syntax->syntax->lateral)
         return analyse_rel(analyser, syntax->right, &join->right);
-    if (syntax->syntax->natural || syntax->syntax->using || (syntax->join != JOIN_INNER && syntax->join != JOIN_LEFT))
-        return refuse(analyser, syntax->position, "a LATERAL join must be INNER, CROSS or LEFT, without USING or NATURAL");
+    if (syntax->syntax->natural || syntax->syntax->using ||
+        (syntax->join != JOIN_INNER && syntax->join != JOIN_LEFT))
+        return refuse(analyser, syntax->position,
+                      "a LATERAL join must be INNER, CROSS or LEFT, without USING or NATURAL");
+    /* Spark drops the rows that such a join should keep. */
+    if (syntax->join == JOIN_LEFT && !syntax->condition && is_lone_generator(syntax->right))
+        return refuse(analyser, syntax->position,
+                      "LEFT JOIN LATERAL of a generator needs ON; or use LATERAL VIEW OUTER");
     join->right.outer = &join->left;
     return analyse_rel(analyser, syntax->right, &join->right);
 }
@@ -124,7 +136,8 @@ Rel *analyse_join(Analyser *analyser, const Rel *syntax, Scope *scope)
     if (syntax->condition && !(join.condition = analyse_condition(
                                    analyser, &(Place){scope, "ON", .subqueries = true}, syntax->condition)))
         return NULL;
-    if (syntax->syntax->lateral && is_lone_generator(syntax->right) && (syntax->join == JOIN_INNER || is_true(join.condition)))
+    if (syntax->syntax->lateral && is_lone_generator(syntax->right) &&
+        (syntax->join == JOIN_INNER || is_true(join.condition)))
         return generate_laterally(analyser->tree, syntax, left, right, join.condition);
     if (syntax->syntax->lateral)
         return join_laterally(analyser, syntax, left, right, join.condition);

@@ -21,8 +21,8 @@ static GPtrArray *make_parameters(Analyser *analyser, const Expr *call, const Ex
     bool finishes = before->len && ((Output *)before->pdata[before->len - 1])->expr->kind == EXPR_LAMBDA;
     guint most = finishes ? 1 : g_strv_length(words), fewest = most - g_str_has_suffix(described, "?");
     if (names->len < fewest || names->len > most)
-        return refuse(analyser, lambda->position, "this lambda of %s takes %s%u parameter%s, not %u", call->text,
-                      fewest < most ? "1 or " : "", most, most == 1 ? "" : "s", names->len);
+        return refuse(analyser, lambda->position, "this lambda of %s takes %s%u parameter%s, not %u",
+                      call->text, fewest < most ? "1 or " : "", most, most == 1 ? "" : "s", names->len);
     GPtrArray *parameters = arena_list(analyser->arena);
     FOR_EACH (const char, name, names) {
         const Type *type = parameter_type(words[name_index], before);
@@ -55,7 +55,7 @@ Expr *analyse_lambda(Analyser *analyser, const Place *place, const Expr *call, c
         return NULL;
     if (!analyser->in_template && expr_find(body, is_subquery, NULL))
         return refuse(analyser, lambda->position, "a lambda cannot hold a subquery");
-    return expr_new(analyser->tree, (Expr){EXPR_LAMBDA, lambda->position, body->type,
-                                           .args = arena_list_of(analyser->arena, body, NULL),
-                                           .parameters = parameters});
+    return expr_new(analyser->tree,
+                    (Expr){EXPR_LAMBDA, lambda->position, body->type,
+                           .args = arena_list_of(analyser->arena, body, NULL), .parameters = parameters});
 }

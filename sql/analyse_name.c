@@ -137,6 +137,7 @@ static Expr *use_output(Analyser *analyser, const Place *place, const Expr *name
         return refuse(analyser, name->position,
                       "%s is an aggregate or a window function, which is not allowed in %s", chosen->name,
                       place->clause);
+    name->syntax->is_alias = true;
     return charge_copy(analyser, chosen->expr, name->position) ? pick_fields(analyser, name, chosen->expr, 1)
                                                                : NULL;
 }
@@ -163,7 +164,8 @@ Expr *analyse_name(Analyser *analyser, const Place *place, const Expr *name)
     FOR_EACH (Column, parameter, place->parameters)
         if (name_equal(parameter->name, parts->pdata[0])) {
             name->syntax->is_parameter = true;
-            Expr *value = expr_new(analyser->tree, (Expr){EXPR_PARAMETER, name->position, parameter->type, .column = parameter});
+            Expr *value = expr_new(
+                analyser->tree, (Expr){EXPR_PARAMETER, name->position, parameter->type, .column = parameter});
             return pick_fields(analyser, name, value, 1);
         }
     const Output *output = find_output(place, parts->pdata[0]);
@@ -193,11 +195,13 @@ static GPtrArray *fields_of(Analyser *analyser, Position position, Expr *value)
 {
     GPtrArray *fields = arena_list(analyser->arena);
     FOR_EACH (Field, field, value->type->fields)
-        g_ptr_array_add(fields, output_new(analyser, field->name, pick_field(analyser, position, value, field->name)));
+        g_ptr_array_add(
+            fields, output_new(analyser, field->name, pick_field(analyser, position, value, field->name)));
     return fields;
 }
 
-static bool add_except(Analyser *analyser, const GPtrArray *candidates, const GPtrArray *names, guint part, GPtrArray *outputs);
+static bool add_except(Analyser *analyser, const GPtrArray *candidates, const GPtrArray *names, guint part,
+                       GPtrArray *outputs);
 
 /* `value` without the fields that `names` give from `part` on. */
 static Expr *without_fields(Analyser *analyser, Expr *value, const GPtrArray *names, guint part)
@@ -209,7 +213,8 @@ static Expr *without_fields(Analyser *analyser, Expr *value, const GPtrArray *na
     if (!add_except(analyser, fields_of(analyser, first->position, value), names, part, kept))
         return NULL;
     if (!kept->len)
-        return refuse(analyser, first->position, "a struct without fields is not supported; leave all of it out");
+        return refuse(analyser, first->position,
+                      "a struct without fields is not supported; leave all of it out");
     FOR_EACH (Output, field, kept) {
         g_ptr_array_add(args, expr_literal(analyser->tree, type_simple(TYPE_STRING), field->name));
         g_ptr_array_add(args, field->expr);
@@ -218,7 +223,8 @@ static Expr *without_fields(Analyser *analyser, Expr *value, const GPtrArray *na
 }
 
 /* Appends the `candidates` (Output) but for what `names` give from `part` on. */
-static bool add_except(Analyser *analyser, const GPtrArray *candidates, const GPtrArray *names, guint part, GPtrArray *outputs)
+static bool add_except(Analyser *analyser, const GPtrArray *candidates, const GPtrArray *names, guint part,
+                       GPtrArray *outputs)
 {
     FOR_EACH (Expr, name, names)
         if (!find_output(&(Place){.outputs = candidates}, name->syntax->name->pdata[part]))
@@ -232,10 +238,12 @@ static bool add_except(Analyser *analyser, const GPtrArray *candidates, const GP
                 whole |= name->syntax->name->len == part + 1;
             }
         if (whole && within->len > 1)
-            return fail_at(analyser->error, ((Expr *)within->pdata[1])->position, "EXCEPT names %s twice", candidate->name);
+            return fail_at(analyser->error, ((Expr *)within->pdata[1])->position, "EXCEPT names %s twice",
+                           candidate->name);
         if (whole)
             continue;
-        Expr *value = within->len ? without_fields(analyser, candidate->expr, within, part + 1) : candidate->expr;
+        Expr *value =
+            within->len ? without_fields(analyser, candidate->expr, within, part + 1) : candidate->expr;
         if (!value)
             return false;
         g_ptr_array_add(outputs, output_new(analyser, candidate->name, value));

@@ -18,7 +18,8 @@ static uint64_t key_bit(const GPtrArray *keys, int position)
 
 static Expr *bits_literal(Tree *tree, uint64_t bits)
 {
-    return expr_literal(tree, type_simple(TYPE_BIGINT), arena_printf(tree->arena, "%" G_GINT64_FORMAT, (int64_t)bits));
+    return expr_literal(tree, type_simple(TYPE_BIGINT),
+                        arena_printf(tree->arena, "%" G_GINT64_FORMAT, (int64_t)bits));
 }
 
 static GPtrArray *distinct_keys(Analyser *analyser, const Rel *select, const GPtrArray *mentions)
@@ -28,11 +29,10 @@ static GPtrArray *distinct_keys(Analyser *analyser, const Rel *select, const GPt
         Position position = ((Expr *)select->keys->pdata[key_index])->position;
         if (key_position(keys, key) >= 0)
             continue;
-        if (select->syntax->listed_keys && key_index >= select->syntax->listed_keys)
-            return refuse(analyser, position, "this key of GROUPING SETS is not in the list before it");
         /* Which of the query's equal constants a set leaves out would be a guess. */
         if (!has_column(key))
-            return refuse(analyser, position, "a constant key of grouping sets is not supported; make it a column of a subquery");
+            return refuse(analyser, position,
+                          "a constant key of grouping sets is not supported; make it a column of a subquery");
         if (keys->len == MAX_GROUPING_KEYS)
             return refuse(analyser, position, "grouping sets may have at most %d keys", MAX_GROUPING_KEYS);
         g_ptr_array_add(keys, key);
@@ -47,7 +47,8 @@ GroupingSets *analyse_sets(Analyser *analyser, const Rel *select, const GPtrArra
         return NULL;
     g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
     FOR_EACH (Expr, written, select->keys)
-        g_hash_table_insert(positions, written, GINT_TO_POINTER(key_position(sets->keys, mentions->pdata[written_index])));
+        g_hash_table_insert(positions, written,
+                            GINT_TO_POINTER(key_position(sets->keys, mentions->pdata[written_index])));
     uint64_t all = sets->keys->len ? UINT64_MAX >> (MAX_GROUPING_KEYS - sets->keys->len) : 0;
     sets->ids = arena_list(analyser->arena);
     FOR_EACH (GPtrArray, set, select->syntax->sets) {
@@ -72,11 +73,13 @@ Expr *sets_grouping_call(Analyser *analyser, const GroupingSets *sets, const Exp
     if (expr_calls(call, "grouping_id"))
         return !call->args->len || exprs_equal(call->args, sets->keys)
                    ? id
-                   : refuse(analyser, call->position, "%s takes nothing, or all keys of GROUP BY in order", call->text);
+                   : refuse(analyser, call->position, "%s takes nothing, or all keys of GROUP BY in order",
+                            call->text);
     int position = key_position(sets->keys, call->args->pdata[0]);
     if (position < 0)
         return refuse(analyser, call->position, "%s takes a key of GROUP BY", call->text);
-    return expr_template(tree, "if(?1 & ?2 = 0, 0Y, 1Y)", id, bits_literal(tree, key_bit(sets->keys, position)), NULL);
+    return expr_template(tree, "if(?1 & ?2 = 0, 0Y, 1Y)", id,
+                         bits_literal(tree, key_bit(sets->keys, position)), NULL);
 }
 
 Rel *sets_aggregate(Analyser *analyser, const GroupingSets *sets, const Rel *plain)
@@ -89,8 +92,9 @@ Rel *sets_aggregate(Analyser *analyser, const GroupingSets *sets, const Rel *pla
     Rel *rows = rel_generate(tree, plain->input, added, expr_template(tree, "posexplode(?1)", ids, NULL));
     GPtrArray *keys = expr_columns(tree, added);
     FOR_EACH (Expr, key, plain->keys)
-        g_ptr_array_add(keys, expr_template(tree, "CASE WHEN ?1 & ?2 = 0 THEN ?3 END", keys->pdata[1],
-                                            bits_literal(tree, key_bit(sets->keys, (int)key_index)), key, NULL));
+        g_ptr_array_add(keys,
+                        expr_template(tree, "CASE WHEN ?1 & ?2 = 0 THEN ?3 END", keys->pdata[1],
+                                      bits_literal(tree, key_bit(sets->keys, (int)key_index)), key, NULL));
     GPtrArray *own = arena_list_of(tree->arena, column_new(tree, "set", number->type), sets->id, NULL);
     return rel_aggregate(tree, rows, arena_concat(tree->arena, own, plain->columns), keys, plain->exprs);
 }

@@ -45,7 +45,7 @@ typedef struct {
     const GPtrArray *outputs; /* Output: names that count after the scope's own */
     bool outputs_first;       /* or before them, but for the columns in `keys` */
     const GPtrArray *keys;
-    bool window_outputs; /* outputs that are window calls count even without `windows` */
+    bool window_outputs;         /* outputs that are window calls count even without `windows` */
     const GPtrArray *parameters; /* Column: those of the lambdas around it, innermost first */
 } Place;
 
@@ -67,7 +67,8 @@ GPtrArray *analyse_exprs(Analyser *analyser, const Place *place, const GPtrArray
 Expr *analyse_condition(Analyser *analyser, const Place *place, const Expr *condition);
 Expr *analyse_call(Analyser *analyser, const Place *place, const Expr *syntax);
 /* An argument of `call`. `before` has an Output for each earlier one. */
-Expr *analyse_lambda(Analyser *analyser, const Place *place, const Expr *call, const Expr *lambda, const GPtrArray *before);
+Expr *analyse_lambda(Analyser *analyser, const Place *place, const Expr *call, const Expr *lambda,
+                     const GPtrArray *before);
 /* A call of `name` on analysed arguments. */
 Expr *bind_call(Analyser *analyser, Position position, const char *name, GPtrArray *args);
 Expr *analyse_template(Tree *tree, const char *text, const GPtrArray *arguments);
@@ -106,7 +107,8 @@ Rel *sets_aggregate(Analyser *analyser, const GroupingSets *sets, const Rel *pla
 
 /* These put the node that computes the calls on `input`, and make each Expr* that `slots` point to read the
  * results. */
-Rel *extract_aggregates(Analyser *analyser, Rel *input, const GPtrArray *keys, const GroupingSets *sets, const GPtrArray *slots);
+Rel *extract_aggregates(Analyser *analyser, Rel *input, const GPtrArray *keys, const GroupingSets *sets,
+                        const GPtrArray *slots);
 Rel *extract_windows(Analyser *analyser, Rel *input, const GPtrArray *slots);
 bool has_aggregate(Expr *expr);
 bool has_window(Expr *expr);

@@ -128,7 +128,8 @@ static bool equal_within(const Pairing *outer, const Expr *a, const Expr *b)
         return same_parameter(outer, a->column, b->column);
     if (a->function != b->function || a->query != b->query || a->distinct != b->distinct ||
         a->ignore_nulls != b->ignore_nulls || a->is_try != b->is_try ||
-        list_length(a->args) != list_length(b->args) || list_length(a->parameters) != list_length(b->parameters))
+        list_length(a->args) != list_length(b->args) ||
+        list_length(a->parameters) != list_length(b->parameters))
         return false;
     Pairing pairing = {a->parameters, b->parameters, outer};
     FOR_EACH (Expr, arg, a->args)

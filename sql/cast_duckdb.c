@@ -97,10 +97,14 @@ static const char *write_nested(Arena *arena, const Type *type, const Notation *
 static const char *to_string(Arena *arena, const Type *type)
 {
     static const char *const forms[TYPE_STRUCT + 1] = {
-        [TYPE_FLOAT] = "weir_float_text($1)",         [TYPE_DOUBLE] = "weir_double_text($1)",
-        [TYPE_DECIMAL] = "weir_decimal_text($1)",     [TYPE_STRING] = "$1",
-        [TYPE_BINARY] = "decode($1, 'replace')",      [TYPE_DATE] = "weir_date_text($1)",
-        [TYPE_TIMESTAMP] = "weir_timestamp_text(" LOCAL_TIME("$1") ")", [TYPE_TIMESTAMP_NTZ] = "weir_timestamp_text($1)",
+        [TYPE_FLOAT] = "weir_float_text($1)",
+        [TYPE_DOUBLE] = "weir_double_text($1)",
+        [TYPE_DECIMAL] = "weir_decimal_text($1)",
+        [TYPE_STRING] = "$1",
+        [TYPE_BINARY] = "decode($1, 'replace')",
+        [TYPE_DATE] = "weir_date_text($1)",
+        [TYPE_TIMESTAMP] = "weir_timestamp_text(" LOCAL_TIME("$1") ")",
+        [TYPE_TIMESTAMP_NTZ] = "weir_timestamp_text($1)",
     };
     if (type_is_nested(type))
         return write_nested(arena, type, &(Notation){to_string, to_string, ", ", " -> "});
@@ -138,7 +142,7 @@ const char *json_duckdb(Arena *arena, const Type *type)
     case TYPE_TIMESTAMP:
     case TYPE_TIMESTAMP_NTZ:
         text = arena_printf(arena, "weir_time_format($1, 'yyyy-MM-dd''T''HH:mm:ss.SSS%s)",
-                            type->kind == TYPE_TIMESTAMP ? "XXX'$Z" : "'");
+                            type->kind == TYPE_TIMESTAMP ? "XXXXX'$Z" : "'");
         break;
     default:
         text = to_string(arena, type);
@@ -181,7 +185,8 @@ static const char *from_string(Arena *arena, const Type *to, bool is_try)
         [TYPE_DATE] = "date",       [TYPE_TIMESTAMP] = "timestamp", [TYPE_TIMESTAMP_NTZ] = "timestamp_ntz",
     };
     if (readers[to->kind])
-        return arena_printf(arena, "weir_to_%s($1, %s%s)", readers[to->kind], lenient, to->kind == TYPE_TIMESTAMP ? "$Z" : "");
+        return arena_printf(arena, "weir_to_%s($1, %s%s)", readers[to->kind], lenient,
+                            to->kind == TYPE_TIMESTAMP ? "$Z" : "");
     return to->kind == TYPE_BINARY ? "encode($1)" : NULL;
 }
 
@@ -215,7 +220,8 @@ static const char *by_way_of(Arena *arena, const char *value, TypeKind kind, con
 /* In months or microseconds. */
 static int64_t last_unit_size(const Type *interval)
 {
-    static const int64_t sizes[] = {12, 1, G_TIME_SPAN_DAY, G_TIME_SPAN_HOUR, G_TIME_SPAN_MINUTE, G_TIME_SPAN_SECOND};
+    static const int64_t sizes[] = {
+        12, 1, G_TIME_SPAN_DAY, G_TIME_SPAN_HOUR, G_TIME_SPAN_MINUTE, G_TIME_SPAN_SECOND};
     return sizes[interval_last_unit(interval)];
 }
 
@@ -227,7 +233,8 @@ static const char *to_interval(Arena *arena, const Type *from, const Type *to, b
     if (from->kind != to->kind)
         return NULL;
     return interval_last_unit(to) >= interval_last_unit(from)
-               ? "$1" : natively(arena, arena_printf(arena, "$1 - $1 %% %" G_GINT64_FORMAT, size), to, false);
+               ? "$1"
+               : natively(arena, arena_printf(arena, "$1 - $1 %% %" G_GINT64_FORMAT, size), to, false);
 }
 
 static const char *to_number(Arena *arena, const Type *from, const Type *to, bool is_try)
@@ -241,9 +248,8 @@ static const char *to_number(Arena *arena, const Type *from, const Type *to, boo
                    ? by_way_of(arena, "weir_floor_divide(epoch_us($1), 1000000)", TYPE_BIGINT, to, is_try)
                    : by_way_of(arena, "(epoch_us($1) / 1e6)", TYPE_DOUBLE, to, is_try);
     if (type_is_interval(from) && type_is_integer(to))
-        return natively(arena,
-                        arena_printf(arena, "$1 // %" G_GINT64_FORMAT, last_unit_size(from)),
-                        to, is_try);
+        return natively(arena, arena_printf(arena, "$1 // %" G_GINT64_FORMAT, last_unit_size(from)), to,
+                        is_try);
     return NULL;
 }
 

@@ -44,7 +44,8 @@ static void show_literal(Tree *tree, const Expr *literal, GString *out)
         interval_print(g_ascii_strtoll(literal->text, NULL, 10), interval_first_unit(type),
                        interval_last_unit(type), out);
     else if (type_is_datetime(type))
-        g_string_append_printf(out, "%s '%s'", type_name(NULL, type), literal_local_text(tree, analyse_literal(tree, literal)));
+        g_string_append_printf(out, "%s '%s'", type_name(NULL, type),
+                               literal_local_text(tree, analyse_literal(tree, literal)));
     else
         g_string_append_printf(out, type->kind == TYPE_BINARY ? "X'%s'" : "%s", literal->text);
 }
@@ -169,10 +170,15 @@ static void show_name(const Expr *name, GString *out)
         g_string_append_printf(out, "%s()", name->syntax->row->name);
         return;
     }
+    if (name->syntax->is_alias) {
+        g_string_append_printf(out, "lateralAliasReference(%s)", picked_name(name));
+        return;
+    }
     FOR_EACH (const char, part, name->syntax->name)
         if (part_index >= name->syntax->qualifier_length)
             g_string_append_printf(out, "%s%s", part_index > name->syntax->qualifier_length ? "." : "",
-                                   name->syntax->is_parameter && !part_index ? "namedlambdavariable()" : part);
+                                   name->syntax->is_parameter && !part_index ? "namedlambdavariable()"
+                                                                             : part);
 }
 
 static void show(Tree *tree, const Expr *expr, GString *out)

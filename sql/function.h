@@ -40,8 +40,8 @@ typedef enum {
  * argument that is named twice is computed once. "@" marks the calls that take DISTINCT, FILTER and OVER. A
  * generator gives one list for each column, with ";" between them. The form must be safe as an operand.
  *
- * A TIMESTAMP is an instant, held in UTC. $Z is nothing in UTC, and otherwise a comma and the session's time zone,
- * for a function that may take one last. LOCAL_TIME and INSTANT convert, at no cost in UTC. */
+ * A TIMESTAMP is an instant, held in UTC. $Z is nothing in UTC, and otherwise a comma and the session's time
+ * zone, for a function that may take one last. LOCAL_TIME and INSTANT convert, at no cost in UTC. */
 struct Function {
     const char *name; /* lower case; aliases of one function share the first one's name */
     const char *takes, *gives, *duckdb;
@@ -58,8 +58,9 @@ struct Function {
     /* The name of a column that has no alias, if it is not name(arguments). $0 is the name as written,
      * $+ the arguments after the first, and $C a CASE of them. */
     const char *shown;
-    /* On a function's first row, a word for each parameter of its lambda: `element` or `key` of the first argument,
-     * `other` (the second's element), `start` (the second itself) or `index?`. A second lambda takes the first only. */
+    /* On a function's first row, a word for each parameter of its lambda: `element` or `key` of the first
+     * argument, `other` (the second's element), `start` (the second itself) or `index?`. A second lambda
+     * takes the first only. */
     const char *lambda;
 
     bool is_random;   /* each call gives another value */

@@ -177,7 +177,8 @@ static void parse_arguments(Parser *parser, const Token *name, Expr *call)
 
 static void parse_over(Parser *parser, Expr *call)
 {
-    bool is_bracketed_name = looking_at(parser, "(") && peek(parser, 1)->kind != TOKEN_SYMBOL && token_is(peek(parser, 2), ")");
+    bool is_bracketed_name =
+        looking_at(parser, "(") && peek(parser, 1)->kind != TOKEN_SYMBOL && token_is(peek(parser, 2), ")");
     if ((looking_at(parser, "(") && !is_bracketed_name) || !parser->named_windows) {
         parse_window(parser, call);
         return;

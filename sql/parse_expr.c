@@ -93,8 +93,9 @@ static bool at_lambda(const Parser *parser)
 static Expr *parse_lambda(Parser *parser)
 {
     Expr *lambda = syntax_node(parser, EXPR_LAMBDA, here(parser));
-    lambda->syntax->name = looking_at(parser, "(") ? parse_name_list(parser)
-                                                   : arena_list_of(parser->arena, (char *)parse_name(parser), NULL);
+    lambda->syntax->name = looking_at(parser, "(")
+                               ? parse_name_list(parser)
+                               : arena_list_of(parser->arena, (char *)parse_name(parser), NULL);
     expect(parser, "->");
     lambda->args = arena_list_of(parser->arena, parse_expression(parser), NULL);
     return lambda;
@@ -140,7 +141,8 @@ static void parse_json_step(Parser *parser, Expr *call)
     } else {
         if (peek(parser, 0)->kind == TOKEN_STRING)
             step = arena_printf(parser->arena, "'%s", call->syntax->picked = parse_string(parser));
-        else if (peek(parser, 0)->kind == TOKEN_NUMBER && g_ascii_string_to_unsigned(peek(parser, 0)->text, 10, 0, G_MAXINT, NULL, NULL))
+        else if (peek(parser, 0)->kind == TOKEN_NUMBER &&
+                 g_ascii_string_to_unsigned(peek(parser, 0)->text, 10, 0, G_MAXINT, NULL, NULL))
             step = arena_printf(parser->arena, "#%s", advance(parser)->text);
         else if (!take(parser, "*"))
             refuse_token(parser, "a field's name in quotes, an index or *");

@@ -45,7 +45,8 @@ static GPtrArray *rollup(Parser *parser, const GPtrArray *parts)
 static void check_key_count(Parser *parser, const GPtrArray *keys)
 {
     if (keys->len > MAX_GROUPING_MENTIONS)
-        refuse_at(parser, here(parser), "grouping sets may be written with at most %d keys", MAX_GROUPING_MENTIONS);
+        refuse_at(parser, here(parser), "grouping sets may be written with at most %d keys",
+                  MAX_GROUPING_MENTIONS);
 }
 
 /* `a`, `(a, b)` or `()`. Each key is added to `keys` too. */
@@ -72,7 +73,8 @@ static GPtrArray *parse_sets(Parser *parser, GPtrArray *keys)
         GPtrArray *nested = is_listed ? parse_sets(parser, keys) : NULL;
         if (!is_listed && looking_at(parser, "( )"))
             refuse_at(parser, here(parser), "ROLLUP and CUBE cannot hold an empty set");
-        g_ptr_array_extend(parts, nested ? nested : arena_list_of(parser->arena, parse_set(parser, keys), NULL), NULL, NULL);
+        g_ptr_array_extend(
+            parts, nested ? nested : arena_list_of(parser->arena, parse_set(parser, keys), NULL), NULL, NULL);
     } while (check_set_count(parser, parts->len) && take(parser, ","));
     parser_leave(parser);
     expect(parser, ")");
@@ -82,10 +84,8 @@ static GPtrArray *parse_sets(Parser *parser, GPtrArray *keys)
 /* `a, b WITH ROLLUP` and its kin, after the keys; or NULL. */
 static GPtrArray *parse_trailing_sets(Parser *parser, Rel *select)
 {
-    if (looking_at(parser, "GROUPING SETS")) {
-        select->syntax->listed_keys = select->keys->len;
+    if (looking_at(parser, "GROUPING SETS"))
         return parse_sets(parser, select->keys);
-    }
     bool is_cube = take(parser, "WITH CUBE");
     if (!is_cube && !take(parser, "WITH ROLLUP"))
         return NULL;
@@ -102,8 +102,6 @@ void parse_group_by(Parser *parser, Rel *select)
     if (select->syntax->group_by_all)
         return;
     select->keys = arena_list(parser->arena);
-    if (take(parser, "( )"))
-        return;
     GPtrArray *plain = arena_list(parser->arena), *sets = NULL;
     do {
         GPtrArray *more = parse_sets(parser, select->keys);

@@ -69,13 +69,15 @@ static bool add_spelt_amounts(Interval *interval, const char *text)
 
 static bool is_span(const Unit *first, const Unit *last)
 {
-    return first && last && first <= last && last <= &units[UNIT_SECOND] && (first->unit <= UNIT_MONTH) == (last->unit <= UNIT_MONTH);
+    return first && last && first <= last && last <= &units[UNIT_SECOND] &&
+           (first->unit <= UNIT_MONTH) == (last->unit <= UNIT_MONTH);
 }
 
 const Type *parse_interval_type(Parser *parser)
 {
     Position position = here(parser);
-    const Unit *first = find_unit(advance(parser)), *last = take(parser, "TO") ? find_unit(advance(parser)) : first;
+    const Unit *first = find_unit(advance(parser)),
+               *last = take(parser, "TO") ? find_unit(advance(parser)) : first;
     if (is_span(first, last))
         return type_interval(parser->arena, first->unit, last->unit);
     refuse_at(parser, position, "expected an interval's units, such as YEAR TO MONTH or DAY TO SECOND");
@@ -85,7 +87,8 @@ const Type *parse_interval_type(Parser *parser)
 /* '1-2' YEAR TO MONTH, '1 02:03:04.5' DAY TO SECOND and their parts. */
 static bool add_fields(Interval *interval, const char *text, const Unit *first, const Unit *last)
 {
-    static const char separators[] = {[UNIT_MONTH] = '-', [UNIT_HOUR] = ' ', [UNIT_MINUTE] = ':', [UNIT_SECOND] = ':'};
+    static const char separators[] = {
+        [UNIT_MONTH] = '-', [UNIT_HOUR] = ' ', [UNIT_MINUTE] = ':', [UNIT_SECOND] = ':'};
     static const int limits[] = {[UNIT_MONTH] = 12, [UNIT_HOUR] = 24, [UNIT_MINUTE] = 60, [UNIT_SECOND] = 60};
     if (!is_span(first, last) || first == last)
         return false;
@@ -131,4 +134,3 @@ Expr *parse_interval(Parser *parser)
     return expr_literal(parser->tree, type_interval(parser->arena, interval.first, interval.last),
                         arena_printf(parser->arena, "%" G_GINT64_FORMAT, interval.total));
 }
-

@@ -99,8 +99,7 @@ static Expr *read_literal(Parser *parser)
         return expr_literal(tree, type_simple(TYPE_BOOLEAN),
                             token_is(advance(parser), "TRUE") ? "true" : "false");
     bool before_string = peek(parser, 1)->kind == TOKEN_STRING;
-    bool before_amount = peek(parser, 1)->kind == TOKEN_NUMBER ||
-                         at_interval_amount(parser, 1);
+    bool before_amount = peek(parser, 1)->kind == TOKEN_NUMBER || at_interval_amount(parser, 1);
     if ((before_string || before_amount) && take(parser, "INTERVAL"))
         return parse_interval(parser);
     if (before_string && token_is(peek(parser, 0), "DATE TIMESTAMP TIMESTAMP_LTZ TIMESTAMP_NTZ"))

@@ -4,7 +4,8 @@
 bool at_query(const Parser *parser, guint ahead)
 {
     return token_is(peek(parser, ahead), "SELECT WITH") ||
- (token_is(peek(parser, ahead), "TABLE") && peek(parser, ahead + 1)->kind == TOKEN_WORD && token_is(peek(parser, ahead + 2), ") .")) ||
+           (token_is(peek(parser, ahead), "TABLE") && peek(parser, ahead + 1)->kind == TOKEN_WORD &&
+            token_is(peek(parser, ahead + 2), ") .")) ||
            (token_is(peek(parser, ahead), "VALUES") && token_is(peek(parser, ahead + 1), "("));
 }
 

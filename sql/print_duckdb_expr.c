@@ -202,7 +202,8 @@ static bool is_subquery(const Expr *expr, void *context G_GNUC_UNUSED)
 
 static bool stays_in_form(const Expr *expr)
 {
-    return expr->kind == EXPR_COLUMN || expr->kind == EXPR_LITERAL || expr->kind == EXPR_PARAMETER || expr->kind == EXPR_LAMBDA;
+    return expr->kind == EXPR_COLUMN || expr->kind == EXPR_LITERAL || expr->kind == EXPR_PARAMETER ||
+           expr->kind == EXPR_LAMBDA;
 }
 
 /* Which arguments must be computed outside the form, or NULL if none: those it names twice, those whose

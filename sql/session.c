@@ -51,10 +51,11 @@ static const char *const tuning_keys[] = {
 
 static bool check_time_zone(const char *name, GError **error)
 {
-    return zone_find(text_of(name)) || fail(error, WEIR_ERROR_INVALID,
-                        TIME_ZONE_KEY ": there is no time zone '%s'; write a region such as Europe/Paris, or "
-                                      "an offset such as +02:00",
-                        name);
+    return zone_find(text_of(name)) ||
+           fail(error, WEIR_ERROR_INVALID,
+                TIME_ZONE_KEY ": there is no time zone '%s'; write a region such as Europe/Paris, or "
+                              "an offset such as +02:00",
+                name);
 }
 
 bool session_check_setting(const char *key, const char *value, GError **error)

@@ -276,7 +276,9 @@ static bool refuse_call(Tree *tree, const Expr *call, const GPtrArray *rows, GEr
     FOR_EACH (Expr, arg, call->args)
         if (arg_index <= MOST_TYPES_SHOWN)
             g_string_append_printf(text, "%s%s", arg_index ? ", " : "",
-                                   arg_index == MOST_TYPES_SHOWN ? "..." : arg->kind == EXPR_LAMBDA ? "lambda" : type_name(tree->arena, arg->type));
+                                   arg_index == MOST_TYPES_SHOWN ? "..."
+                                   : arg->kind == EXPR_LAMBDA    ? "lambda"
+                                                                 : type_name(tree->arena, arg->type));
     g_string_append_c(text, ')');
     FOR_EACH (Function, row, rows)
         if (!row->is_syntax) {

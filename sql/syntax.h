@@ -18,12 +18,14 @@ enum {
 };
 
 struct ExprSyntax {
-    GPtrArray *name;        /* NAME: its parts. STAR: the qualifier. CALL: the name after OVER. LAMBDA: its parameters. */
+    GPtrArray
+        *name; /* NAME: its parts. STAR: the qualifier. CALL: the name after OVER. LAMBDA: its parameters. */
     GPtrArray *except;      /* STAR: Expr, each a NAME */
     Expr *bound;            /* NAME: the analysed argument that a template's ?n stands for */
     bool is_row;            /* CALL: (a, b), which is a struct */
-    bool is_parameter; /* NAME: analysis found it to be a lambda's */
-    const char *picked; /* CALL of ":": the last field of its path, or NULL */
+    bool is_alias;          /* NAME: analysis found it to be an item's */
+    bool is_parameter;      /* NAME: analysis found it to be a lambda's */
+    const char *picked;     /* CALL of ":": the last field of its path, or NULL */
     bool has_frame;         /* CALL with a window */
     guint qualifier_length; /* NAME: how many parts analysis took for the table */
     const Function *row;    /* CALL: the one that analysis chose, which decides the name of its column */
@@ -45,12 +47,11 @@ struct RelSyntax {
     GPtrArray *items; /* SELECT: SelectItem */
     bool distinct, group_by_all;
     GPtrArray *sets; /* SELECT: grouping sets, each a list of some of `keys`; or NULL */
-    guint listed_keys; /* SELECT: how many of `keys` stand before GROUPING SETS with no comma */
     Expr *having, *qualify;
     const char *alias;         /* ALIAS, GENERATE */
     GPtrArray *column_aliases; /* ALIAS, GENERATE: strings */
     GPtrArray *using;          /* JOIN: Expr, each a NAME */
-    bool natural, lateral;              /* JOIN */
+    bool natural, lateral;     /* JOIN */
     GPtrArray *branches;       /* UNION_ALL, INTERSECT, EXCEPT: Rel */
 };
 

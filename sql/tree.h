@@ -11,9 +11,9 @@
 /* Owns the nodes and hands out column ids. Use from one thread. */
 typedef struct {
     Arena *arena;
-    const char *time_zone; /* the session's; NULL is UTC. See sql/session.h. */
+    const char *time_zone;      /* the session's; NULL is UTC. See sql/session.h. */
     const char *time_zone_name; /* as it was set, even if it names UTC; or NULL */
-    int64_t now_us;        /* what current_timestamp() and its kin give */
+    int64_t now_us;             /* what current_timestamp() and its kin give */
     int last_column_id;
 } Tree;
 
@@ -58,14 +58,14 @@ typedef struct {
 } Window;
 
 typedef enum {
-    EXPR_LITERAL,  /* text; NULL for the null value */
-    EXPR_COLUMN,   /* column */
-    EXPR_CALL,     /* function(args). Operators are functions too: "and", "=", "<=>". */
-    EXPR_CAST,     /* args[0] to type */
-    EXPR_SUBQUERY, /* query's one value */
-    EXPR_EXISTS,   /* query has a row */
-    EXPR_IN_QUERY, /* args are a row of query */
-    EXPR_LAMBDA,   /* parameters -> args[0], whose type it has; only as an argument of a call */
+    EXPR_LITERAL,   /* text; NULL for the null value */
+    EXPR_COLUMN,    /* column */
+    EXPR_CALL,      /* function(args). Operators are functions too: "and", "=", "<=>". */
+    EXPR_CAST,      /* args[0] to type */
+    EXPR_SUBQUERY,  /* query's one value */
+    EXPR_EXISTS,    /* query has a row */
+    EXPR_IN_QUERY,  /* args are a row of query */
+    EXPR_LAMBDA,    /* parameters -> args[0], whose type it has; only as an argument of a call */
     EXPR_PARAMETER, /* column, which is a parameter of a lambda around it */
     /* Before analysis only: */
     EXPR_NAME,
@@ -87,9 +87,9 @@ struct Expr {
     Window *window;  /* OVER (...) */
     Rel *query;
     GPtrArray *parameters; /* LAMBDA: Column */
-    bool ignore_nulls;  /* IGNORE NULLS */
-    bool is_try;        /* CAST: NULL where it would fail */
-    ExprSyntax *syntax; /* before analysis */
+    bool ignore_nulls;     /* IGNORE NULLS */
+    bool is_try;           /* CAST: NULL where it would fail */
+    ExprSyntax *syntax;    /* before analysis */
 };
 
 /* `name => value` in a table function's call. */

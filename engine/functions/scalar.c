@@ -215,8 +215,8 @@ bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *c
 
 bool functions_register(duckdb_connection connection, GError **error)
 {
-    const Scalar *const families[] = {number_scalars, decimal_scalars, cast_scalars,
-                                      string_scalars, regex_scalars,   time_scalars, zone_scalars};
+    const Scalar *const families[] = {number_scalars, decimal_scalars, cast_scalars, string_scalars,
+                                      regex_scalars,  time_scalars,    zone_scalars};
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         for (const Scalar *scalar = families[i]; scalar->name; scalar++)
             if (!scalar_register(connection, scalar, NULL, error))

@@ -29,7 +29,10 @@ static void parse_as(Call *call, bool ignore_zone, bool lenient)
 {
     const TimePattern *pattern =
         call_cached(call, 1, make_parsing_pattern, (GDestroyNotify)time_pattern_free);
-    if (!pattern || (ignore_zone ? time_pattern_parse_local(pattern, call_text(call, 0), &RESULT(call, int64_t)) : time_pattern_parse(pattern, call_zone(call, 3), call_text(call, 0), &RESULT(call, int64_t))))
+    if (!pattern ||
+        (ignore_zone
+             ? time_pattern_parse_local(pattern, call_text(call, 0), &RESULT(call, int64_t))
+             : time_pattern_parse(pattern, call_zone(call, 3), call_text(call, 0), &RESULT(call, int64_t))))
         return;
     Text wanted = call_text(call, 1);
     if (lenient)

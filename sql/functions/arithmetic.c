@@ -136,6 +136,11 @@ static bool difference_rule(Tree *tree, Expr *call, GError **error)
 {
     if (argument(call, 0)->type->kind == TYPE_DATE && argument(call, 1)->type->kind == TYPE_STRING)
         return fail_at(error, call->position, "- cannot take (DATE, STRING); cast the STRING");
+    bool has_local = argument(call, 0)->type->kind == TYPE_TIMESTAMP_NTZ ||
+                     argument(call, 1)->type->kind == TYPE_TIMESTAMP_NTZ;
+    FOR_EACH (Expr, operand, call->args)
+        if (has_local)
+            call->args->pdata[operand_index] = coerce(tree, operand, type_simple(TYPE_TIMESTAMP_NTZ));
     const Type *common = unify_arguments(tree, call, 0, 1, error);
     call->type = type_interval(tree->arena, UNIT_DAY, common->kind == TYPE_DATE ? UNIT_DAY : UNIT_SECOND);
     return true;

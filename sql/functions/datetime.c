@@ -150,8 +150,9 @@ static const char *step_form(Tree *tree, const Expr *call)
     const char *size = find_unit(steps, literal_argument(call, 0));
     int digits = (int)strcspn(size, "m");
     const char *amount = arena_printf(tree->arena, "$2 * %.*s", digits, size);
-    const char *zoned = zoned_shift_form(tree, call, "$3", size[digits] ? amount : "0", size[digits] ? "0" : amount);
-    if (zoned)
+    const char *zoned =
+        zoned_shift_form(tree, call, "$3", size[digits] ? amount : "0", size[digits] ? "0" : amount);
+    if (zoned && (size[digits] || g_ascii_strtoll(size, NULL, 10) >= G_TIME_SPAN_DAY))
         return zoned;
     if (expr_calls(call, "timestampadd"))
         return arena_printf(tree->arena,
@@ -159,8 +160,9 @@ static const char *step_form(Tree *tree, const Expr *call)
                                          : "($3 + to_microseconds($2 * %.*s))",
                             digits, size);
     return arena_printf(tree->arena,
-                        size[digits] ? "(weir_whole_months(" LOCAL_TIME("$2") ", " LOCAL_TIME("$3") ") // %.*s)"
-                                     : "((epoch_us(" LOCAL_TIME("$3") ") - epoch_us(" LOCAL_TIME("$2") ")) // %.*s)",
+                        size[digits]
+                            ? "(weir_whole_months(" LOCAL_TIME("$2") ", " LOCAL_TIME("$3") ") // %.*s)"
+                            : "((epoch_us(" LOCAL_TIME("$3") ") - epoch_us(" LOCAL_TIME("$2") ")) // %.*s)",
                         digits, size);
 }
 
@@ -170,7 +172,8 @@ static bool check_pattern(const Tree *tree, const Expr *call, bool for_parsing, 
     g_autoptr(GError) cause = NULL;
     g_autoptr(TimePattern) pattern = text ? time_pattern_new(text_of(text), for_parsing, &cause) : NULL;
     if (pattern && tree->time_zone && time_pattern_names_zone(pattern))
-        return fail_at(error, argument(call, 1)->position, "the pattern letter z is supported only in UTC; XXX writes the offset");
+        return fail_at(error, argument(call, 1)->position,
+                       "the pattern letter z is supported only in UTC; XXX writes the offset");
     return !text || pattern || fail_at(error, argument(call, 1)->position, "%s", cause->message);
 }
 
@@ -203,9 +206,9 @@ static bool seconds_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNUSED)
 }
 
 #define AS_IT_IS(form) form
-#define FROM_FIELDS(type, finish, lenient)                                                                           \
-    "int int int int int numeric", type, finish("weir_make_timestamp($*, " #lenient ")"), .rule = seconds_rule,      \
-                                                                                  .may_fail = !(lenient)
+#define FROM_FIELDS(type, finish, lenient)                                                                   \
+    "int int int int int numeric", type, finish("weir_make_timestamp($*, " #lenient ")"),                    \
+        .rule = seconds_rule, .may_fail = !(lenient)
 #define PLAIN_PATTERN "yyyy-MM-dd HH:mm:ss"
 
 const Function datetime_functions[] = {
@@ -223,11 +226,11 @@ const Function datetime_functions[] = {
     {"dayname", "date", "string", "strftime($1, '%a')"},
     {"monthname", "date", "string", "strftime($1, '%b')"},
     {"hour", "timestamp", "int", "CAST(hour(" LOCAL_TIME("$1") ") AS INTEGER)"},
-{"hour", "ntz", "int", "CAST(hour($1) AS INTEGER)"},
+    {"hour", "ntz", "int", "CAST(hour($1) AS INTEGER)"},
     {"minute", "timestamp", "int", "CAST(minute(" LOCAL_TIME("$1") ") AS INTEGER)"},
-{"minute", "ntz", "int", "CAST(minute($1) AS INTEGER)"},
+    {"minute", "ntz", "int", "CAST(minute($1) AS INTEGER)"},
     {"second", "timestamp", "int", "CAST(second(" LOCAL_TIME("$1") ") AS INTEGER)"},
-{"second", "ntz", "int", "CAST(second($1) AS INTEGER)"},
+    {"second", "ntz", "int", "CAST(second($1) AS INTEGER)"},
     {"extract", "string! datetime", .rule = extract_rule, .shown = "extract($1 FROM $2)"},
     {"extract", "string! micros", .rule = extract_span_rule, .shown = "extract($1 FROM $2)"},
     {"extract", "string! months", .rule = extract_span_rule, .shown = "extract($1 FROM $2)"},
@@ -268,12 +271,13 @@ const Function datetime_functions[] = {
      .rule = format_rule},
     {"to_date", "string", .means = "CAST(?1 AS DATE)", .shown = "to_date($1)"},
     {"to_date", "datetime", .means = "CAST(?1 AS DATE)", .shown = "to_date($1)"},
-    {"to_date", "string string", "date", "CAST(" LOCAL_TIME("weir_time_parse($*, false$Z)") " AS DATE)", .rule = parse_rule,
-     .may_fail = true},
+    {"to_date", "string string", "date", "CAST(" LOCAL_TIME("weir_time_parse($*, false$Z)") " AS DATE)",
+     .rule = parse_rule, .may_fail = true},
     {"to_date", "datetime string!", .means = "CAST(?1 AS DATE)", .shown = "to_date($*)"},
     {"try_to_date", "string", .means = "TRY_CAST(?1 AS DATE)"},
     {"try_to_date", "datetime", .means = "TRY_CAST(?1 AS DATE)"},
-    {"try_to_date", "string string", "date", "CAST(" LOCAL_TIME("weir_time_parse($*, true$Z)") " AS DATE)", .rule = parse_rule},
+    {"try_to_date", "string string", "date", "CAST(" LOCAL_TIME("weir_time_parse($*, true$Z)") " AS DATE)",
+     .rule = parse_rule},
     {"to_timestamp_ntz", "string", .means = "CAST(?1 AS TIMESTAMP_NTZ)"},
     {"to_timestamp_ntz", "datetime", .means = "CAST(?1 AS TIMESTAMP_NTZ)"},
     {"to_timestamp_ntz", "string string", "ntz", "weir_time_parse_ntz($*)", .rule = parse_rule,
@@ -293,7 +297,8 @@ const Function datetime_functions[] = {
      .shown = "$0(current_timestamp(), " PLAIN_PATTERN ")", .also = "to_unix_timestamp"},
     {"unix_timestamp", "text", .means = "unix_timestamp(?1, '" PLAIN_PATTERN "')",
      .shown = "$0($1, " PLAIN_PATTERN ")"},
-    {"unix_timestamp", "day", .means = "unix_timestamp(CAST(?1 AS TIMESTAMP))", .shown = "$0($1, " PLAIN_PATTERN ")"},
+    {"unix_timestamp", "day", .means = "unix_timestamp(CAST(?1 AS TIMESTAMP))",
+     .shown = "$0($1, " PLAIN_PATTERN ")"},
     {"unix_timestamp", "datetime", "bigint", "(epoch_us($1) // 1000000)",
      .shown = "$0($1, " PLAIN_PATTERN ")"},
     {"unix_timestamp", "text string", "bigint", "(epoch_us(weir_time_parse($*, false$Z)) // 1000000)",

@@ -25,9 +25,10 @@ static inline const char *literal_argument(const Expr *call, guint index)
 /* Casts the arguments first, first + step ... to their widest type, and returns it; or fails. */
 const Type *unify_arguments(Tree *tree, Expr *call, guint first, guint step, GError **error);
 
-/* A form for `start` moved by `months` and `micros` (all forms) in the session's time zone. NULL in UTC, and if
- * `call` gives no TIMESTAMP. */
-const char *zoned_shift_form(Tree *tree, const Expr *call, const char *start, const char *months, const char *micros);
+/* A form for `start` moved by `months` and `micros` (all forms) in the session's time zone. NULL in UTC, and
+ * if `call` gives no TIMESTAMP. */
+const char *zoned_shift_form(Tree *tree, const Expr *call, const char *start, const char *months,
+                             const char *micros);
 
 /* A form for `unscaled`, a form that gives a DECIMAL(38,0), as the DECIMAL of `type` that has those digits.
  */

@@ -51,20 +51,22 @@ static const char *sort_form(Tree *tree, const Expr *call)
 {
     if (!type_is_nested(call->type->element))
         return "list_sort($1, 'ASC', 'NULLS LAST')";
-    return arena_printf(tree->arena,
-                        "list_select($1, list_grade_up(list_transform($1, lambda e: %s), 'ASC', 'NULLS LAST'))",
-                        form_apply(tree->arena, sort_key_duckdb(tree->arena, call->type->element), "e"));
+    return arena_printf(
+        tree->arena, "list_select($1, list_grade_up(list_transform($1, lambda e: %s), 'ASC', 'NULLS LAST'))",
+        form_apply(tree->arena, sort_key_duckdb(tree->arena, call->type->element), "e"));
 }
 
 static bool keys_rule(Tree *tree, Expr *call, GError **error)
 {
     call->type = type_map(tree->arena, argument(call, 1)->type, argument(call, 0)->type->element);
-    return type_is_ordered(call->type->key) || fail_at(error, call->position, "a map's key cannot hold a map");
+    return type_is_ordered(call->type->key) ||
+           fail_at(error, call->position, "a map's key cannot hold a map");
 }
 
 static bool values_rule(Tree *tree, Expr *call, GError **error)
 {
-    const Type *key = argument(call, 0)->type->key, *other_key = argument(call, call->args->len - 2)->type->key;
+    const Type *key = argument(call, 0)->type->key,
+               *other_key = argument(call, call->args->len - 2)->type->key;
     call->type = type_map(tree->arena, key, last_argument(call)->type);
     return type_equal(key, other_key) ||
            fail_at(error, call->position, "%s of maps with %s and %s keys is not supported; cast one of them",
@@ -76,7 +78,8 @@ static bool values_rule(Tree *tree, Expr *call, GError **error)
 #define SORT_BY_COMPARING                                                                                    \
     "list_select($1, list_grade_up(list_transform($1, lambda e, i: len(list_filter($1, lambda o, j: "        \
     "CASE WHEN i <> j THEN (j > i) = (coalesce(invoke($2, CASE WHEN j > i THEN o ELSE e END, "               \
-    "CASE WHEN j > i THEN e ELSE o END), error('the lambda of array_sort gave NULL')) < 0) END)) * len($1) + i)))"
+    "CASE WHEN j > i THEN e ELSE o END), error('the lambda of array_sort gave NULL')) < 0) END)) * len($1) " \
+    "+ i)))"
 #define COMPARISON                                                                                           \
     "lambdafunction((IF(((namedlambdavariable() IS NULL) AND (namedlambdavariable() IS NULL)), 0, "          \
     "(IF((namedlambdavariable() IS NULL), 1, (IF((namedlambdavariable() IS NULL), -1, "                      \
@@ -98,18 +101,21 @@ const Function lambda_functions[] = {
      "list_reduce($1, lambda r, e: CASE WHEN NOT r THEN false ELSE r AND invoke($2, e) END, true)",
      .rule = condition_rule, .lambda = "element"},
     {"aggregate", "array any lambda", NULL, "list_reduce($1, $3, $2)", .rule = fold_rule, .also = "reduce",
-     .shown = "$0($*, lambdafunction(namedlambdavariable(), namedlambdavariable()))", .lambda = "start element"},
+     .shown = "$0($*, lambdafunction(namedlambdavariable(), namedlambdavariable()))",
+     .lambda = "start element"},
     {"aggregate", "array any lambda lambda", NULL,
      "CASE WHEN $1 IS NOT NULL THEN invoke($4, list_reduce($1, $3, $2)) END", .rule = fold_rule},
     {"zip_with", "array array lambda", NULL,
-     "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN list_transform(list_zip($1, $2), "
-     "lambda e: invoke($3, struct_extract_at(e, 1), struct_extract_at(e, 2))) END",
+     "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN list_transform(generate_series(1, greatest(len($1), "
+     "len($2))), "
+     "lambda i: invoke($3, list_extract($1, i), list_extract($2, i))) END",
      .rule = elements_rule, .lambda = "element other"},
     {"array_sort", "array", "same", .rule = sort_rule, .duckdb_for = sort_form,
      .shown = "array_sort($1, " COMPARISON ")", .lambda = "element element"},
     {"array_sort", "array lambda", "same", SORT_BY_COMPARING, .rule = sort_rule, .may_fail = true},
-    {"map_filter", "map lambda", "same", "map_from_entries(list_filter(map_entries($1), lambda e: " ON_ENTRY "))",
-     .rule = condition_rule, .lambda = "key element"},
+    {"map_filter", "map lambda", "same",
+     "map_from_entries(list_filter(map_entries($1), lambda e: " ON_ENTRY "))", .rule = condition_rule,
+     .lambda = "key element"},
     {"transform_keys", "map lambda", NULL, MAP_OF("row(" ON_ENTRY ", struct_extract_at(e, 2))"),
      .rule = keys_rule, .may_fail = true, .lambda = "key element"},
     {"transform_values", "map lambda", NULL, MAP_OF("row(struct_extract_at(e, 1), " ON_ENTRY ")"),

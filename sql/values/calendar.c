@@ -143,15 +143,19 @@ static int64_t offset_at(GTimeZone *zone, int64_t micros)
     } stretches[STRETCHES];
     if (!zone)
         return 0;
-    int64_t seconds = floor_divide(micros, G_TIME_SPAN_SECOND), number = floor_divide(seconds, STRETCH_SECONDS);
+    int64_t seconds = floor_divide(micros, G_TIME_SPAN_SECOND),
+            number = floor_divide(seconds, STRETCH_SECONDS);
     struct Stretch *stretch = &stretches[(uint64_t)number % STRETCHES];
     if (stretch->zone != zone || stretch->number != number) {
         int first = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, number * STRETCH_SECONDS),
             last = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, (number + 1) * STRETCH_SECONDS);
-        *stretch = (struct Stretch){zone, (int32_t)number, g_time_zone_get_offset(zone, first), first == last};
+        *stretch =
+            (struct Stretch){zone, (int32_t)number, g_time_zone_get_offset(zone, first), first == last};
     }
-    return G_TIME_SPAN_SECOND * (stretch->is_even ? stretch->offset_seconds
-        : g_time_zone_get_offset(zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, seconds)));
+    return G_TIME_SPAN_SECOND *
+           (stretch->is_even ? stretch->offset_seconds
+                             : g_time_zone_get_offset(
+                                   zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, seconds)));
 }
 
 int64_t zone_from_utc(GTimeZone *zone, int64_t micros)
@@ -317,7 +321,8 @@ bool datetime_normalise(GTimeZone *zone, const char *text, TypeKind kind, GStrin
     int64_t micros = 0;
     if (kind == TYPE_DATE && date_parse(text_of(text), &days))
         date_print(days, out);
-    else if (kind != TYPE_DATE && read_timestamp(kind == TYPE_TIMESTAMP ? zone : NULL, text_of(text), kind == TYPE_TIMESTAMP_NTZ, &micros))
+    else if (kind != TYPE_DATE && read_timestamp(kind == TYPE_TIMESTAMP ? zone : NULL, text_of(text),
+                                                 kind == TYPE_TIMESTAMP_NTZ, &micros))
         timestamp_print(micros, out);
     else
         return false;

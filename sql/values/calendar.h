@@ -16,7 +16,8 @@ Civil civil_from_days(int64_t days);
 Civil civil_from_micros(int64_t micros);
 int64_t floor_divide(int64_t dividend, int64_t divisor);
 
-/* "Z", "+02:00", "UTC+2" or a region such as "Europe/Paris"; NULL if there is none. A zone lasts as long as the process. Where a function takes one, NULL is UTC. */
+/* "Z", "+02:00", "UTC+2" or a region such as "Europe/Paris"; NULL if there is none. A zone lasts as long as
+ * the process. Where a function takes one, NULL is UTC. */
 GTimeZone *zone_find(Text name);
 int64_t zone_to_utc(GTimeZone *zone, int64_t local_micros);
 int64_t zone_from_utc(GTimeZone *zone, int64_t micros);
@@ -33,5 +34,6 @@ void interval_print(int64_t value, IntervalUnit first, IntervalUnit last, GStrin
 /* At least `width` digits. */
 void padded_print(int value, int width, GString *out);
 
-/* Appends `text`, a DATE or one of the timestamps, as a literal of that kind spells it. A TIMESTAMP is read in `zone`. */
+/* Appends `text`, a DATE or one of the timestamps, as a literal of that kind spells it. A TIMESTAMP is read
+ * in `zone`. */
 bool datetime_normalise(GTimeZone *zone, const char *text, TypeKind kind, GString *out);

@@ -197,7 +197,8 @@ void time_pattern_print(const TimePattern *pattern, GTimeZone *zone, int64_t mic
     int64_t local = zone_from_utc(zone, micros);
     Civil civil = civil_from_micros(local);
     for (guint i = 0; i < pattern->pieces->len; i++)
-        print_piece(&g_array_index(pattern->pieces, Piece, i), &civil, (int)((local - micros) / G_TIME_SPAN_SECOND), out);
+        print_piece(&g_array_index(pattern->pieces, Piece, i), &civil,
+                    (int)((local - micros) / G_TIME_SPAN_SECOND), out);
 }
 
 /* What has been read so far, by letter. The offset, in seconds, is under 'X'. */
@@ -360,7 +361,8 @@ static bool parse(const TimePattern *pattern, GTimeZone *zone, Text text, bool i
         return false;
     if (!resolve_hour(&reading, &civil.hour) || !civil_to_micros(&civil, micros))
         return false;
-    *micros = has(&reading, 'X') && !ignore_offset ? *micros - value_or(&reading, 'X', 0) * G_TIME_SPAN_SECOND : zone_to_utc(zone, *micros);
+    *micros = has(&reading, 'X') && !ignore_offset ? *micros - value_or(&reading, 'X', 0) * G_TIME_SPAN_SECOND
+                                                   : zone_to_utc(zone, *micros);
     return true;
 }
 

@@ -9,7 +9,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-PIECES = ["${key}", "${lines}", "${empty}", "-- COMMAND ----------", "/*+", "*/", "->", "=>", "::", "<=>", "||"]
+PIECES = [
+    "${key}",
+    "${lines}",
+    "${empty}",
+    "-- COMMAND ----------",
+    "/*+",
+    "*/",
+    "->",
+    "=>",
+    "::",
+    "<=>",
+    "||",
+]
 
 
 def texts(*patterns: str) -> Iterator[str]:

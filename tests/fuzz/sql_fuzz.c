@@ -14,14 +14,16 @@ static GHashTable *schemas;
 static cJSON *parameters;
 static Arena *lasting;
 
-static bool resolve(void *context G_GNUC_UNUSED, const Rel *leaf, Resolution *resolution, GError **error G_GNUC_UNUSED)
+static bool resolve(void *context G_GNUC_UNUSED, const Rel *leaf, Resolution *resolution,
+                    GError **error G_GNUC_UNUSED)
 {
     const Type *named = leaf->name ? g_hash_table_lookup(schemas, leaf->name->pdata[0]) : NULL;
     resolution->schema = named ? named : g_hash_table_lookup(schemas, "sales");
     return true;
 }
 
-static bool print_leaf(void *context G_GNUC_UNUSED, const Rel *leaf G_GNUC_UNUSED, GString *out, GError **error G_GNUC_UNUSED)
+static bool print_leaf(void *context G_GNUC_UNUSED, const Rel *leaf G_GNUC_UNUSED, GString *out,
+                       GError **error G_GNUC_UNUSED)
 {
     g_string_append(out, "FROM leaf");
     return true;

@@ -174,7 +174,7 @@ START_TEST(bad_specs_are_refused)
         {"{'root_path':'p','schema':'a','target':'b'}", "not both"},
         {"{'root_path':'p','catalog':'..'}", "cannot name a catalog"},
         {"{'root_path':'p','configuration':{'a':1}}", "must be a string"},
-        {"{'root_path':'p','configuration':{'spark.sql.session.timeZone':'Europe/Paris'}}", "only UTC"},
+        {"{'root_path':'p','configuration':{'spark.sql.session.timeZone':'Europe/Paris '}}", "no time zone"},
         {"{'root_path':'p','configuration':{'spark.sql.ansi.enabled':'false'}}", "only true"},
         {"{'root_path':'p','configuration':{'spark.sql.legacy.sizeOfNull':'true'}}", "sizeOfNull"},
     };

@@ -17,7 +17,8 @@ typedef struct {
 static void differ(Replay *replay, const char *what, const char *weir, const char *spark)
 {
     const char *zone = json_string(replay->entry, "zone");
-    g_printerr("%s -- %s\n    %s: Weir %s, Spark %s\n", json_string(replay->entry, "sql"), zone ? zone : "UTC", what, weir, spark);
+    g_printerr("%s -- %s\n    %s: Weir %s, Spark %s\n", json_string(replay->entry, "sql"),
+               zone ? zone : "UTC", what, weir, spark);
     replay->differences++;
 }
 

@@ -4,12 +4,13 @@ SELECT region, shop, avg(price), grouping_id() FROM sales GROUP BY GROUPING SETS
 SELECT region, shop, count(*), grouping_id() FROM sales GROUP BY region, shop WITH ROLLUP
 SELECT region, shop, count(*), grouping_id() FROM sales GROUP BY region, shop WITH CUBE
 SELECT region, shop, paid, count(*), grouping_id() FROM sales GROUP BY shop, paid, region GROUPING SETS ((region), (shop, region))
-SELECT region, count(*) FROM sales GROUP BY shop GROUPING SETS ((region))
+SELECT region, count(*), grouping_id() FROM sales GROUP BY shop GROUPING SETS ((region), (shop, paid))
 SELECT region, shop, paid, count(*), grouping_id() FROM sales GROUP BY ROLLUP(shop), paid, CUBE(region, shop)
 SELECT region, shop, paid, count(*), grouping_id() FROM sales GROUP BY ROLLUP((region, shop), paid)
 SELECT region, shop, paid, count(*), grouping_id() FROM sales GROUP BY GROUPING SETS (ROLLUP(region, shop), GROUPING SETS (paid), CUBE(shop))
-SELECT upper(region) AS r, month(day), count(*), grouping(month(day)) FROM sales GROUP BY ROLLUP(r, 2)
-SELECT coalesce(region, 'all') AS name, shop + 1, sum(shop + 1) FROM sales GROUP BY CUBE(region, shop) HAVING grouping(shop) = 1 OR shop > 1
+SELECT upper(region) AS r, month(day), count(*), grouping_id() FROM sales GROUP BY ROLLUP(r, 2)
+SELECT coalesce(region, 'all') AS name, shop + 1, sum(shop + 1) FROM sales GROUP BY CUBE(region, shop)
+SELECT region, shop, count(*) FROM sales GROUP BY CUBE(region, shop) HAVING grouping(shop) = 1
 SELECT region, shop, shop % 2, count(*) FROM sales GROUP BY ROLLUP(region, shop % 2, shop)
 SELECT region, count(*) FROM sales GROUP BY ROLLUP(region) ORDER BY grouping(region), region -- ordered
 SELECT region, rank() OVER (PARTITION BY grouping(region) ORDER BY sum(id)) AS place FROM sales GROUP BY ROLLUP(region)

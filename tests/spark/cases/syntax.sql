@@ -7,7 +7,8 @@ SELECT INTERVAL '1 day 2 hours', INTERVAL '2' WEEK, INTERVAL 1.5 SECONDS, INTERV
 SELECT INTERVAL 1 MONTH 1 DAY
 SELECT "a\"b" 'c''d', '\u00e9\101\t\%\q', r'\n', X'1f', 1Y, 1S, 1L, 1.5F, 1D, 1e2BD, .5, 5., 1E-2, -2147483648, 9223372036854775808
 SELECT 1 AS `a.b`, `a.b` + 1, '12'::INT + 1, -'1'::INT, '2024-01-01'::DATE::STRING, 7 DIV 2, 7 <=> NULL, 'ab' RLIKE '^a', ! true, 1 == 1
-SELECT id FROM sales WHERE (region, shop) IN (('north', 1), ('süd', NULL), (NULL, 9))
+SELECT id + 1 AS x, x, s AS y, y.a, y.a + 1, CAST(x AS STRING), struct(x) FROM nested
+SELECT id FROM sales WHERE (region, shop) IN (('north', 1), ('süd', int(NULL)), (string(NULL), 9))
 SELECT id, (shop, qty) = (1, 10) AS a, (shop, qty) < (2, 0) AS b, (shop, qty) NOT IN ((1, 10), (2, -4)) AS c FROM sales
 SELECT * EXCEPT (s.a, a, t, m, r) FROM nested
 SELECT s.* EXCEPT (a) FROM nested
@@ -18,7 +19,7 @@ SELECT * EXCEPT (s, s.a) FROM nested
 SELECT * EXCEPT (id.a) FROM nested
 SELECT id, x FROM nested, LATERAL explode(a) v(x)
 SELECT id, v.* FROM nested JOIN LATERAL posexplode(a) v ON pos > 0
-SELECT id, key, value FROM nested LEFT JOIN LATERAL explode(m)
+SELECT id, key, value FROM nested LEFT JOIN LATERAL explode(m) -- refused
 SELECT id, x FROM nested LEFT JOIN LATERAL explode(a) v(x) ON x > 2
 SELECT id, x FROM nested CROSS JOIN LATERAL explode_outer(a) v(x)
 SELECT id, twice, next FROM sales, LATERAL (SELECT id * 2 AS twice), LATERAL (SELECT twice + 1 AS next)
