@@ -43,7 +43,7 @@ SELECT sum(max(qty)) FROM sales
 SELECT id FROM sales WHERE count(*) > 1
 SELECT count(*) FROM sales GROUP BY 1
 SELECT count() FROM sales
-SELECT region FROM sales GROUP BY ROLLUP (region) -- refused
+SELECT region FROM sales GROUP BY ROLLUP (region)
 SELECT sum(y), avg(y), avg(i), sum(f), min(b), stddev(id), max(w), median(m), percentile(l, 0.3), var_pop(i) FROM numbers
 SELECT d * 0 AS z, count(*) FROM numbers GROUP BY 1
 SELECT stddev(qty), var_samp(qty), stddev_pop(qty), covar_samp(qty, id), avg(price) FROM sales WHERE id = 1

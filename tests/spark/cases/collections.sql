@@ -16,7 +16,7 @@ array_join(t, '-'), array_join(t, '-', '?'), array_join(a, ''), array_max(a), ar
 sort_array(a), sort_array(a, false), reverse(a), concat(a, array(1.5)), a || a
 sequence(1, n), sequence(n, 3L), sequence(0, 10, id)
 sequence(1, 3, n)
-transform(a, x -> x + 1) -- refused
+transform(a, x -> x + 1)
 SELECT id, explode(a) FROM nested
 SELECT id, explode_outer(a) AS x FROM nested
 SELECT posexplode(t), id FROM nested

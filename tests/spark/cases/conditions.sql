@@ -8,7 +8,7 @@ b IS TRUE, b IS NOT TRUE, b IS FALSE, b IS UNKNOWN, i IS NULL, i IS NOT NULL, is
 i IS DISTINCT FROM j, i IS NOT DISTINCT FROM NULL, equal_null(i, j)
 i BETWEEN 0 AND 45, m NOT BETWEEN -1 AND n, i BETWEEN j AND NULL
 i IN (7, 0), i IN (7, NULL), i NOT IN (j, 45), m IN (100, 0.05), i IN ('7', 45), d IN (1.5, double('NaN'))
-(i, j) IN ((7, 2), (0, 0)) -- refused
+(i, j) IN ((7, 2), (0, 0))
 CASE WHEN i > 0 THEN i WHEN i < 0 THEN m END, CASE j WHEN 2 THEN 'two' WHEN NULL THEN 'null' ELSE 'other' END
 CASE WHEN b THEN 1 ELSE '2' END, CASE WHEN b THEN NULL END, CASE WHEN b THEN f ELSE i END
 CASE WHEN i THEN 1 END
