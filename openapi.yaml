@@ -518,6 +518,9 @@ components:
         parameters:
           $ref: "#/components/schemas/StringMap"
           description: Overrides the spec's configuration for this update.
+        engine:
+          description: Where this update's heavy jobs run, in place of the configuration's `engine`.
+          enum: [embedded, spark, auto]
         cause:
           default: API_CALL
           enum:
@@ -561,6 +564,7 @@ components:
       properties:
         flow: {type: string}
         lane: {enum: [heavy, light]}
+        engine: {enum: [embedded, spark]}
         strategy:
           description: Known once the job has completed.
           enum: [snapshot, append, skip, row_by_row, merge, affected_keys, recompute]
@@ -624,7 +628,7 @@ components:
         event_type:
           enum:
             [user_action, create_update, update_progress, dataset_definition, flow_definition, flow_progress,
-             planning_information, maintenance_progress]
+             planning_information, maintenance_progress, spark_progress]
         level: {enum: [INFO, WARN, ERROR]}
         maturity_level: {enum: [STABLE, EVOLVING]}
         message: {type: string}

@@ -3,6 +3,7 @@
 #include "api/arguments.h"
 #include "base/error.h"
 #include "base/name_part.h"
+#include "daemon/engine_choice.h"
 #include "daemon/pipeline.h"
 
 enum { NAME_LENGTH_MAX = 255, RETRIES_MAX = 1000000 };
@@ -68,6 +69,8 @@ static bool check_default(const cJSON *spec, const char *key, const char *what, 
 
 bool pipeline_spec_check_configuration(const cJSON *configuration, GError **error)
 {
+    if (!engine_choice_check(configuration, error))
+        return false;
     const char *retries = json_string(configuration, RETRIES_KEY);
     return !retries || g_ascii_string_to_unsigned(retries, 10, 0, RETRIES_MAX, NULL, NULL) ||
            fail(error, WEIR_ERROR_INVALID, "'%s' must be a number from 0 to %d, not '%s'.", RETRIES_KEY,

@@ -4,6 +4,7 @@
 #include "api/pipeline_spec.h"
 #include "api/routes.h"
 #include "base/error.h"
+#include "daemon/engine_choice.h"
 #include "daemon/pipeline.h"
 #include "daemon/update.h"
 
@@ -19,6 +20,7 @@ static bool settle_request(cJSON *arguments, GError **error)
         {"refresh_selection", FIELD_STRING_LIST},
         {"full_refresh_selection", FIELD_STRING_LIST},
         {"parameters", FIELD_STRING_MAP},
+        {ENGINE_KEY, FIELD_STRING, CHOICES(ENGINE_NAMES)},
         {"cause", FIELD_STRING,
          CHOICES("API_CALL", "USER_ACTION", "JOB_TASK", "RETRY_ON_FAILURE", "SCHEMA_CHANGE",
                  "SERVICE_UPGRADE", "INFRASTRUCTURE_MAINTENANCE")},

@@ -8,6 +8,7 @@ sources += files(
   'rows.c',
   'run.c',
   'serve.c',
+  'spark_options.c',
   'spec.c',
   'sql.c',
   'terminal.c',

@@ -4,6 +4,7 @@
 #include "cli/follow.h"
 #include "cli/interrupt.h"
 #include "cli/options.h"
+#include "cli/spark_options.h"
 #include "cli/spec.h"
 #include "cli/terminal.h"
 #include "daemon/folder.h"
@@ -12,6 +13,7 @@ typedef struct {
     char *path, *data, *name, *memory;
     char **settings, **allowed_paths, **only;
     gboolean full_refresh, force;
+    SparkOptions spark;
 } RunOptions;
 
 static void run_options_clear(RunOptions *run)
@@ -23,6 +25,7 @@ static void run_options_clear(RunOptions *run)
     g_strfreev(run->settings);
     g_strfreev(run->allowed_paths);
     g_strfreev(run->only);
+    spark_options_clear(&run->spark);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
 
@@ -33,6 +36,7 @@ static Connection *connect_for(const RunOptions *run, GError **error)
         g_strv_builder_add_many(builder, "--memory", run->memory, NULL);
     for (char **path = run->allowed_paths; path && *path; path++)
         g_strv_builder_add_many(builder, "--allow-path", *path, NULL);
+    spark_options_pass_on(&run->spark, builder);
     g_auto(GStrv) serve_options = g_strv_builder_end(builder);
 
     Connection *connection =
@@ -44,6 +48,8 @@ static Connection *connect_for(const RunOptions *run, GError **error)
         terminal_print(stderr, note, "--memory", run->data);
     if (run->allowed_paths)
         terminal_print(stderr, note, "--allow-path", run->data);
+    if (run->spark.home || run->spark.master || run->spark.settings)
+        terminal_print(stderr, note, "the choice of a Spark", run->data);
     return connection;
 }
 
@@ -171,6 +177,7 @@ int command_run(int argc, char **argv)
          "SIZE"},
         {"allow-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &run.allowed_paths,
          "As for serve; a private daemon already reads what you may", "DIR"},
+        SPARK_OPTIONS(run.spark),
         {0},
     };
     const Usage usage = {"PATH", "Bring the tables of a pipeline, a folder or one .sql file, up to date.",

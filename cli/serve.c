@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/spark_options.h"
 #include "daemon/log.h"
 
 #include <stdio.h>
@@ -13,6 +14,7 @@ typedef struct {
     char *data, *listen, *memory;
     char **allowed_paths;
     int workers[LANE_COUNT];
+    SparkOptions spark;
     gboolean is_private, print_routes;
 } ServeOptions;
 
@@ -22,6 +24,7 @@ static void serve_options_clear(ServeOptions *serve)
     g_free(serve->listen);
     g_free(serve->memory);
     g_strfreev(serve->allowed_paths);
+    spark_options_clear(&serve->spark);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ServeOptions, serve_options_clear)
 
@@ -44,8 +47,8 @@ static bool parse_size(const char *text, int64_t *bytes, GError **error)
 
 static bool plan_budget(const ServeOptions *serve, Budget *budget, GError **error)
 {
-    BudgetWishes wishes = {0};
-    for (Lane lane = 0; lane < LANE_COUNT; lane++) {
+    BudgetWishes wishes = {.has_spark = serve->spark.home != NULL};
+    for (Lane lane = LANE_LIGHT; lane <= LANE_HEAVY; lane++) {
         int count = serve->workers[lane];
         if (count != UNSET && (count < 1 || count > WORKERS_MAX))
             return fail(error, WEIR_ERROR_INVALID, "--%s-workers takes a number from 1 to %d",
@@ -74,8 +77,9 @@ static void log_start(const DaemonOptions *options, const char *url)
              (int)(options->budget.total_bytes / MEBIBYTE));
     for (Lane lane = 0; lane < LANE_COUNT; lane++) {
         const LaneBudget *budget = &options->budget.lanes[lane];
-        log_info("%s lane: %d at once, each with %d MB and up to %d threads", lane_name(lane), budget->slots,
-                 (int)(budget->slot_bytes / MEBIBYTE), budget->threads);
+        if (budget->slots)
+            log_info("%s lane: %d at once, each with %d MB and up to %d threads", lane_name(lane),
+                     budget->slots, (int)(budget->slot_bytes / MEBIBYTE), budget->threads);
     }
 }
 
@@ -115,6 +119,7 @@ int command_serve(int argc, char **argv)
          "Heavy jobs at once, by default one", "N"},
         {"incremental-workers", 0, 0, G_OPTION_ARG_INT, &serve.workers[LANE_LIGHT],
          "Light jobs at once, by default one a core and at least two", "N"},
+        SPARK_OPTIONS(serve.spark),
         {"private", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &serve.is_private},
         {"print-routes", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &serve.print_routes},
         {0},
@@ -132,8 +137,10 @@ int command_serve(int argc, char **argv)
     Address address;
     g_autoptr(GError) error = NULL;
     if (!address_parse(serve.listen ?: "127.0.0.1:8470", &address, &error) ||
-        !plan_budget(&serve, &options.budget, &error) || !resolve_paths(serve.allowed_paths, &error))
+        !spark_options_settle(&serve.spark, &error) || !plan_budget(&serve, &options.budget, &error) ||
+        !resolve_paths(serve.allowed_paths, &error))
         return report_misuse("%s", error->message);
+    options.spark = serve.spark;
     if (serve.is_private)
         log_only_warnings();
     return serve_folder(serve.data, options, address, &error) ? EXIT_SUCCESS : report_failure(error);

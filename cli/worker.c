@@ -14,7 +14,7 @@ int command_worker(int argc, char **argv)
         .example = "weir worker --data /var/lib/weir --lane light --memory 268435456 --threads 1",
         .options = (const GOptionEntry[]){
             {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "The daemon's data folder", "DIR"},
-            {"lane", 0, 0, G_OPTION_ARG_STRING, &lane, "The lane to serve", "heavy|light"},
+            {"lane", 0, 0, G_OPTION_ARG_STRING, &lane, "The lane to serve", "heavy|light|spark"},
             {"memory", 0, 0, G_OPTION_ARG_INT64, &memory_bytes, "The size of the slot", "BYTES"},
             {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Threads for a job", "N"},
             {"allow-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &allowed, "A folder that jobs may read", "DIR"},
@@ -22,13 +22,14 @@ int command_worker(int argc, char **argv)
         }};
     if (!options_parse(&usage, argc, argv, NULL))
         return EXIT_MISUSE;
-    bool heavy = g_strcmp0(lane, "heavy") == 0;
+    bool on_spark = g_strcmp0(lane, "spark") == 0, heavy = on_spark || g_strcmp0(lane, "heavy") == 0;
     if (!data || !(heavy || g_strcmp0(lane, "light") == 0) || memory_bytes <= 0 || threads <= 0)
         return report_misuse("--data, --lane, --memory and --threads are all required");
 
     const WorkerOptions options = {.data_folder = data,
                                    .allowed_paths = allowed,
                                    .heavy = heavy,
+                                   .on_spark = on_spark,
                                    .memory_bytes = memory_bytes,
                                    .threads = threads};
     g_autoptr(GError) error = NULL;

@@ -34,8 +34,10 @@ bool budget_plan(const BudgetWishes *wishes, Machine machine, Budget *budget, GE
     if (!light_slots)
         light_slots = MAX(DEFAULT_LIGHT_SLOTS_MIN, MIN(machine.cores, light_share / LIGHT_SLOT_MIN));
     int64_t heavy_slots = MAX(wishes->slots[LANE_HEAVY], 1);
+    int64_t spark_slots = wishes->has_spark ? heavy_slots : 0;
+    int64_t small_slots = light_slots + spark_slots;
 
-    int64_t least = DAEMON_RESERVE + light_slots * LIGHT_SLOT_MIN + heavy_slots * HEAVY_SLOT_MIN;
+    int64_t least = DAEMON_RESERVE + small_slots * LIGHT_SLOT_MIN + heavy_slots * HEAVY_SLOT_MIN;
     if (total < least)
         return fail(error, WEIR_ERROR_INVALID,
                     "a memory budget of %" G_GINT64_FORMAT "M is too small: %d incremental and %d snapshot "
@@ -43,12 +45,13 @@ bool budget_plan(const BudgetWishes *wishes, Machine machine, Budget *budget, GE
                     total, (int)light_slots, (int)heavy_slots, least);
 
     /* A heavy slot is never the smaller. */
-    int64_t light_size = CLAMP(light_share / light_slots, LIGHT_SLOT_MIN, LIGHT_SLOT_MAX);
-    light_size = MIN(light_size, (total - DAEMON_RESERVE) / (light_slots + heavy_slots));
-    light_size = MIN(light_size, LIGHT_SLOT_MIN + (total - least) / light_slots);
-    int64_t heavy_size = (total - DAEMON_RESERVE - light_slots * light_size) / heavy_slots;
+    int64_t light_size = CLAMP(light_share / small_slots, LIGHT_SLOT_MIN, LIGHT_SLOT_MAX);
+    light_size = MIN(light_size, (total - DAEMON_RESERVE) / (small_slots + heavy_slots));
+    light_size = MIN(light_size, LIGHT_SLOT_MIN + (total - least) / small_slots);
+    int64_t heavy_size = (total - DAEMON_RESERVE - small_slots * light_size) / heavy_slots;
     budget->total_bytes = total * MEBIBYTE;
     budget->lanes[LANE_LIGHT] = lane_budget(light_slots, light_size, machine.cores);
     budget->lanes[LANE_HEAVY] = lane_budget(heavy_slots, heavy_size, machine.cores);
+    budget->lanes[LANE_SPARK] = lane_budget(spark_slots, light_size, machine.cores);
     return true;
 }

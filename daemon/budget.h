@@ -10,7 +10,8 @@ enum { MEBIBYTE = 1 << 20 };
 /* What the operator asked for; 0 leaves the choice to Weir. */
 typedef struct {
     int64_t memory_bytes;
-    int slots[LANE_COUNT];
+    int slots[LANE_COUNT]; /* Spark's lane has as many as the heavy one, or none */
+    bool has_spark;
 } BudgetWishes;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "daemon/chores.h"
 #include "daemon/job.h"
 #include "daemon/log.h"
+#include "daemon/spark_lane.h"
 #include "daemon/statement.h"
 #include "daemon/step.h"
 #include "daemon/tables.h"
@@ -143,6 +144,7 @@ Daemon *daemon_new(const DaemonOptions *options, GError **error)
                                                          .keep_warm = !options->is_private,
                                                          .on_reply = job_take_reply,
                                                          .on_progress = job_take_progress});
+    daemon->spark = spark_lane_new(daemon);
     daemon->chores = chores_new(daemon);
     if (!tables_recover(daemon, error))
         return NULL;
@@ -172,6 +174,7 @@ void daemon_free(Daemon *daemon)
     g_autoptr(GError) why = g_error_new(WEIR_ERROR, WEIR_ERROR_PASSING, "the daemon was stopped");
     drop_work(daemon, why);
     pool_free(daemon->pool);
+    spark_lane_free(daemon->spark);
     chores_free(daemon->chores);
     g_hash_table_unref(daemon->statements);
     g_hash_table_unref(daemon->light_job_ms);

@@ -2,6 +2,7 @@
 #include "daemon/folder.h"
 #include "daemon/pool.h"
 #include "daemon/scheduler.h"
+#include "daemon/spark_application.h"
 #include "daemon/timer.h"
 #include "storage/events.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     const Folder *folder; /* borrowed, as is the next */
     char **allowed_paths;
     Budget budget;
+    SparkOptions spark; /* borrowed */
     /* It serves commands that found no daemon: it starts nothing unasked, and leaves after the last of them.
      */
     bool is_private;
@@ -21,6 +23,7 @@ typedef struct Daemon {
     Db *db;
     Scheduler *scheduler;
     Pool *pool;
+    struct SparkLane *spark;
 
     int64_t now_ms;   /* when the current step began */
     int64_t event_ms; /* the time that its events get */

@@ -220,7 +220,8 @@ static void submit(FlowRun *flow, Lane lane, const char *reason)
                      .owner = flow,
                      .max_retries = update->max_retries,
                      .update_id = update->id,
-                     .flow = node->name};
+                     .flow = node->name,
+                     .record = update->record};
     flow->job = job_submit(update->daemon, &job, reason);
 }
 
@@ -245,7 +246,7 @@ static void start_flow(FlowRun *flow)
     if (flow->blocker)
         end_flow(flow, FLOW_SKIPPED, NULL);
     else if (flow->lane)
-        submit(flow, g_str_equal(flow->lane, lane_name(LANE_HEAVY)) ? LANE_HEAVY : LANE_LIGHT,
+        submit(flow, g_str_equal(flow->lane, lane_name(LANE_LIGHT)) ? LANE_LIGHT : LANE_HEAVY,
                "resumed from its last slice");
     else if (!flow->full_refresh &&
              !catalog_flow_need(flow->update->daemon->db, flow->node->json, &need, &reason, &error))

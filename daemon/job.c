@@ -3,6 +3,8 @@
 #include "base/arena.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "daemon/engine_choice.h"
+#include "daemon/spark_lane.h"
 #include "daemon/step.h"
 #include "daemon/tables.h"
 #include "storage/attempts.h"
@@ -23,10 +25,32 @@ static void tell_owner(Job *job, const JobNews *news)
         job->listener(job->owner, news);
 }
 
+static void ask_for_slot(Job *job)
+{
+    if (job->work.lane == LANE_SPARK)
+        spark_lane_admit(job->daemon->spark, job);
+    else
+        step_tell_scheduler(job->daemon, &(SchedulerEvent){JOB_SUBMITTED, job, job->work});
+}
+
 static void enqueue(Job *job, int64_t delay_ms)
 {
     job->work.not_before_ms = timer_now_ms() + delay_ms;
-    step_tell_scheduler(job->daemon, &(SchedulerEvent){JOB_SUBMITTED, job, job->work});
+    ask_for_slot(job);
+}
+
+static Lane lane_for(const Job *job, Lane wanted)
+{
+    return wanted == LANE_HEAVY && engine_choice_spark_rows(job->record) < 0 ? LANE_SPARK : wanted;
+}
+
+static void offer_spark(Job *job)
+{
+    int64_t rows = engine_choice_spark_rows(job->record);
+    if (rows == INT64_MAX)
+        return;
+    json_add_wide_int(job->request, "spark_rows", rows);
+    cJSON_AddItemToObject(job->request, "spark_settings", engine_choice_spark_settings(job->record));
 }
 
 Job *job_submit(Daemon *daemon, const Job *description, const char *reason)
@@ -34,9 +58,11 @@ Job *job_submit(Daemon *daemon, const Job *description, const char *reason)
     Job *job = g_memdup2(description, sizeof *job);
     job->daemon = daemon;
     job->reason = g_strdup(reason);
+    job->work.lane = lane_for(job, job->work.lane);
+    offer_spark(job);
     daemon->heavy_users += job->work.lane == LANE_HEAVY;
     g_hash_table_add(daemon->jobs, job);
-    step_tell_scheduler(daemon, &(SchedulerEvent){JOB_SUBMITTED, job, job->work});
+    ask_for_slot(job);
     return job;
 }
 
@@ -60,6 +86,12 @@ static void finish(Job *job, const JobNews *news)
 {
     tell_owner(job, news);
     job_free(job);
+}
+
+void job_refuse(Job *job, const GError *why)
+{
+    leave_lane(job);
+    finish(job, &(JobNews){JOB_FAILED, .error = why});
 }
 
 void job_start(Job *job)
@@ -115,13 +147,14 @@ void job_cancel(Job *job, const char *why)
     job->listener = NULL;
 }
 
-static void move_to_heavy_lane(Job *job, const char *reason)
+static void promote(Job *job, Lane lane, const char *reason)
 {
     g_free(job->reason);
     job->reason = g_strdup(reason);
-    job->work.lane = LANE_HEAVY;
+    job->daemon->heavy_users -= job->work.lane == LANE_HEAVY;
+    job->work.lane = lane_for(job, lane);
+    job->daemon->heavy_users += job->work.lane == LANE_HEAVY;
     job->work.promoted = true;
-    job->daemon->heavy_users++;
 }
 
 /* Readies the job for another try, and returns how soon that is; or -1 if there is to be none. */
@@ -131,7 +164,7 @@ static int64_t plan_retry(Job *job, const GError *error, bool is_conflict)
     if (is_conflict && job->conflicts++ < MAX_CONFLICTS)
         return 0;
     if (code == WEIR_ERROR_OUT_OF_MEMORY && job->work.lane == LANE_LIGHT) {
-        move_to_heavy_lane(job, "it ran out of memory in the light lane");
+        promote(job, LANE_HEAVY, "it ran out of memory in the light lane");
         return 0;
     }
     if (code == WEIR_ERROR_OUT_OF_MEMORY && job->work.kind == WORK_FLOW && job->splits < MAX_SPLITS) {
@@ -184,6 +217,8 @@ static void take_success(Job *job, const cJSON *reply, bool has_more)
         tables_publish_afterwards(job->daemon, quarantine);
     if (json_get(reply, "commit"))
         tables_publish_afterwards(job->daemon, job->work.table);
+    if (job->work.lane == LANE_SPARK)
+        spark_lane_note_slice(job->daemon->spark, job, reply);
     if (!has_more) {
         finish(job, &(JobNews){JOB_DONE, reply});
         return;
@@ -210,16 +245,18 @@ static void take_outcome(Job *job, const cJSON *reply)
 {
     const char *outcome = json_string(reply, "outcome");
     bool has_more = g_str_equal(outcome, "more");
+    Lane next_lane =
+        g_strcmp0(json_string(reply, "lane"), lane_name(LANE_SPARK)) == 0 ? LANE_SPARK : LANE_HEAVY;
     g_autoptr(GError) error = NULL;
     if (has_more || g_str_equal(outcome, "done")) {
         if (apply_commit(job->daemon, reply, &error))
             take_success(job, reply, has_more);
         else
             take_failure(job, reply, error, error_code(error) == WEIR_ERROR_CONFLICT);
-    } else if (g_str_equal(outcome, "promote") && job->work.lane == LANE_LIGHT) {
+    } else if (g_str_equal(outcome, "promote") && job->work.lane < next_lane) {
         if (job->attempt_id)
             attempts_forget(job->daemon->db, job->attempt_id);
-        move_to_heavy_lane(job, json_string(reply, "reason") ?: "too much work for a light slot");
+        promote(job, next_lane, json_string(reply, "reason") ?: "too much work for a light slot");
         enqueue(job, 0);
     } else {
         const cJSON *failure = json_get(reply, "error");

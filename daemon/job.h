@@ -33,10 +33,12 @@ struct Job {
     int max_retries;
     int64_t update_id; /* these two are its attempts' */
     const char *flow;
+    const cJSON *record; /* of a flow's update, for its choice of engine */
 
     Daemon *daemon;
-    char *reason;   /* why it is in its lane */
-    Worker *worker; /* while it runs */
+    char *reason;           /* why it is in its lane */
+    Worker *worker;         /* while it runs */
+    uint64_t spark_arrival; /* its place among those that wait for a Spark application, or 0 */
     int64_t started_ms;
     int64_t attempt_id;
     double progress; /* of the whole flow: the most that the worker has claimed in this try */
@@ -45,10 +47,13 @@ struct Job {
     int conflicts;
 };
 
-/* These two are called within a step. */
+/* These three are called within a step. */
 Job *job_submit(Daemon *daemon, const Job *description, const char *reason);
 /* Its listener hears no more. Its slot and table are free once its worker has been reaped. Accepts NULL. */
 void job_cancel(Job *job, const char *why);
+
+/* Fails a job that is not running, for good. */
+void job_refuse(Job *job, const GError *why);
 
 /* Kills all workers that have jobs and drops every job, recording nothing. */
 void jobs_abandon(Daemon *daemon, const GError *why);

@@ -12,23 +12,40 @@ enum { HEAVY_NICENESS = 10, HEAVY_IO_LEVEL = 7 };
 
 typedef struct {
     pid_t daemon;
-    Lane lane;
+    const Launch *launch;
 } Child;
 
 static void prepare_child(void *context)
 {
     const Child *child = context;
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != child->daemon)
+    if (prctl(PR_SET_PDEATHSIG, child->launch->death_signal) != 0 || getppid() != child->daemon)
         _exit(EXIT_FAILURE);
     /* Ctrl-C at a terminal is for the daemon, which would otherwise count its workers as lost. */
     (void)setpgid(0, 0);
     (void)signal(SIGTTOU, SIG_IGN);
     (void)signal(SIGPIPE, SIG_DFL);
-    if (child->lane == LANE_HEAVY) {
+    /* Until the exec, the daemon's handler would take a signal meant for this child as the daemon's own. */
+    (void)signal(SIGTERM, SIG_DFL);
+    if (child->launch->is_background) {
         (void)setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + HEAVY_NICENESS);
         (void)syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0,
                       IOPRIO_PRIO_VALUE(IOPRIO_CLASS_BE, HEAVY_IO_LEVEL));
     }
+}
+
+bool process_launch(Process *process, const Launch *launch, GError **error)
+{
+    Child child = {getpid(), launch};
+    if (!g_spawn_async_with_pipes_and_fds(
+            launch->folder, (const char *const *)launch->arguments, (const char *const *)launch->environment,
+            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_CLOEXEC_PIPES, prepare_child,
+            &child, -1, -1, launch->errors, NULL, NULL, 0, &process->pid, &process->input, &process->output,
+            NULL, error))
+        return false;
+    (void)g_unix_set_fd_nonblocking(process->input, true, NULL);
+    (void)g_unix_set_fd_nonblocking(process->output, true, NULL);
+    process->alive = true;
+    return true;
 }
 
 bool process_start(Process *process, const char *folder, char **allowed_paths, Lane lane,
@@ -43,16 +60,8 @@ bool process_start(Process *process, const char *folder, char **allowed_paths, L
         g_strv_builder_add_many(builder, "--allow-path", *path, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
 
-    Child child = {getpid(), lane};
-    if (!g_spawn_async_with_pipes(
-            NULL, arguments, NULL,
-            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_CLOEXEC_PIPES, prepare_child,
-            &child, &process->pid, &process->input, &process->output, NULL, error))
-        return false;
-    (void)g_unix_set_fd_nonblocking(process->input, true, NULL);
-    (void)g_unix_set_fd_nonblocking(process->output, true, NULL);
-    process->alive = true;
-    return true;
+    return process_launch(
+        process, &(Launch){arguments, .errors = -1, SIGKILL, .is_background = lane != LANE_LIGHT}, error);
 }
 
 void process_kill(const Process *process)

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-/* A child process that runs `weir worker`, and dies with the daemon. */
+/* A child process, which dies with the daemon. */
 typedef struct {
     pid_t pid;
     bool alive; /* started and not reaped: after that, its pid may be anybody's */
@@ -11,6 +11,17 @@ typedef struct {
     int output;
 } Process;
 
+typedef struct {
+    char **arguments;   /* the program's path, and then its argv */
+    char **environment; /* this and the next may be NULL for the daemon's */
+    const char *folder;
+    int errors;       /* the descriptor for its standard error, or -1 */
+    int death_signal; /* what it gets when the daemon dies */
+    bool is_background;
+} Launch;
+
+bool process_launch(Process *process, const Launch *launch, GError **error);
+/* Launches `weir worker`. */
 bool process_start(Process *process, const char *folder, char **allowed_paths, Lane lane,
                    const LaneBudget *budget, GError **error);
 

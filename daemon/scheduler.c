@@ -53,7 +53,7 @@ static int compare_urgency(const void *left, const void *right, G_GNUC_UNUSED vo
 {
     const Ticket *a = left, *b = right;
     int order = COMPARE(b->work.chain_ms, a->work.chain_ms);
-    if (a->work.lane == LANE_HEAVY)
+    if (a->work.lane != LANE_LIGHT)
         order = a->work.continues != b->work.continues ? COMPARE(b->work.continues, a->work.continues)
                                                        : COMPARE(a->work.branch_order, b->work.branch_order);
     return order ? order : COMPARE(a->serial, b->serial);
@@ -99,7 +99,7 @@ Scheduler *scheduler_new(int light_slots, int heavy_slots)
     Scheduler *scheduler = g_new0(Scheduler, 1);
     for (Lane lane = 0; lane < LANE_COUNT; lane++)
         scheduler->lanes[lane] = (LaneState){
-            .slots = lane == LANE_HEAVY ? heavy_slots : light_slots,
+            .slots = lane == LANE_LIGHT ? light_slots : heavy_slots,
             .parties = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, party_free),
             .promoted = g_sequence_new(NULL),
             .upkeep = g_sequence_new(NULL),

@@ -42,6 +42,7 @@ typedef struct {
     int64_t wake_at_ms; /* when to step again if nothing happens, or 0 */
 } SchedulerActions;
 
+/* Spark's lane has as many slots as the heavy one. */
 Scheduler *scheduler_new(int light_slots, int heavy_slots);
 void scheduler_free(Scheduler *scheduler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scheduler, scheduler_free)

@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/clock.h"
-#include "daemon/job.h"
+#include "daemon/spark_lane.h"
 
 typedef struct {
     void (*call)(Daemon *daemon, void *data);
@@ -38,6 +38,7 @@ static void send_job(G_GNUC_UNUSED Daemon *daemon, void *job)
 
 bool step_end(Daemon *daemon, GError **error)
 {
+    spark_lane_step(daemon->spark);
     int64_t now_ms = timer_now_ms();
     SchedulerActions actions = scheduler_step(daemon->scheduler, now_ms);
     FOR_EACH (Job, job, actions.start) {

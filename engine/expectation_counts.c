@@ -94,6 +94,26 @@ void expectation_counts_reset(Job *job, const Flow *flow)
         arena_alloc(job->arena, list_length(flow->expectations) * sizeof *job->counts->failed);
 }
 
+bool expectation_counts_add(Job *job, int64_t checked, int64_t dropped, const int64_t *failed, GError **error)
+{
+    ExpectationCounts *counts = job->counts;
+    counts->checked += checked;
+    counts->dropped += dropped;
+    FOR_EACH (Expectation, expectation, counts->expectations) {
+        counts->failed[expectation_index] += failed[expectation_index];
+        if (failed[expectation_index] && expectation->action == VIOLATION_FAIL_UPDATE) {
+            counts->fatal = expectation;
+            return fail(error, WEIR_ERROR_DATA, "an expectation is violated");
+        }
+    }
+    return true;
+}
+
+bool expectation_counts_drops(const Job *job, guint expectation)
+{
+    return ((Expectation *)job->counts->expectations->pdata[expectation])->action == VIOLATION_DROP_ROW;
+}
+
 void expectation_counts_report(const Job *job)
 {
     const ExpectationCounts *counts = job->counts;

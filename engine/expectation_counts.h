@@ -7,6 +7,11 @@ bool expectation_counts_register(Session *session, GError **error);
 
 /* Starts the job's counts from zero. */
 void expectation_counts_reset(Job *job, const Flow *flow);
+/* For an engine that counts by itself. `failed` has a number for each expectation. Fails if one of those
+ * fails the update. */
+bool expectation_counts_add(Job *job, int64_t checked, int64_t dropped, const int64_t *failed,
+                            GError **error);
+bool expectation_counts_drops(const Job *job, guint expectation);
 /* Adds `expectations` and `dropped_records` to the reply. */
 void expectation_counts_report(const Job *job);
 

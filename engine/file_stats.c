@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-/* As Delta does by default: statistics of wide tables would outweigh their small files. */
-enum { MAX_COLUMNS = 32, MAX_TEXT_BYTES = 64 };
+enum { MAX_TEXT_BYTES = 64 };
 
 static char *text_at(Arena *arena, duckdb_vector vector, idx_t row)
 {
@@ -103,7 +102,7 @@ char *file_stats_describe(Arena *arena, DuckCell statistics, int64_t rows, const
     cJSON_AddObjectToObject(stats, "minValues");
     cJSON_AddObjectToObject(stats, "maxValues");
     cJSON_AddObjectToObject(stats, "nullCount");
-    for (guint i = 0; i < MIN(count, MAX_COLUMNS); i++)
+    for (guint i = 0; i < MIN(count, FILE_STATS_COLUMNS); i++)
         describe_column(arena, statistics, names->pdata[i], ((Column *)columns->pdata[i])->type, stats);
     return arena_own(arena, json_print(stats), g_free);
 }

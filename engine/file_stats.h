@@ -3,6 +3,9 @@
 #include "plan/plan.h"
 #include "storage/table.h"
 
+/* As Delta does by default: statistics of wide tables would outweigh their small files. */
+enum { FILE_STATS_COLUMNS = 32 };
+
 /* Delta's per-file statistics: making them, and skipping files by them. */
 
 /* From the `column_statistics` of COPY's RETURN_STATS, for the first `count` of the columns in

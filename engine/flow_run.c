@@ -7,6 +7,9 @@
 #include "plan/shape.h"
 #include "storage/delta_log.h"
 
+/* A cluster needs much work at a time to be kept busy, and spills what its memory cannot hold. */
+enum { SPARK_SLICE_ROWS = 200 * 1000 * 1000 };
+
 static bool load_table(FlowRun *run, GError **error)
 {
     Job *job = run->job;
@@ -144,7 +147,7 @@ void flow_run_count_input(FlowRun *run, const Stage *stage, int64_t slices)
 int64_t flow_run_slice_rows(const FlowRun *run, int64_t usual_rows)
 {
     int64_t configured = json_wide_int(run->flow->configuration, "weir.sliceRows");
-    return configured > 0 ? configured : usual_rows;
+    return configured > 0 ? configured : run->job->spark ? SPARK_SLICE_ROWS : usual_rows;
 }
 
 bool flow_run_commit(FlowRun *run, TableChange change, GError **error)

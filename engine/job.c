@@ -1,5 +1,7 @@
 #include "engine/job.h"
 
+#include "engine/spark/link.h"
+
 #include <unistd.h>
 
 enum {
@@ -43,6 +45,8 @@ void job_discard_files(Job *job)
     FOR_EACH (char, path, job->written)
         (void)unlink(path);
     g_ptr_array_set_size(job->written, 0);
+    if (job->spark)
+        g_hash_table_remove_all(job->spark->staged);
 }
 
 int64_t job_light_rows(const Job *job)
@@ -65,8 +69,23 @@ bool job_promote_always(Job *job, const char *reason)
     return true;
 }
 
+static bool promote_to_spark(Job *job, int64_t rows, const char *what)
+{
+    int64_t most_rows = json_wide_int(job->request, "spark_rows");
+    bool is_heavy = job->session->options->heavy || rows > job_light_rows(job);
+    if (job->spark || !is_heavy || !json_get(job->request, "spark_rows") || rows <= most_rows)
+        return false;
+    set_text(job, "outcome", "promote");
+    set_text(job, "lane", "spark");
+    set_text(job, "reason",
+             arena_printf(job->arena, "%s of about %" G_GINT64_FORMAT " rows is one for Spark", what, rows));
+    return true;
+}
+
 bool job_promote(Job *job, int64_t rows, const char *what)
 {
+    if (promote_to_spark(job, rows, what))
+        return true;
     return rows > job_light_rows(job) &&
            job_promote_always(job, arena_printf(job->arena,
                                                 "%s of about %" G_GINT64_FORMAT

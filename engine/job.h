@@ -15,10 +15,12 @@ typedef struct {
     Job *job; /* the one that is running, for the functions that DuckDB calls back */
     /* The running statement is the stretch of the flow's work from `progress_start`, in millionths. */
     gint progress_start, progress_span;
+    gint spark_progress; /* of a statement on Spark, likewise */
 } Session;
 
 typedef struct ExpectationCounts ExpectationCounts;
 typedef struct Quarantine Quarantine;
+typedef struct SparkLink SparkLink;
 
 /* One request of engine/protocol.h. Everything here dies with the arena. */
 struct Job {
@@ -36,6 +38,7 @@ struct Job {
     int scratch_tables, writes; /* how many it has made */
     ExpectationCounts *counts;
     Quarantine *quarantine;
+    SparkLink *spark; /* NULL but in Spark's lane */
 };
 
 Job *job_new(Arena *arena, Session *session, const cJSON *request);
@@ -48,7 +51,7 @@ void job_discard_files(Job *job);
 int64_t job_light_rows(const Job *job);
 /* If this is a light job, makes the reply a promotion and returns true. */
 bool job_promote_always(Job *job, const char *reason);
-/* The same, if `rows` are too many for it. */
+/* The same, if `rows` are too many for it; or, for any job, if they are enough for Spark. */
 bool job_promote(Job *job, int64_t rows, const char *what);
 bool job_is_promoted(const Job *job);
 

@@ -46,3 +46,4 @@ sources += files(
 )
 
 subdir('functions')
+subdir('spark')

@@ -3,11 +3,21 @@
 #include "base/fs.h"
 #include "engine/file_stats.h"
 #include "engine/run.h"
+#include "engine/spark/spark.h"
 #include "engine/stored_form.h"
 #include "sql/print_duckdb.h"
 
 /* The columns of COPY's RETURN_STATS. */
 enum { COPIED_PATH = 0, COPIED_ROWS = 1, COPIED_BYTES = 2, COPIED_STATISTICS = 4 };
+
+/* Of DuckDB's usual size. */
+enum { ROW_GROUPS_PER_FILE = 32 };
+
+int parquet_file_rows(const ParquetLayout *layout)
+{
+    /* Deletes cost a new vector or a rewrite for each file that they touch, so those files are small. */
+    return layout->loses_rows ? 262144 : ROW_GROUPS_PER_FILE * 122880;
+}
 
 static const char *print_copy(Job *job, const ParquetLayout *layout, Rel *rel, const char *folder,
                               const char *stem, GError **error)
@@ -33,9 +43,9 @@ static const char *print_copy(Job *job, const ParquetLayout *layout, Rel *rel, c
         " (FORMAT parquet, COMPRESSION snappy, PARQUET_VERSION %s, DICTIONARY_SIZE_LIMIT 4096,"
         " WRITE_BLOOM_FILTER false, RETURN_STATS, OVERWRITE_OR_IGNORE, FILENAME_PATTERN '%s{i}',",
         has_floats ? "v1" : "v2", stem);
-    /* Deletes cost a new vector or a rewrite for each file that they touch, so those files are small. */
-    g_string_append(after, layout->loses_rows ? " ROW_GROUP_SIZE 262144, ROW_GROUPS_PER_FILE 1)"
-                                              : " ROW_GROUPS_PER_FILE 32)");
+    int groups = layout->loses_rows ? 1 : ROW_GROUPS_PER_FILE;
+    g_string_append_printf(after, " ROW_GROUP_SIZE %d, ROW_GROUPS_PER_FILE %d)",
+                           parquet_file_rows(layout) / groups, groups);
     return run_print(job, before->str, rel, after->str, error);
 }
 
@@ -69,8 +79,11 @@ GPtrArray *parquet_write(Job *job, const ParquetLayout *layout, Rel *rel, GError
         arena_printf(job->arena, "%s%s", layout->table->folder, layout->is_private ? "/" PRIVATE_FOLDER : "");
     const char *stem =
         arena_printf(job->arena, "part-%s-%d-", json_string(job->request, "attempt"), ++job->writes);
-    const char *sql =
-        fs_make_folder(folder, error) ? print_copy(job, layout, rel, folder, stem, error) : NULL;
+    if (!fs_make_folder(folder, error))
+        return NULL;
+    if (spark_takes(job, rel))
+        return spark_write(job, layout, rel, folder, stem, error);
+    const char *sql = print_copy(job, layout, rel, folder, stem, error);
     g_autoptr(DuckRows) copied = sql ? run_sql(job, sql, error) : NULL;
     list_written(job, folder, stem);
     if (!copied)

@@ -10,6 +10,9 @@ typedef struct {
     bool loses_rows; /* rows of the files may be deleted later */
 } ParquetLayout;
 
+/* About the most rows that one file gets. */
+int parquet_file_rows(const ParquetLayout *layout);
+
 /* Writes the rows to new files under the attempt's name, unsynced, and lists them among the job's written
  * files. Returns a DataFile for each, with no part yet; none if there are no rows. */
 GPtrArray *parquet_write(Job *job, const ParquetLayout *layout, Rel *rel, GError **error);

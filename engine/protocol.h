@@ -3,7 +3,7 @@
 /* What the daemon and a worker say to each other: one JSON object a line, on the worker's standard input and
  * output.
  *
- *     weir worker --data DIR --lane heavy|light --memory BYTES --threads N [--allow-path DIR]...
+ *     weir worker --data DIR --lane heavy|light|spark --memory BYTES --threads N [--allow-path DIR]...
  *
  * BYTES is the whole slot. A worker takes one request at a time, may send {"progress": 0..1} lines, which
  * count all of the flow's slices, and then sends one reply, which has an "outcome". It exits when its input
@@ -12,7 +12,8 @@
  * Every reply has peak_memory_bytes, and one of these outcomes:
  *     done     finished
  *     more     a slice is finished: commit it and send the same request again
- *     promote  too much for a light slot, as "reason" says; nothing was written: send it to the heavy lane
+ *     promote  too much for a light slot, as "reason" says; nothing was written: send it to the heavy lane,
+ *              or with "lane": "spark", which a heavy worker may say too, to that one
  *     failed   error: {code, message}, with a code as error_code_name spells it
  * "commit", where present, is for commit_apply.
  *
@@ -35,6 +36,10 @@
  * words rows_in, rows_out, rows_deleted, bytes_out, dropped_records expectations      [{name, passed_records,
  * failed_records}] fraction_done     of the flow's work in this update, 0..1 planning          only for
  * views: the details of a planning_information event
+ *
+ *     Where the update may use Spark, the request also has spark_rows (a string: heavy work on more rows than
+ *     that is promoted to Spark's lane) and spark_settings. In that lane the application is ready before the
+ * request comes, and the reply has spark: {statements, decoded_bytes}.
  *
  * {"kind": "upkeep", "attempt", "table", "oldest_reader_ms"}
  *     Never at the same time as a flow's job on that table. The reply has strategy (compact, checkpoint,

@@ -30,13 +30,27 @@ Rejects *quarantine_rejects(const Job *job)
     return job->quarantine ? job->quarantine->rejects : NULL;
 }
 
-bool quarantine_add_rows(Job *job, Rel *rows, const GPtrArray *columns, Expr *reason, GError **error)
+static bool add_records(Job *job, const Rel *records, GError **error)
 {
-    Rel *stored = run_into_scratch(
-        job, rejected_rows(job->tree, rows, columns, reject_kind_name(REJECT_INVALID), reason), error);
+    Rel *stored = run_into_scratch(job, records, error);
     if (stored && input_of(stored)->rows)
         job->quarantine->added = rel_append(job->tree, job->quarantine->added, stored);
     return stored != NULL;
+}
+
+bool quarantine_add_rows(Job *job, Rel *rows, const GPtrArray *columns, Expr *reason, GError **error)
+{
+    return add_records(job, rejected_rows(job->tree, rows, columns, reject_kind_name(REJECT_INVALID), reason),
+                       error);
+}
+
+bool quarantine_add_dropped(Job *job, Rel *rows, const GPtrArray *texts, GError **error)
+{
+    return add_records(job,
+                       rejected_describe(job->tree, rows, texts->pdata[0],
+                                         reject_kind_name(REJECT_EXPECTATION), texts->pdata[1],
+                                         texts->pdata[2]),
+                       error);
 }
 
 void quarantine_withdraw(Job *job, Rel *rows)

@@ -15,6 +15,9 @@ Rejects *quarantine_rejects(const Job *job);
  * their columns, and `columns` are those of them that the record shows. This runs `rows`. */
 bool quarantine_add_rows(Job *job, Rel *rows, const GPtrArray *columns, Expr *reason, GError **error);
 
+/* Quarantines `rows`, which expectations drop. `texts` are the arguments of weir_reject. This runs `rows`. */
+bool quarantine_add_dropped(Job *job, Rel *rows, const GPtrArray *texts, GError **error);
+
 /* Rows that expectations dropped earlier have left the flow's result. `rows` has the table's columns and then
  * a negative number of copies, and must still be readable at the commit. */
 void quarantine_withdraw(Job *job, Rel *rows);

@@ -37,7 +37,7 @@ static bool can_resume(const FlowRun *run)
     bool must_be_fresh = run->full_refresh || run->plan->is_volatile;
     return run->staged && !json_bool(run->staged->state, "streaming") &&
            g_str_equal(run->staged->fingerprint, run->next->fingerprint) && same_state(run, "layout") &&
-           same_state(run, "files") && pins_hold(run) &&
+           same_state(run, "files") && same_state(run, "engine") && pins_hold(run) &&
            (!must_be_fresh || flow_run_staged_by_this_update(run));
 }
 
@@ -165,6 +165,8 @@ static bool continue_staged(FlowRun *run, GError **error)
 
 bool rebuild_resume(FlowRun *run, bool *resumed, GError **error)
 {
+    /* The engines hash keys differently, so one cannot go on with the other's slices. */
+    json_add_string(run->next->state, "engine", run->job->spark ? "spark" : NULL);
     g_autoptr(GError) failure = NULL;
     *resumed = can_resume(run);
     if (!*resumed || continue_staged(run, &failure))

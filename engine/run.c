@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "engine/file_scan.h"
 #include "engine/scan.h"
+#include "engine/spark/spark.h"
 #include "plan/shape.h"
 #include "sql/print_duckdb.h"
 
@@ -56,6 +57,8 @@ DuckRows *run_sql(Job *job, const char *sql, GError **error)
 
 DuckRows *run_rows(Job *job, const Rel *rel, GError **error)
 {
+    if (spark_takes(job, rel) && !spark_is_bare_scan(rel) && !(rel = spark_stage(job, rel, error)))
+        return NULL;
     const char *sql = run_print(job, "", rel, "", error);
     return sql ? run_sql(job, sql, error) : NULL;
 }
@@ -74,6 +77,8 @@ int64_t *run_numbers(Job *job, const Rel *rel, GError **error)
 
 Rel *run_into_scratch(Job *job, const Rel *rel, GError **error)
 {
+    if (spark_takes(job, rel))
+        return spark_stage(job, rel, error);
     Store *store = ARENA_NEW(job->arena, Store);
     store->scratch_table = ++job->scratch_tables;
     const char *create =

@@ -1,9 +1,9 @@
 #pragma once
 #include "engine/job.h"
 
-/* Running trees on DuckDB. */
+/* Running trees on DuckDB, or in a job of Spark's lane there (engine/spark/spark.h). */
 
-/* `before`, the tree's SQL, and `after`, in the job's arena. */
+/* `before`, the tree's SQL for DuckDB, and `after`, in the job's arena. */
 char *run_print(Job *job, const char *before, const Rel *rel, const char *after, GError **error);
 
 /* Makes DuckDB's `*error` name the file at fault, with the line if it is a user's; or else the flow's

@@ -3,6 +3,7 @@
 #include "engine/file_scan.h"
 #include "engine/file_stats.h"
 #include "engine/live_rows.h"
+#include "engine/spark/link.h"
 #include "engine/stored_form.h"
 #include "plan/narrow.h"
 #include "plan/shape.h"
@@ -51,8 +52,7 @@ static const GPtrArray *files_of_mode(const Scan *scan)
                                          : store->now;
 }
 
-/* Sets `positions` to where the chosen files are in the store's list. */
-static GPtrArray *choose_files(Job *job, const Rel *leaf, GArray *positions)
+GPtrArray *scan_choose_files(Job *job, const Rel *leaf, GArray *positions)
 {
     const Scan *scan = leaf->binding;
     const GPtrArray *files = files_of_mode(scan);
@@ -74,7 +74,7 @@ int64_t scan_rows_after_pruning(Job *job, Rel *rel)
     int64_t rows = 0;
     const GPtrArray *leaves = rel_leaves(job->tree, rel);
     FOR_EACH (Rel, leaf, leaves)
-        rows += store_of(input_of(leaf))->table ? files_live_rows(choose_files(job, leaf, NULL))
+        rows += store_of(input_of(leaf))->table ? files_live_rows(scan_choose_files(job, leaf, NULL))
                                                 : input_of(leaf)->rows;
     return rows;
 }
@@ -158,7 +158,7 @@ static bool print_files(Job *job, const Rel *leaf, const GPtrArray *files, const
 static bool print_table(Job *job, const Rel *leaf, GString *out, GError **error)
 {
     g_autoptr(GArray) positions = g_array_new(false, false, sizeof(guint));
-    const GPtrArray *files = choose_files(job, leaf, positions);
+    const GPtrArray *files = scan_choose_files(job, leaf, positions);
     if (files->len == 0) {
         print_columns(job, leaf, 0, NULL, 0, out);
         g_string_append(out, " WHERE false");
@@ -181,8 +181,11 @@ static GPtrArray *choose_source_files(Job *job, const Scan *scan)
     GPtrArray *chosen = arena_list(job->arena);
     int64_t rows_before = 0;
     FOR_EACH (SourceFile, file, store_of(scan->input)->source_files) {
-        if (in_share(scan->share, rows_before, scan->input->rows))
+        if (in_share(scan->share, rows_before, scan->input->rows)) {
             g_ptr_array_add(chosen, file);
+            if (job->spark)
+                job->spark->decoded_bytes += file->bytes;
+        }
         rows_before += store_rows_in_bytes(file->bytes);
     }
     return chosen;

@@ -4,5 +4,9 @@
 /* The SQL that reads a leaf. A LeafPrinter's `print`, with the Job as its context. */
 bool scan_print(void *job, const Rel *leaf, GString *out, GError **error);
 
+/* The DataFiles that a table's leaf must read. Appends to `positions`, which may be NULL, the guint place of
+ * each in the store's list. */
+GPtrArray *scan_choose_files(Job *job, const Rel *leaf, GArray *positions);
+
 /* How many rows the leaves of `rel` hold in the files that statistics cannot rule out. */
 int64_t scan_rows_after_pruning(Job *job, Rel *rel);

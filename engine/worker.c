@@ -5,6 +5,7 @@
 #include "engine/file_scan.h"
 #include "engine/jobs.h"
 #include "engine/live_rows.h"
+#include "engine/spark/link.h"
 #include "sql/print_duckdb.h"
 
 #include <stdio.h>
@@ -38,7 +39,9 @@ static void *report_progress(void *context)
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->lock);
     while (!worker->is_leaving) {
         g_cond_wait_until(&worker->changed, &worker->lock, g_get_monotonic_time() + PROGRESS_INTERVAL_US);
-        double statement = worker->is_busy ? duck_progress(session->duck) : -1;
+        double statement = !worker->is_busy             ? -1
+                           : session->options->on_spark ? g_atomic_int_get(&session->spark_progress) / 1e6
+                                                        : duck_progress(session->duck);
         if (statement < 0)
             continue;
         g_autoptr(cJSON) message = cJSON_CreateObject();
@@ -73,7 +76,12 @@ static bool run_job(Job *job, GError **error)
     if (g_strcmp0(kind, "upkeep") == 0)
         return upkeep_job(job, error);
     FlowRun *run = flow_run_open(job, error);
-    return run && (run->flow->streaming ? stream_job(run, error) : view_job(run, error));
+    if (!run || (job->session->options->on_spark && !spark_link_open(job, run->flow->configuration, error)))
+        return false;
+    bool is_done = run->flow->streaming ? stream_job(run, error) : view_job(run, error);
+    if (job->spark)
+        spark_link_report(job);
+    return is_done;
 }
 
 static void describe_failure(cJSON *reply, const GError *error)

@@ -7,6 +7,7 @@ typedef struct {
     const char *data_folder; /* absolute */
     char **allowed_paths;    /* NULL-terminated, or NULL */
     bool heavy;
+    bool on_spark; /* a heavy worker whose flows compute there */
     int64_t memory_bytes;
     int threads;
 } WorkerOptions;

@@ -102,15 +102,20 @@ Rel *rejected_trace_files(Tree *tree, Rel *rows)
     return arrange(tree, rows, traced, file);
 }
 
+Rel *rejected_describe(Tree *tree, Rel *rows, Expr *file, const char *kind, Expr *reason, Expr *record)
+{
+    GPtrArray *values = arena_list_of(tree->arena, file, expr_literal(tree, type_simple(TYPE_BIGINT), NULL),
+                                      expr_string(tree, kind), reason, record, NULL);
+    const GPtrArray *all = columns_from_schema(tree, quarantine_schema(tree->arena));
+    return rel_project(tree, rows, list_slice(tree, all, 0, QUARANTINE_FLOW), values);
+}
+
 Rel *rejected_rows(Tree *tree, Rel *rows, const GPtrArray *columns, const char *kind, Expr *reason)
 {
     Rel *traced = rejected_trace_files(tree, rows);
     Rel *judged = rel_extend(tree, traced, "reason", reason);
     reason = expr_column(tree, rel_last_column(judged));
-    GPtrArray *values = arena_list_of(tree->arena, expr_column(tree, rel_last_column(traced)),
-                                      expr_literal(tree, type_simple(TYPE_BIGINT), NULL),
-                                      expr_string(tree, kind), reason, rejected_record(tree, columns), NULL);
-    const GPtrArray *all = columns_from_schema(tree, quarantine_schema(tree->arena));
-    return rel_project(tree, rel_filter(tree, judged, expr_template(tree, "?1 IS NOT NULL", reason, NULL)),
-                       list_slice(tree, all, 0, QUARANTINE_FLOW), values);
+    return rejected_describe(
+        tree, rel_filter(tree, judged, expr_template(tree, "?1 IS NOT NULL", reason, NULL)),
+        expr_column(tree, rel_last_column(traced)), kind, reason, rejected_record(tree, columns));
 }

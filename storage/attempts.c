@@ -59,7 +59,8 @@ void attempts_prune(Db *db, int64_t start_ms)
 cJSON *attempts_of_update(Db *db, int64_t update_id)
 {
     static const char sql[] = "SELECT " SQL_OBJECT(
-        "'flow', flow, 'lane', lane, 'strategy', strategy, 'reason', reason,"
+        "'flow', flow, 'lane', iif(lane = 'spark', 'heavy', lane),"
+        " 'engine', iif(lane = 'spark', 'spark', 'embedded'), 'strategy', strategy, 'reason', reason,"
         " 'state', state, 'start_time', start_ms, 'end_time', end_ms,"
         " 'rows_in', rows_in, 'rows_out', rows_out, 'rows_quarantined', rows_quarantined,"
         " 'peak_memory_bytes', peak_memory_bytes, 'error', error, 'warning', warning") //

@@ -1,0 +1,14 @@
+# The daemon carries the driver program, so that the two always match.
+driver = configuration_data()
+driver.set_quoted('SPARK_DRIVER_TEXT', import('fs').read('driver.py').replace('\\', '\\\\').replace('\n', '\\n'))
+configure_file(output: 'driver_text.h', configuration: driver)
+
+sources += files(
+  '../../sql/print_spark.c',
+  '../../sql/print_spark_call.c',
+  'adopt.c',
+  'checks.c',
+  'leaves.c',
+  'link.c',
+  'write.c',
+)

@@ -1,0 +1,95 @@
+"""Choosing Spark, and what happens where it is missing. tests/interop has the tests on a cluster."""
+
+import pytest
+
+from client import flow_states, weir
+from harness.daemon import PIPELINES, wait_for
+from harness.processes import arguments_of, is_running
+from sources import NUMBERS, TOTAL
+
+
+@pytest.fixture
+def launcher(tmp_path):
+    """Makes a Spark home whose spark-submit is a shell script, and returns the daemon's options for it."""
+
+    def make(script):
+        program = tmp_path / "spark" / "bin" / "spark-submit"
+        program.parent.mkdir(parents=True)
+        program.write_text(f"#!/bin/sh\n{script}\n")
+        program.chmod(0o755)
+        return "--spark-home", tmp_path / "spark", "--spark-master", "local"
+
+    return make
+
+
+@pytest.fixture
+def sources(write):
+    numbers = write(NUMBERS + TOTAL)
+    numbers.add(range(10))
+    return numbers
+
+
+def test_without_spark_heavy_jobs_are_refused_and_light_ones_run(daemon, sources):
+    pipeline = daemon.define(sources, {"engine": "spark"})
+    update = pipeline.wait(pipeline.start())
+    assert flow_states(update) == {"numbers": "FAILED", "total": "SKIPPED"}
+    assert "Start it with --spark-home and --spark-master" in update["errors"][0]
+    assert update["jobs"] == []
+
+    pipeline.update(engine="embedded")
+    sources.add([10])
+    assert {job["engine"] for job in pipeline.update()["jobs"]} == {"embedded"}
+    assert daemon.numbers("SELECT * FROM total") == [11, 55]
+
+
+def test_auto_keeps_jobs_below_its_size_at_home(daemon, sources):
+    pipeline = daemon.define(sources, {"engine": "auto", "weir.spark.minRows": 9})
+    update = pipeline.wait(pipeline.start())
+    assert flow_states(update) == {"numbers": "COMPLETED", "total": "FAILED"}
+    assert "meant for Spark" in update["errors"][0]
+    pipeline.update(parameters={"weir.spark.minRows": "10"})
+
+
+@pytest.mark.parametrize("setting", [{"engine": "flink"}, {"weir.spark.minRows": "many"}])
+def test_a_bad_choice_is_refused(daemon, sources, setting):
+    reply = daemon.request("POST", PIPELINES, {"name": "p", "root_path": "/", "configuration": setting})
+    assert reply.status == 400
+    assert next(iter(setting)) in reply.body["message"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--spark-master", "local"], "needs both --spark-home and --spark-master"),
+        (["--spark-master", "local", "--spark-home", "missing"], "missing/bin/spark-submit: No such file"),
+        (["--spark-master", "local", "--spark-home", ".", "--spark-conf", "x"], "takes spark.KEY=VALUE"),
+    ],
+)
+def test_bad_options_stop_the_daemon_from_starting(data, options, message):
+    assert message in weir("serve", "--data", data, *options, status=2).stderr
+
+
+def test_the_launcher_gets_only_the_operators_settings_and_its_failure_is_told(serve, sources, launcher):
+    daemon = serve(*launcher('echo "cannot $*" >&2; exit 3'), "--spark-conf", "spark.executor.memory=3g")
+    settings = {"engine": "spark", "spark.master": "local[9]", "spark.jars": "own.jar"}
+    pipeline = daemon.define(sources, settings)
+    update = pipeline.wait(pipeline.start())
+    [error] = update["errors"]
+    assert "Spark did not start: spark-submit exited with status 3" in error
+    assert "cannot --master local --deploy-mode client" in error
+    assert "--conf spark.executor.memory=3g driver.py" in error
+    assert "local[9]" not in error
+    assert "own.jar" not in error
+    events = daemon.events(pipeline, filter="event_type = 'spark_progress'")
+    assert [event["details"]["spark_progress"]["state"] for event in events] == ["STARTING", "FAILED"]
+
+
+def test_a_wait_for_spark_holds_no_lane_and_stop_ends_it(serve, sources, write, launcher):
+    daemon = serve(*launcher("exec sleep 1000"))
+    waiting = daemon.define(sources, {"engine": "spark"})
+    update_id = waiting.start()
+    [sleeper] = wait_for(lambda: [pid for pid in daemon.processes() if "1000" in arguments_of(pid)], "it")
+    assert daemon.define(write(NUMBERS, "other"), schema="other").update()["jobs"][0]["lane"] == "heavy"
+    waiting.stop()
+    assert waiting.wait(update_id)["state"] == "CANCELED"
+    wait_for(lambda: not is_running(sleeper), "the launcher to end")
