@@ -321,6 +321,7 @@ paths:
                 warehouse_id: {type: string, description: Any value will do.}
                 catalog: {type: string, default: main}
                 schema: {type: string, default: default}
+                time_zone: {type: string, default: UTC, description: The query's `spark.sql.session.timeZone`. An addition to Databricks' API.}
                 row_limit: {type: integer, minimum: 0}
                 wait_timeout: {type: string, default: 10s, description: "`0s`, or `5s` to `50s`."}
                 on_wait_timeout: {enum: [CONTINUE, CANCEL], default: CONTINUE}

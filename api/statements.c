@@ -136,6 +136,7 @@ static bool check_request(cJSON *arguments, int64_t *wait_ms, GError **error)
         {"warehouse_id", FIELD_STRING},
         {"catalog", FIELD_STRING},
         {"schema", FIELD_STRING},
+        {"time_zone", FIELD_STRING},
         {"row_limit", FIELD_INTEGER},
         {"wait_timeout", FIELD_STRING},
         {"on_wait_timeout", FIELD_STRING, CHOICES("CONTINUE", "CANCEL")},
@@ -161,7 +162,7 @@ cJSON *execute_statement(Request *request, GError **error)
     if (!check_request(arguments, &wait_ms, error))
         return NULL;
     g_autoptr(cJSON) query = cJSON_CreateObject();
-    static const char *const passed_on[] = {"statement", "catalog", "schema", "row_limit"};
+    static const char *const passed_on[] = {"statement", "catalog", "schema", "time_zone", "row_limit"};
     for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
         json_add_copy(query, passed_on[i], json_get(arguments, passed_on[i]));
     const Statement *statement = statement_start(request->daemon, query, error);

@@ -57,10 +57,12 @@ static bool print_result(Client *client, const cJSON *statement, RowFormat forma
     }
 }
 
-static bool execute(Client *client, const char *text, RowFormat format, GError **error)
+static bool execute(Client *client, const char *text, const char *zone, RowFormat format, GError **error)
 {
     g_autoptr(cJSON) request = cJSON_CreateObject();
     json_add_string(request, "statement", text);
+    if (zone)
+        json_add_string(request, "time_zone", zone);
     json_add_string(request, "warehouse_id", "weir");
     json_add_string(request, "wait_timeout", "0s");
     g_autoptr(cJSON) accepted = client_call(client, "POST", request, error, STATEMENTS_ROUTE);
@@ -85,10 +87,11 @@ static bool parse_format(const char *name, RowFormat *format)
 
 int command_sql(int argc, char **argv)
 {
-    g_autofree char *text = NULL, *data = NULL, *format_name = NULL;
+    g_autofree char *text = NULL, *data = NULL, *format_name = NULL, *zone = NULL;
     const GOptionEntry options[] = {
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "The data folder (required)", "DIR"},
         {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "table (the default), csv or json", "FORMAT"},
+        {"time-zone", 0, 0, G_OPTION_ARG_STRING, &zone, "Such as Europe/Paris; the default is UTC", "ZONE"},
         {0},
     };
     const Usage usage = {"QUERY", "Run one Spark SQL query over the tables of a data folder.",
@@ -105,6 +108,6 @@ int command_sql(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     g_autoptr(Connection) connection =
         folder_check_exists(data, &error) ? connection_open(data, NULL, &error) : NULL;
-    return connection && execute(connection->client, text, format, &error) ? EXIT_SUCCESS
-                                                                           : report_failure(error);
+    return connection && execute(connection->client, text, zone, format, &error) ? EXIT_SUCCESS
+                                                                                 : report_failure(error);
 }

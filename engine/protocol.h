@@ -45,7 +45,7 @@
  *     Never at the same time as a flow's job on that table. The reply has strategy (compact, checkpoint,
  * vacuum or skip), reason, rows_in and rows_out. Upkeep that is due again afterwards is asked for again.
  *
- * {"kind": "query", "statement", "catalog"?, "schema"?, "row_limit"?, "folder"}
+ * {"kind": "query", "statement", "catalog"?, "schema"?, "time_zone"?, "row_limit"?, "folder"}
  *     Writes the rows into the existing folder as 0.json, 1.json ..., each a JSON array of rows, which are
  * arrays of strings and nulls; arrays, maps and structs are JSON text. The reply has columns    [{name,
  * type_text, type_name}], as in the Statement Execution API chunks     [row count], at least one truncated

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "engine/run.h"
 #include "plan/shape.h"
+#include "sql/session.h"
 
 enum { CHUNK_BYTES = 4 * 1024 * 1024 };
 
@@ -91,6 +92,10 @@ static bool write_rows(Job *job, Rel *query, GError **error)
 
 bool query_job(Job *job, GError **error)
 {
+    const char *zone = json_string(job->request, "time_zone");
+    if (zone && !session_check_setting(TIME_ZONE_KEY, zone, error))
+        return false;
+    session_set_time_zone(job->tree, zone);
     Surroundings surroundings = store_surroundings(job);
     Rel *query =
         query_load(job->tree, json_string(job->request, "statement"), json_string(job->request, "catalog"),

@@ -87,7 +87,12 @@ class Query:
     def value(self, relation, name):
         kind = relation.columns[name]
         forms = {
-            "int": [("{} % 3", "int"), ("coalesce({}, 0) + 1", "int"), ("nullif({}, 2)", "int")],
+            "int": [
+                ("{} % 3", "int"),
+                ("coalesce({}, 0) + 1", "int"),
+                ("nullif({}, 2)", "int"),
+                ("size(filter(array(1, 2, 3), e -> e > {}))", "int"),
+            ],
             "string": [("upper({})", "string"), ("length({})", "int")],
             "time": [("date_trunc('hour', {})", "time"), ("to_date({})", "date")],
             "date": [("to_date(date_trunc('week', {}))", "date"), ("date_trunc('month', {})", "time")],
@@ -146,7 +151,10 @@ class Query:
 
     def aggregate(self, below, _depth):
         keys = [self.value(below, name) for name in self.some(below.exact, 0, 2)]
-        group = f"GROUP BY {', '.join(text for text, _ in keys)}" if keys else ""
+        form = self.random.choice(["{}"] * 6 + ["ROLLUP({})", "CUBE({})", "GROUPING SETS (({}), (), ())"])
+        group = "GROUP BY " + form.format(", ".join(text for text, _ in keys)) if keys else ""
+        if keys and form != "{}":
+            keys += self.some([("grouping_id()", "int"), (f"int(grouping({keys[0][0]}))", "int")], 0, 1)
         having = self.random.choice(["", "", "HAVING count(*) > 1", "HAVING count(*) % 2 = 1"])
         calls = [self.call(below) for _ in range(self.random.randint(1, 3))]
         return self.select(
