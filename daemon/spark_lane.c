@@ -199,12 +199,15 @@ void spark_lane_step(SparkLane *lane)
 void spark_lane_note_slice(SparkLane *lane, const Job *job, const cJSON *reply)
 {
     const cJSON *work = json_get(reply, "spark");
-    g_autofree char *message =
-        g_strdup_printf("Flow '%s' ran %" G_GINT64_FORMAT
-                        " statements on Spark. The daemon's machine decoded %" G_GINT64_FORMAT
-                        " bytes of source files for it.",
-                        job->flow, json_int(work, "statements"), json_int(work, "decoded_bytes"));
-    add_event(lane, job, "COMMITTED", message, cJSON_Duplicate(work, true), NULL);
+    g_autoptr(GString) message = g_string_new(NULL);
+    g_string_printf(message, "Flow '%s' ran %d of its statements on Spark.", job->flow,
+                    (int)json_int(work, "statements"));
+    if (json_int(work, "decoded_bytes"))
+        g_string_append(message, " Its source files were decoded on the daemon's machine.");
+    if (json_get(work, "kept_embedded"))
+        g_string_append_printf(message, " It used the embedded engine, because %s.",
+                               json_string(work, "kept_embedded"));
+    add_event(lane, job, "COMMITTED", message->str, cJSON_Duplicate(work, true), NULL);
 }
 
 /* Slices on Spark are long, so their progress is recorded in between. */

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "engine/expectation_counts.h"
 #include "engine/quarantine.h"
+#include "engine/spark/spark.h"
 #include "plan/expectations.h"
 #include "plan/shape.h"
 #include "storage/delta_log.h"
@@ -69,6 +70,7 @@ static cJSON *describe_table(const FlowRun *run)
 void flow_run_plan(FlowRun *run)
 {
     run->plan = plan_flow(run->job->tree, run->flow);
+    spark_review_plan(run->job, run->plan);
     run->metadata = describe_table(run);
     json_add_string(run->next->state, "layout", run->plan->layout);
     /* By part number, for compaction, which has no plan. Part 0 is the last stage. */

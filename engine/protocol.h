@@ -39,7 +39,7 @@
  *
  *     Where the update may use Spark, the request also has spark_rows (a string: heavy work on more rows than
  *     that is promoted to Spark's lane) and spark_settings. In that lane the application is ready before the
- * request comes, and the reply has spark: {statements, decoded_bytes}.
+ * request comes, and the reply has spark: {statements, decoded_bytes, kept_embedded?}.
  *
  * {"kind": "upkeep", "attempt", "table", "oldest_reader_ms"}
  *     Never at the same time as a flow's job on that table. The reply has strategy (compact, checkpoint,

@@ -1,7 +1,7 @@
-#include "base/error.h"
+#include "sql/print_spark.h"
 #include "sql/build.h"
 #include "sql/function.h"
-#include "sql/spark_printer.h"
+#include "sql/printer.h"
 
 /* Spark would replace ${...} before it parses, even within quotes. */
 void print_spark_string(const char *text, GString *out)
@@ -43,13 +43,6 @@ void print_spark_type(const Type *type, bool for_files, GString *out)
         g_autoptr(Arena) arena = arena_new();
         g_string_append(out, type_name(arena, type));
     }
-}
-
-void print_spark_refusal(Printer *printer, const char *what)
-{
-    if (!printer->failed)
-        fail(printer->error, WEIR_ERROR_INVALID, "%s cannot run on Spark; use the embedded engine", what);
-    printer->failed = true;
 }
 
 static void end_cast(Printer *printer, const Type *type)
@@ -96,11 +89,20 @@ static void print_subquery(Printer *printer, const Expr *expr)
     put(printer, "))");
 }
 
+static void print_lambda(Printer *printer, const Expr *lambda)
+{
+    bool has_several = lambda->parameters->len > 1;
+    put(printer, has_several ? "(" : "");
+    print_columns(printer, lambda->parameters);
+    put(printer, has_several ? ") -> " : " -> ");
+    print_expr(printer, lambda->args->pdata[0]);
+}
+
 static void print_spark_expr(Printer *printer, const Expr *expr)
 {
     if (expr->kind == EXPR_LITERAL) {
         print_literal(printer, expr);
-    } else if (expr->kind == EXPR_COLUMN) {
+    } else if (expr->kind == EXPR_COLUMN || expr->kind == EXPR_PARAMETER) {
         g_string_append_printf(printer->out, "c%d", expr->column->id);
     } else if (expr->kind == EXPR_CAST) {
         put(printer, expr->is_try ? "TRY_CAST(" : "CAST(");
@@ -113,10 +115,10 @@ static void print_spark_expr(Printer *printer, const Expr *expr)
         print_spark_call(printer, expr);
         if (is_sized)
             end_cast(printer, expr->type);
-    } else if (expr->query) {
-        print_subquery(printer, expr);
+    } else if (expr->kind == EXPR_LAMBDA) {
+        print_lambda(printer, expr);
     } else {
-        print_spark_refusal(printer, "this kind of expression");
+        print_subquery(printer, expr);
     }
 }
 

@@ -8,6 +8,8 @@
 /* Appends a SELECT of `rel`'s columns, in order. Fails if `leaves` does, and with WEIR_ERROR_INVALID for
  * what has no Spark form. */
 bool print_spark_query(Tree *tree, const Rel *rel, const LeafPrinter *leaves, GString *out, GError **error);
+/* Whether the call itself has a Spark form. */
+bool print_spark_knows(const Expr *call);
 /* With `for_files`, VOID is spelt INT, since Parquet cannot hold it. */
 void print_spark_type(const Type *type, bool for_files, GString *out);
 

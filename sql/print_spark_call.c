@@ -1,7 +1,9 @@
 /* Most calls are name(arguments), as users write them. The others have a form here. */
+#include "base/error.h"
 #include "sql/build.h"
 #include "sql/function.h"
-#include "sql/spark_printer.h"
+#include "sql/print_spark.h"
+#include "sql/printer.h"
 
 /* In a form, $1 to $9 are the arguments, $* is all of them and $+ those after the first; $W and $U are the
  * first as a keyword and the second as a name; $N is the time now. */
@@ -65,27 +67,42 @@ static const SparkForm forms[] = {
     {"ilike", .form_for = like_form},
     {"current_timestamp", "$N"},
     {"current_date", "CAST($N AS DATE)"},
+    {"localtimestamp", "CAST($N AS TIMESTAMP_NTZ)"},
     {"timestampadd", "timestampadd($W, $+)"},
     {"timestampdiff", "timestampdiff($W, $+)"},
     {"weir_about_distinct", "approx_count_distinct($1)"},
     {"weir_base64", "replace(base64($1), '\\r\\n', '')"},
     {"weir_hash", "shiftrightunsigned(xxhash64($*), 33)"},
     {"weir_mean", .form_for = mean_form},
+    {"weir_micros", "CAST(CAST(CAST($1 AS INTERVAL SECOND) AS DECIMAL(19,6)) * 1000000 AS BIGINT)"},
     {"weir_top", "try_element_at(sort_array(collect_list($1), false), CAST($2 AS INT))"},
 };
 
 static const char *const operators[] = {"and", "or", "=", "<=>", "<", "<=", ">", ">=", "+",
                                         "-",   "*",  "/", "div", "%", "&",  "|", "^",  NULL};
 
-static const char *find_form(Tree *tree, const Expr *call)
+static const SparkForm *find_row(const Expr *call)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        if (expr_calls(call, forms[i].name))
+            return &forms[i];
+    return NULL;
+}
+
+bool print_spark_knows(const Expr *call)
 {
     const Function *function = call->function;
-    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
-        if (g_str_equal(forms[i].name, function->name))
-            return forms[i].form ?: forms[i].form_for(tree, call);
-    return g_strv_contains(operators, function->name)
-               ? arena_printf(tree->arena, "($1 %s $2)", function->name)
-               : NULL;
+    return !(function->is_internal || function->is_syntax) || find_row(call) ||
+           g_strv_contains(operators, function->name);
+}
+
+/* NULL for name(arguments). */
+static const char *find_form(Tree *tree, const Expr *call)
+{
+    const SparkForm *row = find_row(call);
+    if (row)
+        return row->form ?: row->form_for(tree, call);
+    return call->function->is_syntax ? arena_printf(tree->arena, "($1 %s $2)", call->function->name) : NULL;
 }
 
 static void print_keyword(Printer *printer, const char *word)
@@ -148,10 +165,14 @@ static void print_plain_call(Printer *printer, const Expr *call)
 
 void print_spark_call(Printer *printer, const Expr *call)
 {
+    if (!print_spark_knows(call)) {
+        if (!printer->failed)
+            fail(printer->error, WEIR_ERROR_INVALID, "%s has no form for Spark", call->function->name);
+        printer->failed = true;
+        return;
+    }
     const char *form = find_form(printer->tree, call);
-    if (!form && (call->function->is_internal || call->function->is_syntax))
-        print_spark_refusal(printer, call->function->name);
-    else if (!form)
+    if (!form)
         print_plain_call(printer, call);
     while (form && *form) {
         if (*form == '$')

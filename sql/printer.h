@@ -45,6 +45,8 @@ void print_duckdb_condition(Printer *printer, const Expr *condition);
 void print_duckdb_sort_key(Printer *printer, Expr *key);
 void print_duckdb_frame_offset(Printer *printer, const Expr *offset);
 
+void print_spark_call(Printer *printer, const Expr *call);
+
 static inline void put(Printer *printer, const char *text)
 {
     g_string_append(printer->out, text);

@@ -28,10 +28,11 @@ static const char *const allowed_settings[] = {
 static cJSON *choose_settings(const Job *job, const cJSON *configuration)
 {
     const cJSON *of_update = json_get(job->request, "spark_settings");
+    const cJSON *of_flow = json_get(configuration, "spark_config");
     cJSON *settings = cJSON_CreateObject();
     for (size_t i = 0; i < G_N_ELEMENTS(allowed_settings); i++) {
         const char *key = allowed_settings[i];
-        json_add_string(settings, key, json_string(configuration, key) ?: json_string(of_update, key));
+        json_add_string(settings, key, json_string(of_flow, key) ?: json_string(of_update, key));
     }
     json_add_string(settings, "spark.sql.session.timeZone", job->tree->time_zone ?: "UTC");
     return settings;
@@ -134,4 +135,5 @@ void spark_link_report(const Job *job)
     cJSON *work = cJSON_AddObjectToObject(job->reply, "spark");
     json_add_int(work, "statements", job->spark->statements);
     json_add_int(work, "decoded_bytes", job->spark->decoded_bytes);
+    json_add_string(work, "kept_embedded", job->spark->kept_embedded);
 }

@@ -10,6 +10,8 @@ struct SparkLink {
     cJSON *settings;    /* of its Spark session */
     GHashTable *staged; /* what Weir has read for Spark: see leaves.c */
     int names;          /* how many views, files and folders it has named */
+    bool needs_exact_bits;
+    const char *kept_embedded; /* why a tree was, or NULL */
     int64_t statements, decoded_bytes;
 };
 

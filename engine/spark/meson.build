@@ -10,5 +10,6 @@ sources += files(
   'checks.c',
   'leaves.c',
   'link.c',
+  'routing.c',
   'write.c',
 )

@@ -4,8 +4,10 @@
 /* Running trees on Spark, for run.c and parquet.c. Whatever Spark reads or gives is Parquet under the tables'
  * folder. */
 
+/* Call once the flow is planned. */
+void spark_review_plan(Job *job, const Plan *plan);
 /* Whether the tree is one for Spark. In a job on Spark all are, but those that would give it nothing to
- * compute: constants, and columns picked from what only Weir can read. */
+ * compute, and those that it cannot compute as Weir does, which the reply then explains. */
 bool spark_takes(Job *job, const Rel *rel);
 /* Whether the tree only picks columns from one leaf. */
 bool spark_is_bare_scan(const Rel *rel);

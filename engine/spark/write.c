@@ -4,26 +4,6 @@
 #include "plan/shape.h"
 #include "sql/print_spark.h"
 
-bool spark_is_bare_scan(const Rel *rel)
-{
-    for (; rel->kind == REL_PROJECT; rel = rel->input)
-        FOR_EACH (Expr, expr, rel->exprs)
-            if (expr->kind != EXPR_COLUMN)
-                return false;
-    return rel->kind == REL_TABLE || rel->kind == REL_FILES;
-}
-
-bool spark_takes(Job *job, const Rel *rel)
-{
-    const GPtrArray *leaves = job->spark ? rel_leaves(job->tree, (Rel *)rel) : NULL;
-    FOR_EACH (Rel, leaf, leaves) {
-        const Store *store = store_of(input_of(leaf));
-        if (store->table || (store->source && !spark_is_bare_scan(rel)))
-            return true;
-    }
-    return false;
-}
-
 /* Grouping leaves rows in no order, and later refreshes skip files by their times. */
 static const Column *column_to_sort_by(Job *job, Rel *rel, guint width)
 {

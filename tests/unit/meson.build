@@ -18,3 +18,6 @@ foreach name : [
   program = executable(name + '_test', name + '_test.c', link_with: runner, dependencies: [core, check])
   test(name, program, timeout: 600, workdir: meson.project_source_root())
 endforeach
+
+# tests/spark/reprint.py runs this one.
+executable('print_for_spark', 'print_for_spark.c', link_with: runner, dependencies: [core, check])

@@ -1,0 +1,88 @@
+/* Which of a job's trees go to Spark. */
+#include "engine/spark/parts.h"
+#include "plan/shape.h"
+#include "sql/function.h"
+#include "sql/print_spark.h"
+
+/* Java's and C's results may differ in the last bit. */
+static const char *const inexact_functions[] = {
+    "acos", "acosh", "asin",    "asinh", "atan",  "atan2", "atanh", "cbrt", "cos",   "cosh",
+    "cot",  "csc",   "degrees", "exp",   "expm1", "hypot", "ln",    "log",  "log10", "log1p",
+    "log2", "pow",   "radians", "sec",   "sin",   "sinh",  "tan",   "tanh", NULL};
+
+static bool is_inexact(const Expr *expr, G_GNUC_UNUSED void *context)
+{
+    return expr->kind == EXPR_CALL && g_strv_contains(inexact_functions, expr->function->name);
+}
+
+/* The check of expectations is replaced before it is printed. */
+static bool is_unknown_to_spark(const Expr *expr, G_GNUC_UNUSED void *context)
+{
+    return expr->kind == EXPR_CALL && !print_spark_knows(expr) && !expr_calls(expr, "weir_expect") &&
+           !expr_calls(expr, "weir_reject");
+}
+
+static const Expr *find_in_tree(Tree *tree, const Rel *rel, bool (*matches)(const Expr *expr, void *context))
+{
+    const GPtrArray *nodes = rel_nodes(tree, (Rel *)rel);
+    FOR_EACH (Rel, node, nodes) {
+        const GPtrArray *exprs = rel_expressions(tree, node);
+        FOR_EACH (Expr, expr, exprs) {
+            const Expr *found = expr_find(expr, matches, NULL);
+            if (found)
+                return found;
+        }
+    }
+    return NULL;
+}
+
+/* Such a stage finds a row that it must delete by computing it again, perhaps on the other engine. */
+void spark_review_plan(Job *job, const Plan *plan)
+{
+    FOR_EACH (Stage, stage, plan->stages)
+        if (job->spark && stage->kind == STAGE_ROWS && !stage->output.append_only &&
+            find_in_tree(job->tree, stage->query, is_inexact))
+            job->spark->needs_exact_bits = true;
+}
+
+static const char *reason_to_stay(Job *job, const Rel *rel)
+{
+    const Expr *call = find_in_tree(job->tree, rel, is_unknown_to_spark);
+    if (call)
+        return arena_printf(job->arena, "Spark has nothing like %s", call->function->name);
+    call = job->spark->needs_exact_bits ? find_in_tree(job->tree, rel, is_inexact) : NULL;
+    return call
+               ? arena_printf(job->arena, "later updates need the very same bits of %s(), and Spark's differ",
+                              call->function->name)
+               : NULL;
+}
+
+bool spark_is_bare_scan(const Rel *rel)
+{
+    for (; rel->kind == REL_PROJECT; rel = rel->input)
+        FOR_EACH (Expr, expr, rel->exprs)
+            if (expr->kind != EXPR_COLUMN)
+                return false;
+    return rel->kind == REL_TABLE || rel->kind == REL_FILES;
+}
+
+static bool has_work_for_spark(Job *job, const Rel *rel)
+{
+    const GPtrArray *leaves = rel_leaves(job->tree, (Rel *)rel);
+    FOR_EACH (Rel, leaf, leaves) {
+        const Store *store = store_of(input_of(leaf));
+        if (store->table || (store->source && !spark_is_bare_scan(rel)))
+            return true;
+    }
+    return false;
+}
+
+bool spark_takes(Job *job, const Rel *rel)
+{
+    if (!job->spark || !has_work_for_spark(job, rel))
+        return false;
+    const char *reason = reason_to_stay(job, rel);
+    if (reason)
+        job->spark->kept_embedded = reason;
+    return !reason;
+}
