@@ -23,6 +23,8 @@ foreach name : ['glib-2.0', 'libcjson', 'libcurl', 'libevent_core', 'libmicrohtt
   libraries += dependency(name, include_type: 'system')
 endforeach
 
+embed = generator(find_program('scripts/embed'), arguments: '@INPUT@', output: '@PLAINNAME@.c', capture: true)
+
 sources = []
 foreach folder : ['base', 'sql', 'pipeline', 'pipeline/spec', 'plan', 'storage', 'engine', 'daemon', 'api', 'cli']
   subdir(folder)

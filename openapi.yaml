@@ -15,6 +15,34 @@ security:
   - token: []
 
 paths:
+  /:
+    get:
+      operationId: getDashboard
+      summary: The dashboard's page, which holds no data
+      security: []
+      responses:
+        "200":
+          description: The page.
+          content:
+            text/html: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /dashboard/{file}:
+    get:
+      operationId: getDashboardFile
+      summary: A file that the page needs
+      security: []
+      parameters:
+        - {name: file, in: path, required: true, schema: {enum: [main.js, main.css, icon.svg]}}
+      responses:
+        "200":
+          description: The file.
+          content:
+            text/javascript: {schema: {type: string}}
+            text/css: {schema: {type: string}}
+            image/svg+xml: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+
   /healthz:
     get:
       operationId: getHealth
@@ -303,6 +331,76 @@ paths:
                   prev_page_token: {type: string}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/2.0/pipelines/{pipeline_id}/graph:
+    get:
+      operationId: getGraph
+      summary: Gets the flows that the last update ran, inputs before their readers
+      parameters:
+        - $ref: "#/components/parameters/pipeline_id"
+      responses:
+        "200":
+          description: As asked.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [flows]
+                properties:
+                  flows: {type: array, items: {$ref: "#/components/schemas/GraphFlow"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/pipelines/{pipeline_id}/tables:
+    get:
+      operationId: listTables
+      summary: Lists the pipeline's tables, quarantines and inactive ones too
+      parameters:
+        - $ref: "#/components/parameters/pipeline_id"
+      responses:
+        "200":
+          description: As asked.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [tables]
+                properties:
+                  tables: {type: array, items: {$ref: "#/components/schemas/Table", unevaluatedProperties: false}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/pipelines/{pipeline_id}/tables/{table}:
+    get:
+      operationId: getTable
+      summary: Gets a table with its columns, versions, checkpoints and expectation counts
+      parameters:
+        - $ref: "#/components/parameters/pipeline_id"
+        - $ref: "#/components/parameters/table"
+      responses:
+        "200":
+          description: As asked.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TableDetails"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/2.0/lanes:
+    get:
+      operationId: getLanes
+      summary: Tells what runs, what waits and why
+      parameters:
+        - name: last
+          in: query
+          description: Adds the jobs that ended within this time, at most `3600s`, from among the latest 2,000.
+          schema: {type: string, pattern: "^[0-9]+(s|ms)$"}
+      responses:
+        "200":
+          description: As asked.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Lanes"}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/2.0/sql/statements:
     post:
       operationId: executeStatement
@@ -388,6 +486,12 @@ components:
       in: path
       required: true
       description: The pipeline's id or, if no other has it, its name.
+      schema: {type: string}
+    table:
+      name: table
+      in: path
+      required: true
+      description: As `t`, `schema.t` or `catalog.schema.t`, in any letter case.
       schema: {type: string}
     statement_id: {name: statement_id, in: path, required: true, schema: {type: string}}
     page_token:
@@ -579,6 +683,133 @@ components:
         warning: {type: string, description: 'What the user should know of a job that succeeded, such as a malformed record.'}
         peak_memory_bytes: {type: integer}
         error: {type: string}
+
+    ExpectationCounts:
+      type: array
+      items:
+        type: object
+        additionalProperties: false
+        required: [name, passed_records, failed_records]
+        properties:
+          name: {type: string}
+          passed_records: {type: integer}
+          failed_records: {type: integer}
+
+    Table:
+      type: object
+      required: [name, active, rows, bytes, files]
+      properties:
+        name: {type: string, description: catalog.schema.table}
+        active: {type: boolean, description: The pipeline still defines it.}
+        version: {type: integer, description: Missing until it is built.}
+        rows: {type: integer}
+        bytes: {type: integer}
+        files: {type: integer}
+        commit_time: {type: integer, description: When its version was made.}
+        last_job: {$ref: "#/components/schemas/Job", description: The last that completed. Its end is the table's freshness.}
+        expectations: {$ref: "#/components/schemas/ExpectationCounts", description: From the last job that checked rows.}
+
+    TableDetails:
+      $ref: "#/components/schemas/Table"
+      unevaluatedProperties: false
+      required: [columns, history, quality, checkpoints]
+      properties:
+        columns:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, type_text]
+            properties:
+              name: {type: string}
+              type_text: {type: string}
+              comment: {type: string}
+        history:
+          description: The last 100 versions that can still be read, newest first.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [version, kind, time]
+            properties:
+              version: {type: integer}
+              kind: {enum: [append, change, reorganise, replace]}
+              time: {type: integer}
+        quality:
+          description: The last 100 jobs that checked rows, newest first.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [time, expectations]
+            properties:
+              time: {type: integer}
+              expectations: {$ref: "#/components/schemas/ExpectationCounts"}
+        checkpoints:
+          description: How far each of its flows has read.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [flow, loading, files_read, bytes_read, inputs]
+            properties:
+              flow: {type: string}
+              loading: {type: boolean, description: Its first load has slices left.}
+              files_read: {type: integer}
+              bytes_read: {type: integer}
+              inputs:
+                type: array
+                items:
+                  type: object
+                  additionalProperties: false
+                  required: [table, version, latest_version, stream]
+                  properties:
+                    table: {type: string}
+                    version: {type: integer}
+                    latest_version: {type: integer}
+                    stream: {type: boolean}
+
+    Lanes:
+      type: object
+      additionalProperties: false
+      required: [time, lanes, jobs]
+      properties:
+        time: {type: integer}
+        lanes:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, slots, slot_bytes, running, waiting]
+            properties:
+              name: {enum: [light, heavy, spark]}
+              slots: {type: integer}
+              slot_bytes: {type: integer}
+              running: {type: integer}
+              waiting: {type: integer}
+        jobs:
+          description: Those that have ended, those that run, and up to 200 that wait in each lane.
+          type: array
+          items: {$ref: "#/components/schemas/LaneJob"}
+
+    LaneJob:
+      type: object
+      additionalProperties: false
+      required: [kind, lane, state]
+      properties:
+        kind: {enum: [build, flow, query, upkeep]}
+        pipeline_id: {type: string}
+        pipeline_name: {type: string}
+        table: {type: string}
+        flow: {type: string}
+        lane: {enum: [light, heavy, spark]}
+        state: {enum: [QUEUED, RUNNING, COMPLETED, FAILED, CANCELED]}
+        strategy: {type: string}
+        reason: {type: string}
+        start_time: {type: integer}
+        end_time: {type: integer}
+        progress: {type: number}
+        waits_for: {type: string}
 
     GraphFlow:
       type: object

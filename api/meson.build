@@ -1,7 +1,11 @@
+subdir('dashboard')
+
 sources += files(
   'arguments.c',
+  'dashboard.c',
   'events.c',
   'filter.c',
+  'lanes.c',
   'listener.c',
   'paging.c',
   'pipeline_spec.c',
@@ -9,5 +13,6 @@ sources += files(
   'routes.c',
   'server.c',
   'statements.c',
+  'tables.c',
   'updates.c',
 )

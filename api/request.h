@@ -18,6 +18,9 @@ struct Request {
  * it. Returns NULL. */
 cJSON *request_wait(Request *request, const char *id, int64_t limit_ms, Handler then);
 
+/* Answers with a copy of `text` in place of JSON. Returns NULL. */
+cJSON *request_send_text(Request *request, const char *content_type, const char *text);
+
 /* Puts the answer off until request_answer, which takes `reply` or else reports `error`. */
 void request_defer(Request *request);
 void request_answer(Request *request, cJSON *reply, const GError *error);

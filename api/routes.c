@@ -26,6 +26,8 @@ static cJSON *get_client_config(G_GNUC_UNUSED Request *request, G_GNUC_UNUSED GE
 #define NOTHING ((const char *const[]){NULL})
 
 const Route routes[] = {
+    {"GET", "/", get_dashboard, .needs_no_token = true},
+    {"GET", "/dashboard/{file}", get_dashboard_file, .needs_no_token = true},
     {"GET", "/healthz", get_health, .needs_no_token = true},
     {"GET", "/.well-known/databricks-config", get_client_config, .needs_no_token = true},
     {"POST", PIPELINES, create_pipeline},
@@ -39,6 +41,10 @@ const Route routes[] = {
     {"GET", PIPELINE "/updates/{update_id}", get_update, CHOICES("wait")},
     {"POST", PIPELINE "/stop", stop_pipeline, NOTHING},
     {"GET", PIPELINE "/events", list_events, CHOICES(PAGING, "filter", "order_by")},
+    {"GET", PIPELINE "/graph", get_graph, NOTHING},
+    {"GET", PIPELINE "/tables", list_tables, NOTHING},
+    {"GET", PIPELINE "/tables/{table}", get_table, NOTHING},
+    {"GET", "/api/2.0/lanes", get_lanes, CHOICES("last")},
     {"POST", STATEMENTS_PATH, execute_statement},
     {"GET", STATEMENT, get_statement, CHOICES("wait")},
     {"DELETE", STATEMENT, delete_statement, NOTHING},

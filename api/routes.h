@@ -32,6 +32,16 @@ cJSON *list_updates(Request *request, GError **error);
 cJSON *get_update(Request *request, GError **error);
 cJSON *stop_pipeline(Request *request, GError **error);
 
+/* The full name of the pipeline's table that the path names, in full or by its end. For g_free. */
+char *find_table(Request *request, const cJSON *pipeline, GError **error);
+cJSON *get_graph(Request *request, GError **error);
+cJSON *list_tables(Request *request, GError **error);
+cJSON *get_table(Request *request, GError **error);
+cJSON *get_lanes(Request *request, GError **error);
+
+cJSON *get_dashboard(Request *request, GError **error);
+cJSON *get_dashboard_file(Request *request, GError **error);
+
 cJSON *list_events(Request *request, GError **error);
 
 cJSON *execute_statement(Request *request, GError **error);

@@ -54,6 +54,17 @@ static void on_activity(G_GNUC_UNUSED int fd, G_GNUC_UNUSED short what, void *se
     run_http(server);
 }
 
+/* Takes `text`. */
+static void set_text(Exchange *exchange, unsigned status, const char *content_type, char *text)
+{
+    exchange->status = status;
+    exchange->response = MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free);
+    (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
+    (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_CONTENT_SECURITY_POLICY,
+                                  "default-src 'self'; base-uri 'none'; frame-ancestors 'none'");
+}
+
 /* Takes `reply`. */
 static void set_response(Exchange *exchange, unsigned status, cJSON *reply)
 {
@@ -64,10 +75,14 @@ static void set_response(Exchange *exchange, unsigned status, cJSON *reply)
         g_autofree char *invalid = text;
         text = g_utf8_make_valid(invalid, -1);
     }
-    exchange->status = status;
-    exchange->response = MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free);
-    (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
-    (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    set_text(exchange, status, "application/json", text);
+}
+
+cJSON *request_send_text(Request *request, const char *content_type, const char *text)
+{
+    set_text((Exchange *)request, MHD_HTTP_OK, content_type, g_strdup(text));
+    request_defer(request);
+    return NULL;
 }
 
 static void refuse(Exchange *exchange, unsigned status, const char *code, const char *message)

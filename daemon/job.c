@@ -211,6 +211,7 @@ static void take_success(Job *job, const cJSON *reply, bool has_more)
                                    .rows_out = json_int(reply, "rows_out"),
                                    .rows_quarantined = json_int(reply, "quarantined_records"),
                                    .warning = json_string(reply, "warning"),
+                                   .expectations = json_get(reply, "expectations"),
                                    .peak_memory_bytes = json_int(reply, "peak_memory_bytes")});
     const char *quarantine = json_string(json_get(json_get(reply, "commit"), "quarantine"), "table");
     if (quarantine)

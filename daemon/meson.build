@@ -7,6 +7,7 @@ sources += files(
   'flows.c',
   'folder.c',
   'job.c',
+  'lane_status.c',
   'log.c',
   'pipeline.c',
   'pool.c',

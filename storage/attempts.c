@@ -11,13 +11,16 @@ int64_t attempts_start(Db *db, const AttemptStart *start, int64_t now_ms)
 
 void attempts_end(Db *db, int64_t id, const AttemptEnd *end, int64_t now_ms)
 {
+    const cJSON *first = cJSON_GetArrayItem(end->expectations, 0);
+    bool has_checked = json_int(first, "passed_records") || json_int(first, "failed_records");
+    g_autofree char *counts = has_checked ? json_print(end->expectations) : NULL;
     db_run(db,
            "UPDATE attempts SET state = ?2, unswept = ?2 <> 'COMPLETED', strategy = ?3,"
            " reason = coalesce(?4, reason), error = ?5, rows_in = ?6, rows_out = ?7, peak_memory_bytes = ?8,"
-           " end_ms = ?9, rows_quarantined = ?10, warning = ?11 WHERE id = ?1",
+           " end_ms = ?9, rows_quarantined = ?10, warning = ?11, expectations = ?12 WHERE id = ?1",
            DB_INT(id), DB_TEXT(end->state), DB_TEXT(end->strategy), DB_TEXT(end->reason), DB_TEXT(end->error),
            DB_INT(end->rows_in), DB_INT(end->rows_out), DB_INT(end->peak_memory_bytes), DB_INT(now_ms),
-           DB_INT(end->rows_quarantined), DB_TEXT(end->warning));
+           DB_INT(end->rows_quarantined), DB_TEXT(end->warning), DB_TEXT(counts));
 }
 
 void attempts_forget(Db *db, int64_t id)
@@ -58,12 +61,21 @@ void attempts_prune(Db *db, int64_t start_ms)
 
 cJSON *attempts_of_update(Db *db, int64_t update_id)
 {
+    return records_all(
+        db_query(db, "SELECT " SQL_JOB_OBJECT " FROM attempts WHERE update_id = ?1 ORDER BY start_ms, id",
+                 DB_INT(update_id)));
+}
+
+cJSON *attempts_ended_since(Db *db, int64_t time_ms)
+{
+    enum { MOST_LOOKED_AT = 2000 };
     static const char sql[] = "SELECT " SQL_OBJECT(
-        "'flow', flow, 'lane', iif(lane = 'spark', 'heavy', lane),"
-        " 'engine', iif(lane = 'spark', 'spark', 'embedded'), 'strategy', strategy, 'reason', reason,"
-        " 'state', state, 'start_time', start_ms, 'end_time', end_ms,"
-        " 'rows_in', rows_in, 'rows_out', rows_out, 'rows_quarantined', rows_quarantined,"
-        " 'peak_memory_bytes', peak_memory_bytes, 'error', error, 'warning', warning") //
-        " FROM attempts WHERE update_id = ?1 ORDER BY start_ms, id";
-    return records_all(db_query(db, sql, DB_INT(update_id)));
+        "'kind', iif(flow IS NULL, 'upkeep', 'flow'), 'pipeline_id', pipelines.id, 'pipeline_name', "
+        "pipelines.name,"
+        " 'table', table_name, 'flow', flow, 'lane', lane, 'state', state, 'strategy', strategy,"
+        " 'reason', reason, 'start_time', start_ms, 'end_time', end_ms") //
+        " FROM attempts LEFT JOIN tables ON tables.name = table_name"
+        " LEFT JOIN pipelines ON pipelines.id = pipeline_id"
+        " WHERE attempts.id > (SELECT max(id) FROM attempts) - ?2 AND end_ms > ?1 ORDER BY attempts.id";
+    return records_all(db_query(db, sql, DB_INT(time_ms), DB_INT(MOST_LOOKED_AT)));
 }

@@ -24,6 +24,7 @@ typedef struct {
     int64_t rows_quarantined;
     const char *warning; /* or NULL */
     int64_t peak_memory_bytes;
+    const cJSON *expectations; /* a reply's counts, or NULL */
 } AttemptEnd;
 
 void attempts_end(Db *db, int64_t id, const AttemptEnd *end, int64_t now_ms);
@@ -40,5 +41,17 @@ void attempts_mark_swept(Db *db, int64_t id);
 /* Forgets those that belong to no update and began before `start_ms`. */
 void attempts_prune(Db *db, int64_t start_ms);
 
+/* SQL for a row of attempts as the API's Job. */
+// clang-format off
+#define SQL_JOB_OBJECT SQL_OBJECT(                                                                           \
+    "'flow', flow, 'lane', iif(lane = 'spark', 'heavy', lane),"                                              \
+    " 'engine', iif(lane = 'spark', 'spark', 'embedded'), 'strategy', strategy, 'reason', reason,"           \
+    " 'state', state, 'start_time', start_ms, 'end_time', end_ms,"                                           \
+    " 'rows_in', rows_in, 'rows_out', rows_out, 'rows_quarantined', rows_quarantined,"                       \
+    " 'peak_memory_bytes', peak_memory_bytes, 'error', error, 'warning', warning")
+// clang-format on
+
+/* As the API's LaneJob, from among the latest. */
+cJSON *attempts_ended_since(Db *db, int64_t time_ms);
 /* As the API's Job, in the order they began. */
 cJSON *attempts_of_update(Db *db, int64_t update_id);

@@ -13,6 +13,7 @@ sources += files(
   'schema_of_pipelines.c',
   'schema_of_tables.c',
   'table.c',
+  'table_status.c',
   'trash.c',
   'updates.c',
   'upkeep.c',

@@ -33,7 +33,10 @@ const char schema_of_pipelines[] =
     " flow TEXT, table_name TEXT NOT NULL, lane TEXT NOT NULL, strategy TEXT, reason TEXT NOT NULL,"
     " state TEXT NOT NULL, start_ms INTEGER NOT NULL, end_ms INTEGER, rows_in INTEGER NOT NULL DEFAULT 0,"
     " rows_out INTEGER NOT NULL DEFAULT 0, peak_memory_bytes INTEGER NOT NULL DEFAULT 0, error TEXT,"
-    " rows_quarantined INTEGER NOT NULL DEFAULT 0, warning TEXT, unswept INTEGER NOT NULL) STRICT;"
+    " rows_quarantined INTEGER NOT NULL DEFAULT 0, warning TEXT, expectations TEXT, unswept INTEGER NOT "
+    "NULL) STRICT;"
+    "CREATE INDEX attempts_by_table ON attempts (table_name, id);"
+    "CREATE INDEX attempts_with_counts ON attempts (table_name, id) WHERE expectations IS NOT NULL;"
     "CREATE INDEX attempts_by_update ON attempts (update_id, start_ms);"
     "CREATE INDEX unswept_attempts ON attempts (id) WHERE unswept;"
 

@@ -40,7 +40,7 @@ class DaemonError(Exception):
 @dataclass
 class Reply:
     status: int
-    body: Json
+    body: Json  # what is not JSON stands under its content type
 
 
 class Daemon:
@@ -106,7 +106,8 @@ class Daemon:
                 | ({"Authorization": f"Bearer {token}"} if token else {}),
             )
             response = connection.getresponse()
-            return Reply(response.status, json.load(response))
+            kind, text = response.headers.get_content_type(), response.read().decode()
+            return Reply(response.status, json.loads(text) if kind == "application/json" else {kind: text})
 
     def call(self, method: str, path: str, body: Json | None = None, **query: object) -> Json:
         """Returns the reply's body, and raises unless its status is 200."""

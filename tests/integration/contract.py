@@ -36,7 +36,8 @@ def _validator(route: tuple[str, str] | None, status: int) -> jsonschema.Draft20
     response = responses.get(str(status), {"$ref": "#/components/responses/Error"})
     if "$ref" in response:
         response = DOCUMENT["components"]["responses"][response["$ref"].rpartition("/")[2]]
-    schema: Json = response["content"]["application/json"]["schema"]
+    texts = {"properties": {kind: {} for kind in response["content"]}, "additionalProperties": False}
+    schema: Json = response["content"].get("application/json", {"schema": texts})["schema"]
     return jsonschema.Draft202012Validator({**schema, "components": DOCUMENT["components"]})
 
 

@@ -19,7 +19,7 @@ def test_the_document_has_just_the_daemons_routes_and_version():
 
 def test_every_route_asks_for_the_token_unless_the_document_says_otherwise(daemon):
     for (method, path), operation in OPERATIONS.items():
-        reply = daemon.request(method, re.sub(r"\{\w+\}", "0", path), token="")
+        reply = daemon.request(method, re.sub(r"\{\w+\}", "main.js", path), token="")
         assert reply.status == (200 if operation.get("security") == [] else 401), (method, path)
 
 
@@ -33,6 +33,8 @@ def test_every_route_answers_as_described(daemon, write):
         "update_id": pipeline.update()["update_id"],
         "statement_id": daemon.execute("SELECT * FROM numbers")["statement_id"],
         "chunk_index": 0,
+        "table": "numbers",
+        "file": "main.js",
     }
     bodies = {
         ("POST", PIPELINES): {"name": "another", "root_path": str(sources.root)},
