@@ -822,6 +822,8 @@ components:
         inputs: {$ref: "#/components/schemas/Strings"}
         always_runs: {type: boolean, description: It reads files or calls a volatile function.}
         fingerprint: {type: string}
+        place: {type: string, description: "Where it is defined, as path:line."}
+        quarantine: {type: string, description: The table that takes the records it rejects.}
         schema: {type: object, description: "The table's schema, as Spark's JSON."}
         comment: {type: string}
         expectations:
