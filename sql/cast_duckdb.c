@@ -307,7 +307,8 @@ const char *cast_duckdb(Arena *arena, const Type *from, const Type *to, bool is_
     if (type_equal(from, to))
         return "$1";
     if (from->kind == TYPE_NULL)
-        return natively(arena, "NULL", to, false);
+        /* The value is computed, for it may raise an error. */
+        return natively(arena, "$1", to, false);
     if (to->kind == TYPE_STRING)
         return to_string(arena, from);
     if (from->kind == TYPE_STRING)

@@ -23,6 +23,7 @@ typedef enum {
  * `takes` has a word for each parameter:
  *     int, string, ...   a type; ntz, months and micros are TIMESTAMP_NTZ and the two kinds of interval
  *     text, bytes, day, moment: a STRING, a BINARY, a DATE or a datetime, with no implicit cast
+ *     instant            a TIMESTAMP or a TIMESTAMP_NTZ, likewise
  *     days               an interval of whole days
  *     any, ordered       any type; any that can be sorted
  *     integer, numeric, array, map, struct, datetime: any of that class
@@ -58,6 +59,7 @@ struct Function {
     /* The name of a column that has no alias, if it is not name(arguments). $0 is the name as written,
      * $+ the arguments after the first, and $C a CASE of them. */
     const char *shown;
+    const char *note; /* for the docs, on the first row: where the function is narrower than Spark's */
     /* On a function's first row, a word for each parameter of its lambda: `element` or `key` of the first
      * argument, `other` (the second's element), `start` (the second itself) or `index?`. A second lambda
      * takes the first only. */

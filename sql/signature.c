@@ -133,6 +133,7 @@ static bool is_in_class(const Type *type, const char *word)
         {"bytes", type->kind == TYPE_BINARY},
         {"day", type->kind == TYPE_DATE},
         {"moment", type_is_datetime(type)},
+        {"instant", type_is_datetime(type) && type->kind != TYPE_DATE},
         {"days", type_is_interval(type) && interval_last_unit(type) == UNIT_DAY},
         {"array", type->kind == TYPE_ARRAY},
         {"map", type->kind == TYPE_MAP},
@@ -251,6 +252,10 @@ void function_describe(const Function *row, GString *out)
         {"G", "value"},
         {"text", "string"},
         {"bytes", "binary"},
+{"day", "date"},
+{"days", "interval of days"},
+{"moment", "datetime"},
+{"instant", "timestamp"},
     };
     Signature signature;
     signature_read(row, &signature);
@@ -318,4 +323,10 @@ const Type *unify_arguments(Tree *tree, Expr *call, guint first, guint step, GEr
     for (guint i = first; i < call->args->len; i += step)
         call->args->pdata[i] = coerce(tree, argument(call, i), type);
     return type;
+}
+
+Expr *call_instead(Tree *tree, const Expr *call, const char *name, GPtrArray *args, GError **error)
+{
+    Expr *other = expr_new(tree, (Expr){EXPR_CALL, call->position, .text = call->text, .args = args});
+    return function_bind(tree, other, function_rows(name), error) ? other : NULL;
 }

@@ -32,15 +32,7 @@ static bool return_parsed_decimal(Call *call, Text text)
 
 static void to_decimal(Call *call)
 {
-    Text text = call_text(call, 0);
-    if (return_parsed_decimal(call, text))
-        return;
-    /* Java's BigDecimal reads the digits of every script. */
-    for (const char *c = text.at; c < text.end; c = g_utf8_next_char(c)) {
-        int digit = g_unichar_digit_value(g_utf8_get_char(c));
-        g_string_append_c(call->text, digit < 0 ? *c : '0' + digit);
-    }
-    if (!return_parsed_decimal(call, (Text){call->text->str, call->text->str + call->text->len}))
+    if (!return_parsed_decimal(call, with_ascii_digits(call_text(call, 0), call->text)))
         refuse_text(call, 3, "this DECIMAL");
 }
 
@@ -173,34 +165,6 @@ static void interval_text(Call *call)
     return_buffer(call);
 }
 
-static void json_quoted(Call *call)
-{
-    static const char special[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
-    Text text = call_text(call, 0);
-    g_string_append_c(call->text, '"');
-    for (const char *c = text.at; c < text.end; c++) {
-        const char *known = *c ? strchr(special, *c) : NULL;
-        if (known)
-            g_string_append_printf(call->text, "\\%c", letters[known - special]);
-        else if ((guchar)*c < ' ')
-            g_string_append_printf(call->text, "\\u%04X", *c);
-        else
-            g_string_append_c(call->text, *c);
-    }
-    g_string_append_c(call->text, '"');
-    return_buffer(call);
-}
-
-/* NaN and the infinities are strings in JSON. */
-static void json_number(Call *call)
-{
-    Text text = call_text(call, 0);
-    if (g_ascii_isdigit(text.end[-1]))
-        return_text(call, text);
-    else
-        json_quoted(call);
-}
-
 const Scalar cast_scalars[] = {
     {"weir_to_integer", "sib>l", to_integer},
     {"weir_to_decimal", "siib>n", to_decimal},
@@ -221,7 +185,5 @@ const Scalar cast_scalars[] = {
     {"weir_date_text", "D>s", date_text},
     {"weir_timestamp_text", "T>s", timestamp_text},
     {"weir_interval_text", "lii>s", interval_text},
-    {"weir_json_string", "s>s", json_quoted},
-    {"weir_json_number", "s>s", json_number},
     {NULL},
 };

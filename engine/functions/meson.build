@@ -1,10 +1,25 @@
+libraries += dependency('libxxhash', include_type: 'system')
+
 sources += files(
   'casts.c',
+  'csv.c',
   'decimals.c',
+  'encodings.c',
+  'formats.c',
+  'from_json.c',
+  'hashes.c',
+  'json_paths.c',
+  'json_text.c',
+  'nested.c',
   'numbers.c',
   'regexes.c',
   'scalar.c',
+  'sets.c',
+  'statistics.c',
   'strings.c',
   'times.c',
+  'typed_text.c',
+  'urls.c',
+  'words.c',
   'zones.c',
 )

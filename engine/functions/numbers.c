@@ -60,13 +60,14 @@ static void float_round(Call *call)
 }
 
 /* As Java turns a double into a long. */
+static int64_t as_long(double value)
+{
+    return isnan(value) ? 0 : value >= 0x1p63 ? INT64_MAX : value <= -0x1p63 ? INT64_MIN : (int64_t)value;
+}
+
 static void saturate(Call *call)
 {
-    double value = ARGUMENT(call, 0, double);
-    RESULT(call, int64_t) = isnan(value)       ? 0
-                            : value >= 0x1p63  ? INT64_MAX
-                            : value <= -0x1p63 ? INT64_MIN
-                                               : (int64_t)value;
+    RESULT(call, int64_t) = as_long(ARGUMENT(call, 0, double));
 }
 
 static void power(Call *call)
@@ -78,6 +79,63 @@ static void power(Call *call)
 static void log_of_one_plus(Call *call)
 {
     RESULT(call, double) = log1p(ARGUMENT(call, 0, double));
+}
+
+static void power_of_e_less_one(Call *call)
+{
+    RESULT(call, double) = expm1(ARGUMENT(call, 0, double));
+}
+
+static void hypotenuse(Call *call)
+{
+    RESULT(call, double) = hypot(ARGUMENT(call, 0, double), ARGUMENT(call, 1, double));
+}
+
+static void nearest_even(Call *call)
+{
+    RESULT(call, double) = rint(ARGUMENT(call, 0, double));
+}
+
+/* A number, a distance and the number's width in bits. The distance wraps at that width. */
+static int shift_distance(const Call *call)
+{
+    return ARGUMENT(call, 1, int32_t) & (ARGUMENT(call, 2, int32_t) - 1);
+}
+
+static void return_bits(Call *call, uint64_t bits)
+{
+    RESULT(call, int64_t) = ARGUMENT(call, 2, int32_t) == 64 ? (int64_t)bits : (int32_t)bits;
+}
+
+static void shift_left(Call *call)
+{
+    return_bits(call, ARGUMENT(call, 0, uint64_t) << shift_distance(call));
+}
+
+static void shift_right(Call *call)
+{
+    return_bits(call, ARGUMENT(call, 0, int64_t) >> shift_distance(call));
+}
+
+static void shift_in_zeros(Call *call)
+{
+    uint64_t bits = ARGUMENT(call, 0, uint64_t) & UINT64_MAX >> (64 - ARGUMENT(call, 2, int32_t));
+    return_bits(call, bits >> shift_distance(call));
+}
+
+/* A value, the two ends of the range, and how many buckets it has. */
+static void width_bucket(Call *call)
+{
+    double value = ARGUMENT(call, 0, double), from = ARGUMENT(call, 1, double), to = ARGUMENT(call, 2, double);
+    int64_t buckets = ARGUMENT(call, 3, int64_t);
+    if (buckets <= 0 || buckets == INT64_MAX || isnan(value) || from == to || !isfinite(from) || !isfinite(to))
+        return_null(call);
+    else if (from < to ? value < from : value > from)
+        RESULT(call, int64_t) = 0;
+    else if (from < to ? value >= to : value <= to)
+        RESULT(call, int64_t) = buckets + 1;
+    else
+        RESULT(call, uint64_t) = (uint64_t)as_long((double)buckets * (value - from) / (to - from)) + 1;
 }
 
 /* An index, an array's length and where indexes start, to DuckDB's index. From 1, they may also count back.
@@ -118,5 +176,12 @@ const Scalar number_scalars[] = {
     {"weir_log1p", "d>d", log_of_one_plus},
     {"weir_index", "lli>l", checked_index},
     {"weir_sequence_step", "lll>l", sequence_step},
+    {"weir_expm1", "d>d", power_of_e_less_one},
+    {"weir_hypot", "dd>d", hypotenuse},
+    {"weir_rint", "d>d", nearest_even},
+    {"weir_shiftleft", "lii>l", shift_left},
+    {"weir_shiftright", "lii>l", shift_right},
+    {"weir_shiftrightunsigned", "lii>l", shift_in_zeros},
+    {"weir_width_bucket", "dddl>l", width_bucket},
     {NULL},
 };

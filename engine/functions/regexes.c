@@ -40,6 +40,27 @@ static Text search_group(const Search *search, int group)
     return text_of("");
 }
 
+static int utf16_units(const char *character)
+{
+    return 1 + ((guchar)*character >= 0xF0);
+}
+
+static void count_matches(Call *call)
+{
+    RESULT(call, int32_t) = 0;
+    for (Search search = search_start(call); search_next(&search);)
+        RESULT(call, int32_t)++;
+}
+
+static void match_position(Call *call)
+{
+    Search search = search_start(call);
+    int32_t position = search_next(&search);
+    for (const char *c = search.subject.at; position && c < search.match.at; c = g_utf8_next_char(c))
+        position += utf16_units(c);
+    RESULT(call, int32_t) = position;
+}
+
 static void test(Call *call)
 {
     Search search = search_start(call);
@@ -95,7 +116,12 @@ static void replace(Call *call)
 {
     Search search = search_start(call);
     const char *done = search.subject.at;
-    for (; search_next(&search); done = search.match.end) {
+    /* The search starts at a position, in units of UTF-16, and sees nothing before it. */
+    int64_t skipped = ARGUMENT(call, 3, int32_t) - 1;
+    for (; skipped > 0 && search.subject.at < search.subject.end; search.subject.at = g_utf8_next_char(search.subject.at))
+        skipped -= utf16_units(search.subject.at);
+    bool is_past_end = search.subject.at == search.subject.end && ARGUMENT(call, 3, int32_t) > 1;
+    for (; !is_past_end && search_next(&search); done = search.match.end) {
         g_string_append_len(call->text, done, search.match.at - done);
         append_replacement(&search, call_text(call, 2), call->text);
     }
@@ -124,7 +150,9 @@ const Scalar regex_scalars[] = {
     {"weir_regex_test", "ss>b", test},
     {"weir_regex_extract", "ssi>s", extract},
     {"weir_regex_extract_all", "ssi>S", extract_all},
-    {"weir_regex_replace", "sss>s", replace},
+    {"weir_regex_replace", "sssi>s", replace},
     {"weir_regex_split", "ssi>S", split},
+    {"weir_regex_count", "ss>i", count_matches},
+    {"weir_regex_position", "ss>i", match_position},
     {NULL},
 };

@@ -1,6 +1,7 @@
 #include "engine/functions/scalar.h"
 
 #include "base/error.h"
+#include "engine/files/text.h"
 #include "engine/functions/functions.h"
 
 Int128 value_decimal(const Values *values, idx_t row)
@@ -54,19 +55,33 @@ void return_list(Call *call)
     RESULT(call, duckdb_list_entry) = (duckdb_list_entry){duckdb_list_vector_get_size(call->output), 0};
 }
 
-void return_item(Call *call, Text text)
+/* Makes room for one more item of the row's list, and returns its index. */
+static idx_t add_item(Call *call)
 {
     duckdb_list_entry *list = &RESULT(call, duckdb_list_entry);
     idx_t at = list->offset + list->length++;
     duckdb_list_vector_reserve(call->output, at + 1);
     duckdb_list_vector_set_size(call->output, at + 1);
-    duckdb_vector items = duckdb_list_vector_get_child(call->output);
-    if (text.at) {
-        duckdb_vector_assign_string_element_len(items, at, text.at, text_length(text));
-        return;
-    }
-    duckdb_vector_ensure_validity_writable(items);
-    duckdb_validity_set_row_invalid(duckdb_vector_get_validity(items), at);
+    return at;
+}
+
+void return_item(Call *call, Text text)
+{
+    idx_t at = add_item(call);
+    duckdb_vector_assign_string_element_len(duckdb_list_vector_get_child(call->output), at, text.at, text_length(text));
+}
+
+void return_number_item(Call *call, int64_t number)
+{
+    idx_t at = add_item(call);
+    ((int64_t *)duckdb_vector_get_data(duckdb_list_vector_get_child(call->output)))[at] = number;
+}
+
+GString *call_scratch(Call *call, int index)
+{
+    if (!call->scratch[index])
+        call->scratch[index] = text_buffer_new(call->arena);
+    return g_string_truncate(call->scratch[index], 0);
 }
 
 void call_fail(Call *call, const char *format, ...)
@@ -109,9 +124,7 @@ static guint hash_text(const void *key)
 
 static gboolean texts_equal(const void *a, const void *b)
 {
-    const Text *first = a, *second = b;
-    return text_length(*first) == text_length(*second) &&
-           memcmp(first->at, second->at, text_length(*first)) == 0;
+    return texts_are_equal(*(const Text *)a, *(const Text *)b);
 }
 
 void *call_cached(Call *call, int index, void *(*make)(Text text, GError **error), GDestroyNotify destroy)
@@ -144,9 +157,9 @@ static void compute_rows(duckdb_function_info info, duckdb_data_chunk chunk, duc
 {
     const Scalar *scalar = duckdb_scalar_function_get_extra_info(info);
     idx_t count = duckdb_data_chunk_get_column_count(chunk), rows = duckdb_data_chunk_get_size(chunk);
-    g_autofree Values *inputs = g_new(Values, count);
-    Call call = {inputs, (int)count, .output = output, .results = duckdb_vector_get_data(output),
-                 .text = g_string_new(NULL)};
+    g_autoptr(Arena) arena = arena_new();
+    Values *inputs = arena_alloc(arena, count * sizeof *inputs);
+    Call call = {inputs, (int)count, .output = output, .results = duckdb_vector_get_data(output), .text = text_buffer_new(arena), .arena = arena};
     for (idx_t i = 0, fixed = strcspn(scalar->signature, "*>"); i < count; i++)
         inputs[i] =
             values_of(duckdb_data_chunk_get_vector(chunk, i), i < fixed && scalar->signature[i] == 'n');
@@ -164,7 +177,6 @@ static void compute_rows(duckdb_function_info info, duckdb_data_chunk chunk, duc
         duckdb_scalar_function_set_error(info, call.error->message);
     g_clear_error(&call.error);
     g_clear_pointer(&call.cache, g_hash_table_unref);
-    g_string_free(call.text, TRUE);
 }
 
 static duckdb_logical_type make_type(char letter, bool is_result)
@@ -174,12 +186,12 @@ static duckdb_logical_type make_type(char letter, bool is_result)
         ['f'] = DUCKDB_TYPE_FLOAT,     ['d'] = DUCKDB_TYPE_DOUBLE,  ['s'] = DUCKDB_TYPE_VARCHAR,
         ['S'] = DUCKDB_TYPE_VARCHAR,   ['y'] = DUCKDB_TYPE_BLOB,    ['D'] = DUCKDB_TYPE_DATE,
         ['T'] = DUCKDB_TYPE_TIMESTAMP, ['n'] = DUCKDB_TYPE_ANY,     ['a'] = DUCKDB_TYPE_ANY,
-        ['u'] = DUCKDB_TYPE_UBIGINT,
+        ['L'] = DUCKDB_TYPE_BIGINT, ['u'] = DUCKDB_TYPE_UBIGINT,
     };
     if (letter == 'n' && is_result)
         return duckdb_create_decimal_type(MAX_DECIMAL_PRECISION, 0);
     duckdb_logical_type type = duckdb_create_logical_type(types[(int)letter]);
-    if (letter != 'S')
+    if (letter != 'S' && letter != 'L')
         return type;
     duckdb_logical_type list = duckdb_create_list_type(type);
     duckdb_destroy_logical_type(&type);
@@ -216,7 +228,7 @@ bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *c
 bool functions_register(duckdb_connection connection, GError **error)
 {
     const Scalar *const families[] = {number_scalars, decimal_scalars, cast_scalars, string_scalars,
-                                      regex_scalars,  time_scalars,    zone_scalars};
+                                      regex_scalars,  time_scalars,    zone_scalars, json_scalars, from_json_scalars, csv_scalars, url_scalars, hash_scalars, encoding_scalars, format_scalars, word_scalars, set_scalars, statistic_scalars};
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         for (const Scalar *scalar = families[i]; scalar->name; scalar++)
             if (!scalar_register(connection, scalar, NULL, error))

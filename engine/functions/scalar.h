@@ -25,11 +25,14 @@ typedef struct {
     void *last_made;
     Text zone_name; /* see call_zone */
     GTimeZone *zone;
+    Arena *arena; /* lasts for the chunk */
+    GString *scratch[3]; /* see call_scratch */
+    struct Nested *nested; /* see call_nested */
     GError *error;
 } Call;
 
 /* `signature` has a letter for each parameter, then ">" and one for the result: b BOOLEAN, i INTEGER, l
- * BIGINT, u UBIGINT, f FLOAT, d DOUBLE, s VARCHAR, y BLOB, D DATE, T TIMESTAMP, S VARCHAR[], a any type, and
+ * BIGINT, u UBIGINT, f FLOAT, d DOUBLE, s VARCHAR, y BLOB, D DATE, T TIMESTAMP, S VARCHAR[], L BIGINT[], a any type, and
  * n, which is any DECIMAL as a parameter and DECIMAL(38,0) as a result. After "*", the last parameter
  * repeats. */
 typedef struct {
@@ -46,7 +49,7 @@ bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *c
 
 /* Each up to one without a name. */
 extern const Scalar number_scalars[], decimal_scalars[], cast_scalars[], string_scalars[], regex_scalars[],
-    time_scalars[], zone_scalars[];
+    time_scalars[], zone_scalars[], json_scalars[], from_json_scalars[], csv_scalars[], url_scalars[], hash_scalars[], encoding_scalars[], format_scalars[], word_scalars[], set_scalars[], statistic_scalars[];
 
 #define ARGUMENT(call, index, Type) (((Type *)(call)->inputs[index].data)[(call)->row])
 #define RESULT(call, Type) (((Type *)(call)->results)[(call)->row])
@@ -93,8 +96,11 @@ void return_buffer(Call *call);
 void return_decimal(Call *call, Int128 unscaled);
 /* A list is started, then added to. */
 void return_list(Call *call);
-/* A `text` that starts at NULL is NULL. */
 void return_item(Call *call, Text text);
+void return_number_item(Call *call, int64_t number);
+
+/* One of the call's buffers, emptied. */
+GString *call_scratch(Call *call, int index);
 
 /* Fails the query. */
 void call_fail(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -220,12 +220,13 @@ static void like_pattern(Call *call)
     return_text(call, pattern);
 }
 
-static void sha2(Call *call)
+static void byte_substring(Call *call)
 {
     Text bytes = call_text(call, 0);
-    GChecksumType type = ARGUMENT(call, 1, int32_t) == 384 ? G_CHECKSUM_SHA384 : G_CHECKSUM_SHA512;
-    g_autofree char *digest = g_compute_checksum_for_data(type, (const guchar *)bytes.at, text_length(bytes));
-    return_text(call, text_of(digest));
+    int64_t length = (int64_t)text_length(bytes), position = ARGUMENT(call, 1, int32_t);
+    int64_t start = position > 0 ? position - 1 : position < 0 ? length + position : 0, end = start + ARGUMENT(call, 2, int32_t);
+    start = CLAMP(start, 0, length);
+    return_text(call, (Text){bytes.at + start, bytes.at + CLAMP(end, start, length)});
 }
 
 const Scalar string_scalars[] = {
@@ -241,6 +242,6 @@ const Scalar string_scalars[] = {
     {"weir_substring_index", "ssi>s", substring_index},
     {"weir_join", "Ss>s", join},
     {"weir_like_pattern", "ss>s", like_pattern},
-    {"weir_sha2", "yi>s", sha2},
+    {"weir_byte_substring", "yii>y", byte_substring},
     {NULL},
 };

@@ -159,6 +159,30 @@ static bool intervals_rule(Tree *tree, Expr *call, GError **error)
     return (call->type = unify_arguments(tree, call, 0, 1, error)) != NULL;
 }
 
+/* The operation that try_add and its kin stand for. */
+static Expr *tried_operation(Tree *tree, const Expr *call, GError **error)
+{
+    const char *sign = expr_calls(call, "try_add") ? "+" : expr_calls(call, "try_subtract") ? "-" : expr_calls(call, "try_mod") ? "%" : "*";
+    return call_instead(tree, call, sign, call->args, error);
+}
+
+static bool try_rule(Tree *tree, Expr *call, GError **error)
+{
+    const Expr *operation = tried_operation(tree, call, error);
+    if (operation) {
+        call->args = operation->args;
+        call->type = operation->type;
+    }
+    return operation != NULL;
+}
+
+static const char *try_form(Tree *tree, const Expr *call)
+{
+    const Expr *operation = tried_operation(tree, call, NULL);
+    const Function *row = operation->function;
+    return arena_printf(tree->arena, "TRY(%s)", row->duckdb_for ? row->duckdb_for(tree, operation) : row->duckdb);
+}
+
 #define OPERATOR(sign) .shown = "($1 " sign " $2)", .is_syntax = true, .may_fail = true
 #define DIFFERENCE .rule = difference_rule, .duckdb_for = difference_form, OPERATOR("-")
 #define SHIFT(name) .rule = shift_rule, .duckdb_for = shift_form, .shown = (name), .is_syntax = true
@@ -216,5 +240,9 @@ const Function arithmetic_functions[] = {
     {"pmod", "N N", "T", .duckdb_for = remainder_form, .may_fail = true},
     {"try_divide", "decimal decimal", .rule = decimal_rule, .duckdb_for = decimal_form},
     {"try_divide", "N N", NULL, "($1 / CASE WHEN $2 <> 0 THEN $2 END)", .rule = quotient_rule},
+    {"try_add", "any any", .rule = try_rule, .duckdb_for = try_form},
+    {"try_subtract", "any any", .rule = try_rule, .duckdb_for = try_form},
+    {"try_multiply", "any any", .rule = try_rule, .duckdb_for = try_form},
+    {"try_mod", "any any", .rule = try_rule, .duckdb_for = try_form},
     {NULL},
 };

@@ -41,14 +41,19 @@ static const char *struct_form(Tree *tree, const Expr *call)
     return arena_printf(tree->arena, "struct_pack(%s)", fields->str);
 }
 
+static bool set_map_type(Tree *tree, Expr *call, const Type *key, const Type *value, GError **error)
+{
+    call->type = type_map(tree->arena, key, value);
+    return type_is_ordered(key) || fail_at(error, call->position, "a map's key cannot hold a map");
+}
+
 static bool map_rule(Tree *tree, Expr *call, GError **error)
 {
     if (call->args->len % 2)
         return fail_at(error, call->position, "map takes pairs of a key and a value");
     const Type *key = unify_arguments(tree, call, 0, 2, error);
     const Type *value = key ? unify_arguments(tree, call, 1, 2, error) : NULL;
-    call->type = type_map(tree->arena, key, value);
-    return value && (type_is_ordered(key) || fail_at(error, call->position, "a map's key cannot hold a map"));
+    return value && set_map_type(tree, call, key, value, error);
 }
 
 static const char *map_form(Tree *tree, const Expr *call)
@@ -111,36 +116,32 @@ static bool key_rule(Tree *tree, Expr *call, GError **error)
     return true;
 }
 
-static bool member_rule(Tree *tree, Expr *call, GError **error)
+static bool from_arrays_rule(Tree *tree, Expr *call, GError **error)
 {
-    const Type *element = argument(call, 0)->type->element, *given = argument(call, 1)->type;
-    const Type *wider = type_wider(tree->arena, element, given);
-    if (!wider || !type_is_ordered(wider) || given->kind == TYPE_NULL ||
-        (element->kind == TYPE_STRING) != (given->kind == TYPE_STRING))
-        return fail_at(error, call->position, "%s cannot look for %s among %s", call->text,
-                       type_name(tree->arena, given), type_name(tree->arena, element));
-    call->args->pdata[0] = coerce(tree, argument(call, 0), type_array(tree->arena, wider));
-    call->args->pdata[1] = coerce(tree, argument(call, 1), wider);
+    return set_map_type(tree, call, argument(call, 0)->type->element, argument(call, 1)->type->element, error);
+}
+
+static bool from_entries_rule(Tree *tree, Expr *call, GError **error)
+{
+    const GPtrArray *fields = argument(call, 0)->type->element->fields;
+    if (list_length(fields) != 2)
+        return fail_at(error, call->position, "map_from_entries takes an array of structs with two fields");
+    return set_map_type(tree, call, ((Field *)fields->pdata[0])->type, ((Field *)fields->pdata[1])->type, error);
+}
+
+static bool entries_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNUSED)
+{
+    Arena *arena = tree->arena;
+    const Type *map = argument(call, 0)->type;
+    call->type = type_array(arena, type_struct(arena, arena_list_of(arena, field_new(arena, "key", map->key), field_new(arena, "value", map->element), NULL)));
     return true;
 }
 
-static bool flat_rule(Tree *tree, Expr *call, GError **error)
+/* DuckDB's own map_concat lets the last of two equal keys win, where Spark fails. */
+static const char *concat_form(Tree *tree, const Expr *call)
 {
-    const Type *type = argument(call, 0)->type;
-    return !type_is_nested(type->element) || fail_at(error, call->position, "%s of %s is not supported",
-                                                     call->text, type_name(tree->arena, type));
-}
-
-static const char *sort_form(Tree *tree G_GNUC_UNUSED, const Expr *call)
-{
-    return g_str_equal(literal_argument(call, 1), "true") ? "list_sort($1, 'ASC', 'NULLS FIRST')"
-                                                          : "list_sort($1, 'DESC', 'NULLS LAST')";
-}
-
-static bool join_rule(Tree *tree, Expr *call, GError **error)
-{
-    call->args->pdata[0] = coerce(tree, argument(call, 0), type_array(tree->arena, call->type));
-    return flat_rule(tree, call, error);
+    return arena_printf(tree->arena, "CASE WHEN %s THEN map_from_entries(list_concat(%s)) END",
+                        form_for_each(tree->arena, call, "$1 IS NOT NULL", " AND "), form_for_each(tree->arena, call, "map_entries($1)", ", "));
 }
 
 #define MAP_VALUE "map any", "element", "map_extract_value($1, $2)", .rule = key_rule
@@ -157,32 +158,19 @@ const Function collection_functions[] = {
     {"[]", MAP_VALUE, .shown = "$1[$2]", .is_syntax = true},
     {"named_struct", "any any any...", .rule = struct_rule, .duckdb_for = struct_form},
     {"struct", "any any...", .rule = struct_rule},
-    {"array", "T...", "T[]", "CAST([$*] AS $T)"},
     {"map", "any...", .rule = map_rule, .duckdb_for = map_form, .may_fail = true},
     {"size", "array", "int", "CAST(len($1) AS INTEGER)", .also = "cardinality"},
     {"size", "map", "int", "CAST(cardinality($1) AS INTEGER)"},
-    {"array_size", "array", "int", "CAST(len($1) AS INTEGER)"},
     {"element_at", "array int", "element", "list_extract($1, weir_index($2, len($1), 1))", .may_fail = true},
     {"element_at", MAP_VALUE},
     {"try_element_at", "array int", "element",
      "list_extract($1, weir_index($2, CASE WHEN $1 IS NOT NULL THEN 2147483648 END, 1))", .may_fail = true},
     {"try_element_at", MAP_VALUE},
-    {"get", "array int", "element", "CASE WHEN $2 >= 0 THEN list_extract($1, CAST($2 AS BIGINT) + 1) END"},
-    {"array_contains", "array any", "boolean",
-     "CASE WHEN list_contains($1, $2) OR list_count($1) = len($1) THEN list_contains($1, $2) END",
-     .rule = member_rule},
-    {"array_join", "array string", "string", "weir_join($1, $2)", .rule = join_rule},
-    {"array_join", "array string string", "string",
-     "CASE WHEN $3 IS NOT NULL THEN weir_join(list_transform($1, lambda e: coalesce(e, $3)), $2) END",
-     .rule = join_rule},
-    {"array_max", "array", "element", "list_max($1)", .rule = flat_rule},
-    {"array_min", "array", "element", "list_min($1)", .rule = flat_rule},
-    {"array_distinct", "array", "same", "list_filter($1, lambda e, i: list_position($1, e) = i)",
-     .rule = flat_rule},
-    {"sort_array", "array boolean!=true", "same", .rule = flat_rule, .duckdb_for = sort_form},
-    {"sequence", "I I", "T[]", "CAST(generate_series($1, $2, CASE WHEN $1 <= $2 THEN 1 ELSE -1 END) AS $T)"},
-    {"sequence", "I I I", "T[]", "CAST(generate_series($1, $2, weir_sequence_step($1, $2, $3)) AS $T)",
-     .may_fail = true},
+    {"map_contains_key", "map any", "boolean", "map_contains($1, $2)", .rule = key_rule},
+    {"map_concat", "map map...", .rule = unify_rule, .duckdb_for = concat_form, .may_fail = true},
+    {"map_from_arrays", "array array", NULL, "map($1, $2)", .rule = from_arrays_rule, .may_fail = true},
+    {"map_from_entries", "array", NULL, "CASE WHEN list_count($1) = len($1) THEN map_from_entries($1) END", .rule = from_entries_rule, .may_fail = true},
+    {"map_entries", "map", NULL, "map_entries($1)", .rule = entries_rule},
     {"map_keys", "map", "key[]", "map_keys($1)"},
     {"map_values", "map", "element[]", "map_values($1)"},
     {NULL},

@@ -49,8 +49,8 @@ static bool pairwise_rule(Tree *tree, Expr *call, GError **error)
 {
     for (guint i = 1; i < call->args->len; i++) {
         GPtrArray *pair = arena_list_of(tree->arena, argument(call, 0), argument(call, i), NULL);
-        Expr *equal = expr_new(tree, (Expr){EXPR_CALL, call->position, .text = call->text, .args = pair});
-        if (!function_bind(tree, equal, function_rows("="), error))
+        Expr *equal = call_instead(tree, call, "=", pair, error);
+        if (!equal)
             return false;
         call->args->pdata[i] = argument(equal, 1);
     }
@@ -106,6 +106,33 @@ static bool extreme_rule(Tree *tree, Expr *call, GError **error)
                                                   call->text, type_name(tree->arena, call->type));
 }
 
+/* Only the names of fields keep their spelling. */
+static const char *simple_type_name(Arena *arena, const Type *type)
+{
+    if (type->kind == TYPE_ARRAY)
+        return arena_printf(arena, "array<%s>", simple_type_name(arena, type->element));
+    if (type->kind == TYPE_MAP)
+        return arena_printf(arena, "map<%s,%s>", simple_type_name(arena, type->key), simple_type_name(arena, type->element));
+    if (type->kind != TYPE_STRUCT)
+        return arena_own(arena, g_ascii_strdown(type_name(arena, type), -1), g_free);
+    g_autoptr(GString) fields = g_string_new(NULL);
+    FOR_EACH (Field, field, type->fields)
+        g_string_append_printf(fields, "%s%s:%s", field_index ? "," : "", field->name, simple_type_name(arena, field->type));
+    return arena_printf(arena, "struct<%s>", fields->str);
+}
+
+static const char *typeof_form(Tree *tree, const Expr *call)
+{
+    return form_string(tree->arena, simple_type_name(tree->arena, argument(call, 0)->type));
+}
+
+static bool void_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error G_GNUC_UNUSED)
+{
+    call->type = type_simple(TYPE_NULL);
+    return true;
+}
+
+#define RAISE(message) "CAST(error(coalesce(" message ", 'null')) AS INTEGER)"
 const Function condition_functions[] = {
     {"and", "boolean boolean", "boolean", .duckdb_for = logic_form, .shown = "($1 AND $2)",
      .is_syntax = true},
@@ -129,6 +156,12 @@ const Function condition_functions[] = {
     {"nvl", "T T", .means = "coalesce(?1, ?2)", .also = "ifnull"},
     {"nvl2", "any T T", .means = "if(?1 IS NOT NULL, ?2, ?3)"},
     {"nullif", "any any", "same", .rule = pairwise_rule, .duckdb_for = nullif_form},
+    {"nullifzero", "numeric", .means = "nullif(?1, 0)"},
+    {"zeroifnull", "numeric", .means = "coalesce(?1, 0)"},
+    {"raise_error", "string", NULL, RAISE("$1"), .rule = void_rule, .may_fail = true, .shown = "raise_error(USER_RAISED_EXCEPTION, map(errorMessage, $1))"},
+    {"assert_true", "boolean", .means = "assert_true(?1, 'the condition of assert_true is not true')", .shown = "assert_true($1, '$1' is not true!)"},
+    {"assert_true", "boolean string", NULL, "CASE WHEN $1 THEN NULL ELSE " RAISE("$2") " END", .rule = void_rule, .may_fail = true},
+    {"typeof", "any", "string", .duckdb_for = typeof_form},
     {"isnan", "double", "boolean", "coalesce(isnan($1), false)"},
     {"nanvl", "double double", "same", "CASE WHEN isnan($1) THEN $2 ELSE $1 END"},
     {"nanvl", "float float", "same", "CASE WHEN isnan($1) THEN $2 ELSE $1 END"},

@@ -11,9 +11,20 @@ static bool cast_rule(Tree *tree, Expr *call, GError **error)
     return true;
 }
 
-static const char *json_form(Tree *tree, const Expr *call)
+static bool decimal_rule(Tree *tree, Expr *call, GError **error)
 {
-    return json_duckdb(tree->arena, argument(call, 0)->type);
+    call->type = type_decimal(tree->arena, 10, 0);
+    return cast_rule(tree, call, error);
+}
+
+void cast_first_to_decimal(Tree *tree, Expr *call)
+{
+    Expr *value = argument(call, 0);
+    /* A column of the type: a literal would count with its own digits only. */
+    const Type *type = value->type->kind == TYPE_DOUBLE  ? type_decimal(tree->arena, 30, 15)
+                       : value->type->kind == TYPE_FLOAT ? type_decimal(tree->arena, 14, 7)
+                                                         : operand_as_decimal(tree->arena, &(Expr){EXPR_COLUMN, .type = value->type});
+    call->args->pdata[0] = coerce(tree, value, type);
 }
 
 #define CAST_TO(type) type, "any", type, .rule = cast_rule, .shown = "$1", .is_cast = true
@@ -30,8 +41,6 @@ const Function conversion_functions[] = {
     {CAST_TO("binary")},
     {CAST_TO("date")},
     {CAST_TO("timestamp")},
-    {"to_json", "struct", "string", .duckdb_for = json_form},
-    {"to_json", "array", "string", .duckdb_for = json_form},
-    {"to_json", "map", "string", .duckdb_for = json_form},
+    {"decimal", "any", .rule = decimal_rule, .shown = "$1", .is_cast = true},
     {NULL},
 };

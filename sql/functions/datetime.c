@@ -177,7 +177,7 @@ static bool check_pattern(const Tree *tree, const Expr *call, bool for_parsing, 
     return !text || pattern || fail_at(error, argument(call, 1)->position, "%s", cause->message);
 }
 
-static bool format_rule(Tree *tree, Expr *call, GError **error)
+bool time_format_rule(Tree *tree, Expr *call, GError **error)
 {
     return check_pattern(tree, call, false, error);
 }
@@ -264,11 +264,11 @@ const Function datetime_functions[] = {
      "((($1::BIGINT * 24 + $2) * 60 + $3) * 60000000 + CAST($4 * 1000000::DECIMAL(19,0) AS BIGINT))",
      .rule = seconds_rule, .may_fail = true},
     {"next_day", "date string", "date", "weir_next_day($*)", .may_fail = true},
-    {"date_format", "timestamp string", "string", "weir_time_format($*$Z)", .rule = format_rule},
+    {"date_format", "timestamp string", "string", "weir_time_format($*$Z)", .rule = time_format_rule},
     {"from_unixtime", "bigint", .means = "from_unixtime(?1, '" PLAIN_PATTERN "')",
      .shown = "from_unixtime($1, " PLAIN_PATTERN ")"},
     {"from_unixtime", "bigint string", "string", "weir_time_format(make_timestamp($1 * 1000000), $2$Z)",
-     .rule = format_rule},
+     .rule = time_format_rule},
     {"to_date", "string", .means = "CAST(?1 AS DATE)", .shown = "to_date($1)"},
     {"to_date", "datetime", .means = "CAST(?1 AS DATE)", .shown = "to_date($1)"},
     {"to_date", "string string", "date", "CAST(" LOCAL_TIME("weir_time_parse($*, false$Z)") " AS DATE)",

@@ -7,7 +7,7 @@
 
 extern const Function condition_functions[], arithmetic_functions[], math_functions[], string_functions[],
     datetime_functions[], conversion_functions[], collection_functions[], aggregate_functions[],
-    window_functions[], generator_functions[], zone_functions[], lambda_functions[], grouping_functions[];
+    window_functions[], array_functions[], document_functions[], encoding_functions[], format_functions[], generator_functions[], zone_functions[], lambda_functions[], grouping_functions[];
 
 static inline Expr *argument(const Expr *call, guint index)
 {
@@ -29,6 +29,18 @@ const Type *unify_arguments(Tree *tree, Expr *call, guint first, guint step, GEr
  * if `call` gives no TIMESTAMP. */
 const char *zoned_shift_form(Tree *tree, const Expr *call, const char *start, const char *months,
                              const char *micros);
+
+/* Casts all the arguments to their widest type, which is also the result's. */
+bool unify_rule(Tree *tree, Expr *call, GError **error);
+/* A call of `name` on analysed `args`, which stands in for `call` in messages; or NULL. */
+Expr *call_instead(Tree *tree, const Expr *call, const char *name, GPtrArray *args, GError **error);
+/* Casts the first argument, a number, to the DECIMAL that Spark takes for its type. */
+void cast_first_to_decimal(Tree *tree, Expr *call);
+/* Checks the pattern, if it is a literal, that the second argument gives for writing times. */
+bool time_format_rule(Tree *tree, Expr *call, GError **error);
+
+/* `form` once for each argument, with `separator` between. */
+const char *form_for_each(Arena *arena, const Expr *call, const char *form, const char *separator);
 
 /* A form for `unscaled`, a form that gives a DECIMAL(38,0), as the DECIMAL of `type` that has those digits.
  */

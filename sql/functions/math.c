@@ -1,3 +1,4 @@
+#include "sql/cast_duckdb.h"
 #include "sql/functions/families.h"
 
 static int places(const Expr *call)
@@ -12,7 +13,7 @@ static bool round_rule(Tree *tree, Expr *call, GError **error)
     const Type *type = call->type;
     int wanted = places(call), scale = CLAMP(wanted, 0, type->scale);
     if (!type_is_floating(type) && wanted <= -MAX_DECIMAL_PRECISION)
-        return fail_at(error, call->position, "round keeps at least %d places", 1 - MAX_DECIMAL_PRECISION);
+        return fail_at(error, call->position, "%s keeps at least %d places", call->text, 1 - MAX_DECIMAL_PRECISION);
     if (type->kind == TYPE_DECIMAL)
         call->type = type_bounded_decimal(tree->arena,
                                           MAX(type->precision - type->scale + 1 + scale, 1 - wanted), scale);
@@ -32,6 +33,41 @@ static const char *round_form(Tree *tree, const Expr *call)
                                             argument(call, 0)->type->scale, -places(call), 0);
 }
 
+static bool direction_rule(Tree *tree, Expr *call, GError **error)
+{
+    cast_first_to_decimal(tree, call);
+    call->type = argument(call, 0)->type;
+    return round_rule(tree, call, error);
+}
+
+/* The rarer ways to round work on the number's text. */
+static const char *by_digits_form(Tree *tree, const Expr *call)
+{
+    Arena *arena = tree->arena;
+    const Type *string = type_simple(TYPE_STRING), *from = argument(call, 0)->type;
+    const char *text = type_is_floating(from) ? "weir_double_text($1)" : cast_duckdb(arena, from, string, false);
+    char rounding = expr_calls(call, "bround") ? 'e' : expr_calls(call, "floor") ? 'f' : 'c';
+    return form_apply(arena, cast_duckdb(arena, string, call->type, false),
+                      arena_printf(arena, "weir_round_text(%s, %d, '%c')", text, places(call), rounding));
+}
+
+static int bit_width(const Expr *call)
+{
+    return CHAR_BIT << (argument(call, 0)->type->kind - TYPE_TINYINT);
+}
+
+static const char *shift_form(Tree *tree, const Expr *call)
+{
+    return arena_printf(tree->arena, "CAST(weir_%s($1, $2, %d) AS $T)", call->function->name, bit_width(call));
+}
+
+static const char *bit_form(Tree *tree, const Expr *call)
+{
+    return arena_printf(tree->arena,
+                        "CASE WHEN $2 BETWEEN 0 AND %1$d OR $1 IS NULL OR $2 IS NULL THEN CAST(CAST($1 AS BIGINT) >> $2 & 1 AS TINYINT) "
+                        "ELSE error('the position of a bit must be from 0 to %1$d') END", bit_width(call) - 1);
+}
+
 static bool whole_decimal_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNUSED)
 {
     const Type *type = argument(call, 0)->type;
@@ -39,18 +75,25 @@ static bool whole_decimal_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNU
     return true;
 }
 
+#define SHIFT(type) type " int", type, .duckdb_for = shift_form
+
 const Function math_functions[] = {
     {"abs", "numeric", "same", "abs($1)", .may_fail = true},
     {"sign", "double", "double", "CASE WHEN $1 = 0 OR isnan($1) THEN $1 ELSE sign($1) END"},
     {"signum", "double", .means = "sign(?1)", .shown = "SIGNUM($1)"},
     {"round", "numeric int!=0", "same", .rule = round_rule, .duckdb_for = round_form, .may_fail = true},
+    {"bround", "numeric int!=0", "same", .rule = round_rule, .duckdb_for = by_digits_form, .may_fail = true},
+    {"rint", "double", "double", "weir_rint($1)"},
     {"ceil", "decimal", NULL, "CAST(ceil($1) AS $T)", .rule = whole_decimal_rule, .shown = "CEIL($1)"},
     {"ceil", "integer", "bigint", "CAST($1 AS BIGINT)", .shown = "CEIL($1)"},
     {"ceil", "double", "bigint", "weir_saturate(ceil($1))", .shown = "CEIL($1)"},
+    {"ceil", "numeric int!", .rule = direction_rule, .duckdb_for = by_digits_form, .may_fail = true},
     {"ceiling", "numeric", .means = "ceil(?1)"},
+    {"ceiling", "numeric int!", .rule = direction_rule, .duckdb_for = by_digits_form, .may_fail = true},
     {"floor", "decimal", NULL, "CAST(floor($1) AS $T)", .rule = whole_decimal_rule, .shown = "FLOOR($1)"},
     {"floor", "integer", "bigint", "CAST($1 AS BIGINT)", .shown = "FLOOR($1)"},
     {"floor", "double", "bigint", "weir_saturate(floor($1))", .shown = "FLOOR($1)"},
+    {"floor", "numeric int!", .rule = direction_rule, .duckdb_for = by_digits_form, .may_fail = true},
     {"sqrt", "double", "double", "sqrt($1)", .shown = "SQRT($1)"},
     {"cbrt", "double", "double", "cbrt($1)", .shown = "CBRT($1)"},
     {"exp", "double", "double", "exp($1)", .shown = "EXP($1)"},
@@ -73,8 +116,30 @@ const Function math_functions[] = {
     {"atan", "double", "double", "atan($1)", .shown = "ATAN($1)"},
     {"atan2", "double double", "double", "atan2($1 + 0e0, $2 + 0e0)", .shown = "ATAN2($*)"},
     {"tanh", "double", "double", "tanh($1)", .shown = "TANH($1)"},
+    {"sinh", "double", "double", "sinh($1)", .shown = "SINH($1)"},
+    {"cosh", "double", "double", "cosh($1)", .shown = "COSH($1)"},
+    {"asinh", "double", "double", "CASE WHEN isinf($1 * $1) THEN sign($1) * (ln(abs($1)) + ln(2)) ELSE ln($1 + sqrt($1 * $1 + 1)) END", .shown = "ASINH($1)"},
+    {"acosh", "double", "double", "CASE WHEN isinf($1 * $1) THEN ln($1) + ln(2) ELSE ln($1 + sqrt($1 * $1 - 1)) END", .shown = "ACOSH($1)"},
+    {"atanh", "double", "double", "(0.5 * (weir_log1p($1) - weir_log1p(-$1)))", .shown = "ATANH($1)"},
+    {"cot", "double", "double", "(1 / tan($1))", .shown = "COT($1)"},
+    {"sec", "double", "double", "(1 / cos($1))", .shown = "SEC($1)"},
+    {"csc", "double", "double", "(1 / sin($1))", .shown = "CSC($1)"},
+    {"expm1", "double", "double", "weir_expm1($1)", .shown = "EXPM1($1)"},
+    {"hypot", "double double", "double", "weir_hypot($*)", .shown = "HYPOT($*)"},
+    {"factorial", "int", "bigint", "CASE WHEN $1 BETWEEN 0 AND 20 THEN CAST(factorial($1) AS BIGINT) END"},
+    {"width_bucket", "double double double bigint", "bigint", "weir_width_bucket($*)"},
+    {"shiftleft", SHIFT("int")},
+    {"shiftleft", SHIFT("bigint")},
+    {"shiftright", SHIFT("int")},
+    {"shiftright", SHIFT("bigint")},
+    {"shiftrightunsigned", SHIFT("int")},
+    {"shiftrightunsigned", SHIFT("bigint")},
+    {"bit_count", "integer", "int", "CAST(bit_count(CAST($1 AS BIGINT)) AS INTEGER)"},
+    {"bit_count", "boolean", "int", "CAST($1 AS INTEGER)"},
+    {"bit_get", "integer int", "tinyint", .duckdb_for = bit_form, .also = "getbit", .may_fail = true},
     {"degrees", "double", "double", "degrees($1)", .shown = "DEGREES($1)"},
     {"radians", "double", "double", "radians($1)", .shown = "RADIANS($1)"},
     {"rand", "", "double", "random()", .is_volatile = true, .is_random = true, .also = "random"},
+    {"randn", "", "double", "(sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random()))", .is_volatile = true, .is_random = true},
     {NULL},
 };

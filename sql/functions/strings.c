@@ -2,29 +2,28 @@
 #include "sql/functions/families.h"
 #include "sql/values/regex.h"
 
-static const char *joined(Arena *arena, const Expr *call, guint first, const char *form,
-                          const char *separator)
+const char *form_for_each(Arena *arena, const Expr *call, const char *form, const char *separator)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    for (guint i = first; i < call->args->len; i++)
-        g_string_append_printf(out, "%s%s", i > first ? separator : "",
+    for (guint i = 0; i < call->args->len; i++)
+        g_string_append_printf(out, "%s%s", i ? separator : "",
                                form_apply(arena, form, arena_printf(arena, "$%u", i + 1)));
     return arena_strdup(arena, out->str);
 }
 
 static const char *concat_form(Tree *tree, const Expr *call)
 {
-    return arena_printf(tree->arena, "(%s)", joined(tree->arena, call, 0, "$1", " || "));
+    return arena_printf(tree->arena, "(%s)", form_for_each(tree->arena, call, "$1", " || "));
 }
 
 static const char *concat_arrays_form(Tree *tree, const Expr *call)
 {
     return arena_printf(tree->arena, "CASE WHEN %s THEN list_concat(%s) END",
-                        joined(tree->arena, call, 0, "$1 IS NOT NULL", " AND "),
-                        joined(tree->arena, call, 0, "$1", ", "));
+                        form_for_each(tree->arena, call, "$1 IS NOT NULL", " AND "),
+                        form_for_each(tree->arena, call, "$1", ", "));
 }
 
-static bool unify_rule(Tree *tree, Expr *call, GError **error)
+bool unify_rule(Tree *tree, Expr *call, GError **error)
 {
     return (call->type = unify_arguments(tree, call, 0, 1, error)) != NULL;
 }
@@ -80,16 +79,36 @@ static bool regex_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
     return !pattern || regex || fail_at(error, argument(call, 1)->position, "%s", cause->message);
 }
 
-static bool sha2_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
+static bool replace_rule(Tree *tree, Expr *call, GError **error)
 {
-    const char *bits = literal_argument(call, 1);
-    return g_strv_contains((const char *const[]){"0", "256", "384", "512", NULL}, bits) ||
-           fail_at(error, call->position, "sha2 supports 256, 384 and 512 bits");
+    if (g_ascii_strtoll(literal_argument(call, 3), NULL, 10) < 1)
+        return fail_at(error, call->position, "regexp_replace counts positions from 1");
+    return regex_rule(tree, call, error);
 }
 
-static const char *sha2_form(Tree *tree G_GNUC_UNUSED, const Expr *call)
+static const char *choice_form(Tree *tree, const Expr *call)
 {
-    return g_ascii_strtoll(literal_argument(call, 1), NULL, 10) <= 256 ? "sha256($1)" : "weir_sha2($1, $2)";
+    g_autoptr(GString) branches = g_string_new(NULL);
+    for (guint i = 1; i < call->args->len; i++)
+        g_string_append_printf(branches, " WHEN $1 = %u THEN $%u", i, i + 1);
+    return arena_printf(tree->arena, "CASE%s WHEN $1 IS NOT NULL THEN error('the index of elt must be from 1 to %u') END",
+                        branches->str, call->args->len - 1);
+}
+
+static bool mask_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
+{
+    for (guint i = 1; i < call->args->len; i++) {
+        const char *text = literal_argument(call, i);
+        if (argument(call, i)->kind != EXPR_LITERAL || (text && (g_utf8_strlen(text, -1) != 1 || g_utf8_get_char(text) > 0xFFFF)))
+            return fail_at(error, call->position, "argument %u of mask must be a literal of one character, or NULL", i + 1);
+    }
+    return true;
+}
+
+static bool pairs_rule(Tree *tree, Expr *call, GError **error)
+{
+    call->type = type_map(tree->arena, call->type, call->type);
+    return regex_rule(tree, call, error);
 }
 
 const Function string_functions[] = {
@@ -112,7 +131,10 @@ const Function string_functions[] = {
     {"length", "binary", "int", "CAST(octet_length($1) AS INTEGER)"},
     {"octet_length", "string", "int", "CAST(strlen($1) AS INTEGER)"},
     {"octet_length", "binary", "int", "CAST(octet_length($1) AS INTEGER)"},
+    {"bit_length", "string", "int", "CAST(strlen($1) * 8 AS INTEGER)"},
+    {"bit_length", "binary", "int", "CAST(octet_length($1) * 8 AS INTEGER)"},
     {"substring", "string int int=2147483647", "string", "weir_substring($*)", .also = "substr"},
+    {"substring", "bytes int int=2147483647", "binary", "weir_byte_substring($*)"},
     {"left", "string int", "string", "weir_substring($1, 1, $2)"},
     {"right", "string int", "string", "right($1, CASE WHEN $2 < 0 THEN 0 ELSE $2 END)"},
     {"lpad", "string int", .means = "lpad(?1, ?2, ' ')", .shown = "lpad($*,  )"},
@@ -137,23 +159,34 @@ const Function string_functions[] = {
      .shown = "$1 LIKE $2"},
     {"ilike", "string string string!?", "boolean", .rule = like_rule, .duckdb_for = like_form,
      .shown = "ilike($1, $2)"},
-    {"rlike", "string string", "boolean", "weir_regex_test($*)", .rule = regex_rule, .also = "regexp",
-     .shown = "RLIKE($*)"},
+    {"rlike", "string string", "boolean", "weir_regex_test($*)", .rule = regex_rule, .shown = "RLIKE($*)"},
+    {"regexp", "string string", "boolean", "weir_regex_test($*)", .rule = regex_rule, .shown = "REGEXP($*)"},
     {"regexp_like", "string string", "boolean", "weir_regex_test($*)", .rule = regex_rule,
      .shown = "REGEXP_LIKE($*)"},
     {"regexp_extract", "string string int=1", "string", "weir_regex_extract($*)", .rule = regex_rule},
     {"regexp_extract_all", "string string int=1", "string[]", "weir_regex_extract_all($*)",
      .rule = regex_rule},
-    {"regexp_replace", "string string string", "string", "weir_regex_replace($*)", .rule = regex_rule,
-     .shown = "regexp_replace($*, 1)"},
+    {"regexp_replace", "string string string int!=1", "string", "weir_regex_replace($*)", .rule = replace_rule},
+    {"regexp_count", "string string", "int", "weir_regex_count($*)", .rule = regex_rule},
+    {"regexp_substr", "string string", .means = "nullif(regexp_extract(?1, ?2, 0), '')", .rule = regex_rule},
+    {"regexp_instr", "string string int!=0", "int", "weir_regex_position($1, $2)", .rule = regex_rule},
     {"split", "string string int=-1", "string[]", "weir_regex_split($*)", .rule = regex_rule},
-    {"md5", "binary", "string", "md5($1)"},
-    {"sha1", "binary", "string", "sha1($1)", .also = "sha"},
-    {"sha2", "binary int!", "string", .rule = sha2_rule, .duckdb_for = sha2_form},
-    {"weir_base64", "bytes", "string", "base64($1)", .is_internal = true},
-    {"hex", "text", "string", "hex($1)"},
-    {"hex", "bytes", "string", "hex($1)"},
-    {"hex", "integer", "string", "hex(CAST($1 AS BIGINT))"},
+    {"str_to_map", "string string=',' string=':'", "string",
+     "CASE WHEN $3 IS NOT NULL THEN map_from_entries(list_transform(list_transform(weir_regex_split($1, $2, -1), "
+     "lambda e: weir_regex_split(e, $3, 2)), lambda e: row(e[1], e[2]))) END", .rule = pairs_rule, .may_fail = true},
+    {"chr", "bigint", "string", "CASE WHEN $1 < 0 THEN '' ELSE chr(CAST($1 & 255 AS INTEGER)) END", .also = "char"},
+    {"space", "int", "string", "repeat(' ', $1)"},
+    {"overlay", "string string int int=-1", "string",
+     "(weir_substring($1, 1, $3 - 1) || $2 || weir_substring($1, $3 + CASE WHEN $4 < 0 THEN CAST(length($2) AS INTEGER) ELSE $4 END, 2147483647))"},
+    {"elt", "int string string...", "string", .duckdb_for = choice_form, .may_fail = true},
+    {"find_in_set", "string string", "int",
+     "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN coalesce(list_position(string_split($2, ','), $1), 0) END"},
+    {"quote", "string", "string", "(chr(39) || replace($1, chr(39), chr(92) || chr(39)) || chr(39))"},
+    {"levenshtein", "string string", "int", "weir_levenshtein($*)"},
+    {"levenshtein", "string string int!", .means = "if(levenshtein(?1, ?2) > ?3, -1, levenshtein(?1, ?2))"},
+    {"soundex", "string", "string", "weir_soundex($1)"},
+    {"luhn_check", "string", "boolean", "weir_luhn_check($1)"},
+    {"mask", "text text='X' text='x' text='n' text=NULL", "string", "weir_mask($1, $2, $3, $4, CAST($5 AS VARCHAR))", .rule = mask_rule},
     {"uuid", "", "string", "CAST(uuid() AS VARCHAR)", .is_volatile = true, .is_random = true},
     {NULL},
 };

@@ -17,6 +17,20 @@ static int skip_digits(Text *text)
     return (int)(text->at - start);
 }
 
+Text with_ascii_digits(Text text, GString *buffer)
+{
+    const char *c = text.at;
+    while (c < text.end && !(*c & 0x80))
+        c++;
+    if (c == text.end)
+        return text;
+    for (c = text.at; c < text.end; c = g_utf8_next_char(c)) {
+        int digit = g_unichar_digit_value(g_utf8_get_char(c));
+        g_string_append_c(buffer, digit < 0 ? *c : '0' + digit);
+    }
+    return (Text){buffer->str, buffer->str + buffer->len};
+}
+
 bool numeral_parse(Text text, Numeral *numeral)
 {
     text = text_trimmed(text);

@@ -11,6 +11,9 @@ typedef struct {
     int exponent;
 } Numeral;
 
+/* Java reads the digits of every script. Returns `text` with 0 to 9 for them, in `buffer` if it had others. */
+Text with_ascii_digits(Text text, GString *buffer);
+
 bool numeral_parse(Text text, Numeral *numeral);
 /* Rounds half away from zero; `scale` may be negative. False if the result has too many digits. */
 bool numeral_to_decimal(const Numeral *numeral, int precision, int scale, Int128 *unscaled);

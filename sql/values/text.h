@@ -20,6 +20,17 @@ static inline size_t text_length(Text text)
     return text.end - text.at;
 }
 
+static inline bool texts_are_equal(Text a, Text b)
+{
+    return text_length(a) == text_length(b) && memcmp(a.at, b.at, text_length(a)) == 0;
+}
+
+/* For g_free. */
+static inline char *text_copy(Text text)
+{
+    return g_strndup(text.at, text_length(text));
+}
+
 /* Without the spaces and control characters at its ends, which casts ignore. */
 static inline Text text_trimmed(Text text)
 {

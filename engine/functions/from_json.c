@@ -1,0 +1,212 @@
+/* A field that does not fit its type is NULL. An array or a map with an item that does not fit is NULL whole. */
+#include "engine/functions/typed_text.h"
+
+#include "sql/values/calendar.h"
+
+typedef struct {
+    Call *call;
+    const TextPlan *plan;
+    JsonCursor cursor;
+    GString *out;
+    bool malformed, has_misfit;
+} Reader;
+
+static const JsonStyle style = {.escapes_pairs = true, .allows_nan = true};
+
+static bool read_value(Reader *reader, const Type *type);
+
+static bool next_item(Reader *reader, char closing, int *count)
+{
+    bool found = !reader->malformed && json_next(&reader->cursor, closing, count);
+    reader->malformed |= *count < 0;
+    return found;
+}
+
+static bool next_member(Reader *reader, int *count, Text *key)
+{
+    if (!next_item(reader, '}', count))
+        return false;
+    reader->malformed = !json_read_key(&reader->cursor, key);
+    return !reader->malformed;
+}
+
+static bool pass_over(Reader *reader)
+{
+    reader->malformed |= !json_skip_value(&reader->cursor, &(Text){0});
+    return false;
+}
+
+/* Each item has been written with a comma after it. */
+static void close_with(Reader *reader, char bracket)
+{
+    GString *out = reader->out;
+    g_string_append_c(g_string_truncate(out, out->len - (out->str[out->len - 1] == ',')), bracket);
+}
+
+/* Keys nearly always come in the schema's order, so the search starts after the last one found. */
+static const Field *find_field(const GPtrArray *fields, Text key, guint *index)
+{
+    for (guint tried = 0; tried < fields->len; tried++) {
+        *index = *index + 1 < fields->len ? *index + 1 : 0;
+        if (text_is(key, ((Field *)fields->pdata[*index])->name))
+            return fields->pdata[*index];
+    }
+    return NULL;
+}
+
+static bool read_struct(Reader *reader, const Type *type)
+{
+    GString *out = g_string_append_c(reader->out, '{');
+    g_autofree struct {
+        size_t start, length;
+    } *written = g_malloc0_n(type->fields->len, sizeof *written);
+    guint index = type->fields->len;
+    Text key;
+    for (int count = 0; next_member(reader, &count, &key);) {
+        const Field *field = find_field(type->fields, key, &index);
+        size_t start = out->len;
+        if (field)
+            typed_append_name(field, out);
+        if (field ? !read_value(reader, field->type) : !pass_over(reader)) {
+            g_string_truncate(out, start);
+            continue;
+        }
+        /* Of two values for a field, the later counts. */
+        memset(out->str + written[index].start, ' ', written[index].length);
+        written[index].start = start;
+        written[index].length = g_string_append_c(out, ',')->len - start;
+    }
+    close_with(reader, '}');
+    return true;
+}
+
+static bool read_array(Reader *reader, const Type *type)
+{
+    bool fits = true;
+    g_string_append_c(reader->out, '[');
+    for (int count = 0; next_item(reader, ']', &count); g_string_append_c(reader->out, ','))
+        fits &= read_value(reader, type->element);
+    close_with(reader, ']');
+    return fits;
+}
+
+static bool read_map(Reader *reader, const Type *type)
+{
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool fits = true, repeats = false;
+    Text key;
+    g_string_append_c(reader->out, '{');
+    for (int count = 0; next_member(reader, &count, &key); g_string_append_c(reader->out, ',')) {
+        size_t start = reader->out->len;
+        json_append_string(key, (JsonStyle){0}, reader->out);
+        repeats |= !g_hash_table_add(keys, g_strdup(reader->out->str + start));
+        g_string_append_c(reader->out, ':');
+        fits &= read_value(reader, type->element);
+    }
+    close_with(reader, '}');
+    if (repeats && fits && !reader->malformed)
+        call_fail(reader->call, "a MAP cannot hold a key twice, as an object in %s does",
+                  call_excerpt(reader->call, call_text(reader->call, 0)));
+    reader->malformed |= reader->call->error != NULL;
+    return fits;
+}
+
+static bool append_base64(Reader *reader, const Type *type, Text text)
+{
+    g_autofree char *code = text_copy(text);
+    gsize length = 0;
+    g_autofree char *bytes = (char *)g_base64_decode(code, &length);
+    g_autofree char *again = g_base64_encode((guchar *)bytes, length);
+    return g_str_equal(code, again) && typed_append(reader->plan, type, (Text){bytes, bytes + length}, reader->out);
+}
+
+static bool read_quoted(Reader *reader, const Type *type)
+{
+    Text text;
+    if ((reader->malformed = !json_read_string(&reader->cursor, &text)))
+        return false;
+    if (type->kind == TYPE_BINARY)
+        return append_base64(reader, type, text);
+    bool takes_text = type->kind == TYPE_STRING || type->kind == TYPE_DECIMAL || type_is_datetime(type) ||
+                      (type_is_floating(type) && json_is_special_number(text));
+    return takes_text && typed_append(reader->plan, type, text, reader->out);
+}
+
+static bool read_bare(Reader *reader, const Type *type)
+{
+    Text text;
+    int64_t number = 0;
+    if ((reader->malformed = !json_read_bare(&reader->cursor, &text) || text_is_special_number(text) != json_is_special_number(text)))
+        return false;
+    if (*text.at == 'n') {
+        g_string_append(reader->out, "null");
+        return true;
+    }
+    if (type->kind == TYPE_TIMESTAMP && integer_parse(text, INT64_MAX / G_USEC_PER_SEC, &number)) {
+        timestamp_print(number * G_USEC_PER_SEC, g_string_append_c(reader->out, '"'));
+        g_string_append_c(reader->out, '"');
+        return true;
+    }
+    /* Java's JSON parser lets a byte go up to 255, and wraps it. */
+    if (type->kind == TYPE_TINYINT && integer_parse(text, UINT8_MAX, &number) && number > INT8_MAX) {
+        g_string_append_printf(reader->out, "%d", (int)number - UINT8_MAX - 1);
+        return true;
+    }
+    return (type_is_numeric(type) || type->kind == TYPE_BOOLEAN) && typed_append(reader->plan, type, text, reader->out);
+}
+
+static bool read_as_text(Reader *reader)
+{
+    GString *copy = call_scratch(reader->call, 2);
+    reader->malformed = !json_copy_value(&reader->cursor, style, copy);
+    json_append_string((Text){copy->str, copy->str + copy->len}, (JsonStyle){0}, reader->out);
+    return true;
+}
+
+/* Moves past a value and writes it. If it does not fit, returns false, and what it wrote is of no use. */
+static bool read_value(Reader *reader, const Type *type)
+{
+    char first = json_peek(&reader->cursor);
+    bool fits = false;
+    if (first == '"')
+        fits = read_quoted(reader, type);
+    else if (type->kind == TYPE_STRING && first != 'n')
+        fits = read_as_text(reader);
+    else if (first == '[')
+        fits = type->kind == TYPE_ARRAY ? read_array(reader, type) : pass_over(reader);
+    else if (first == '{')
+        fits = type->kind == TYPE_STRUCT ? read_struct(reader, type) : type->kind == TYPE_MAP ? read_map(reader, type) : pass_over(reader);
+    else
+        fits = read_bare(reader, type);
+    reader->has_misfit |= !fits;
+    return fits;
+}
+
+static void from_json(Call *call)
+{
+    Reader reader = {call, call_plan(call), json_argument(call, false), call->text};
+    char first = json_peek(&reader.cursor);
+    if (!reader.plan || reader.cursor.at == reader.cursor.line.end) {
+        return_null(call);
+        return;
+    }
+    const Type *type = reader.plan->type;
+    /* One object stands for an array of it. */
+    bool wraps = first == '{' && type->kind == TYPE_ARRAY && type->element->kind == TYPE_STRUCT;
+    if (wraps)
+        g_string_append_c(call->text, '[');
+    bool fits = first != 'n' && read_value(&reader, wraps ? type->element : type) && !reader.malformed;
+    if (wraps)
+        g_string_append_c(call->text, ']');
+    if (reader.plan->fails_fast && (!fits || reader.has_misfit))
+        typed_fail_fast(call);
+    else if (fits)
+        return_buffer(call);
+    else
+        return_text(call, text_of(type->kind == TYPE_STRUCT ? "{}" : "null"));
+}
+
+const Scalar from_json_scalars[] = {
+    {"weir_from_json", "ss*s>s", from_json},
+    {NULL},
+};
