@@ -252,10 +252,10 @@ void function_describe(const Function *row, GString *out)
         {"G", "value"},
         {"text", "string"},
         {"bytes", "binary"},
-{"day", "date"},
-{"days", "interval of days"},
-{"moment", "datetime"},
-{"instant", "timestamp"},
+        {"day", "date"},
+        {"days", "interval of days"},
+        {"moment", "datetime"},
+        {"instant", "timestamp"},
     };
     Signature signature;
     signature_read(row, &signature);
@@ -310,7 +310,7 @@ bool function_bind(Tree *tree, Expr *call, const GPtrArray *rows, GError **error
 
 const Type *unify_arguments(Tree *tree, Expr *call, guint first, guint step, GError **error)
 {
-    const Type *type = call->type ? call->type : type_simple(TYPE_NULL);
+    const Type *type = type_simple(TYPE_NULL);
     for (guint i = first; i < call->args->len; i += step) {
         const Type *own = argument(call, i)->type, *wider = type_wider(tree->arena, type, own);
         if (!wider) {

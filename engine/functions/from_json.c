@@ -1,4 +1,5 @@
-/* A field that does not fit its type is NULL. An array or a map with an item that does not fit is NULL whole. */
+/* A field that does not fit its type is NULL. An array or a map with an item that does not fit is NULL whole.
+ */
 #include "engine/functions/typed_text.h"
 
 #include "sql/values/calendar.h"
@@ -111,32 +112,31 @@ static bool read_map(Reader *reader, const Type *type)
     return fits;
 }
 
-static bool append_base64(Reader *reader, const Type *type, Text text)
-{
-    g_autofree char *code = text_copy(text);
-    gsize length = 0;
-    g_autofree char *bytes = (char *)g_base64_decode(code, &length);
-    g_autofree char *again = g_base64_encode((guchar *)bytes, length);
-    return g_str_equal(code, again) && typed_append(reader->plan, type, (Text){bytes, bytes + length}, reader->out);
-}
-
 static bool read_quoted(Reader *reader, const Type *type)
 {
     Text text;
     if ((reader->malformed = !json_read_string(&reader->cursor, &text)))
         return false;
-    if (type->kind == TYPE_BINARY)
-        return append_base64(reader, type, text);
     bool takes_text = type->kind == TYPE_STRING || type->kind == TYPE_DECIMAL || type_is_datetime(type) ||
                       (type_is_floating(type) && json_is_special_number(text));
-    return takes_text && typed_append(reader->plan, type, text, reader->out);
+    if (takes_text && typed_append(reader->plan, type, text, reader->out))
+        return true;
+    /* Old versions of Spark wrote a DATE as its number of days. */
+    int64_t days = 0;
+    if (type->kind != TYPE_DATE || reader->plan->date_pattern || !integer_parse(text, INT32_MAX, &days))
+        return false;
+    GString *date = call_scratch(reader->call, 2);
+    date_print(days, date);
+    json_append_string(text_of(date->str + (*date->str == '+')), style, reader->out);
+    return true;
 }
 
 static bool read_bare(Reader *reader, const Type *type)
 {
     Text text;
     int64_t number = 0;
-    if ((reader->malformed = !json_read_bare(&reader->cursor, &text) || text_is_special_number(text) != json_is_special_number(text)))
+    if ((reader->malformed = !json_read_bare(&reader->cursor, &text) ||
+                             text_is_special_number(text) != json_is_special_number(text)))
         return false;
     if (*text.at == 'n') {
         g_string_append(reader->out, "null");
@@ -147,12 +147,14 @@ static bool read_bare(Reader *reader, const Type *type)
         g_string_append_c(reader->out, '"');
         return true;
     }
+    text.at += text_is(text, "-0");
     /* Java's JSON parser lets a byte go up to 255, and wraps it. */
     if (type->kind == TYPE_TINYINT && integer_parse(text, UINT8_MAX, &number) && number > INT8_MAX) {
         g_string_append_printf(reader->out, "%d", (int)number - UINT8_MAX - 1);
         return true;
     }
-    return (type_is_numeric(type) || type->kind == TYPE_BOOLEAN) && typed_append(reader->plan, type, text, reader->out);
+    return (type_is_numeric(type) || type->kind == TYPE_BOOLEAN) &&
+           typed_append(reader->plan, type, text, reader->out);
 }
 
 static bool read_as_text(Reader *reader)
@@ -175,7 +177,9 @@ static bool read_value(Reader *reader, const Type *type)
     else if (first == '[')
         fits = type->kind == TYPE_ARRAY ? read_array(reader, type) : pass_over(reader);
     else if (first == '{')
-        fits = type->kind == TYPE_STRUCT ? read_struct(reader, type) : type->kind == TYPE_MAP ? read_map(reader, type) : pass_over(reader);
+        fits = type->kind == TYPE_STRUCT ? read_struct(reader, type)
+               : type->kind == TYPE_MAP  ? read_map(reader, type)
+                                         : pass_over(reader);
     else
         fits = read_bare(reader, type);
     reader->has_misfit |= !fits;

@@ -5,7 +5,8 @@
 static TimePattern *pattern_option(const TextPlan *plan, const char *name)
 {
     const char *text = json_string(plan->options, name);
-    return arena_own(plan->arena, text ? time_pattern_new(text_of(text), true, NULL) : NULL, (GDestroyNotify)time_pattern_free);
+    return arena_own(plan->arena, text ? time_pattern_new(text_of(text), true, NULL) : NULL,
+                     (GDestroyNotify)time_pattern_free);
 }
 
 /* The analyser has checked it. */
@@ -39,7 +40,8 @@ static bool append_date(const TextPlan *plan, Text text, GString *out)
 {
     int32_t days = 0;
     int64_t micros = 0;
-    if (plan->date_pattern ? !time_pattern_parse_local(plan->date_pattern, text, &micros) : !date_parse(text, &days))
+    if (plan->date_pattern ? !time_pattern_parse_local(plan->date_pattern, text, &micros)
+                           : !date_parse(text, &days))
         return false;
     date_print(plan->date_pattern ? floor_divide(micros, G_TIME_SPAN_DAY) : days, out);
     return true;
@@ -49,7 +51,8 @@ static bool append_date(const TextPlan *plan, Text text, GString *out)
 static bool names_zone(Text text)
 {
     int64_t here = 0, there = 0;
-    return timestamp_parse_in(NULL, text, &here) && timestamp_parse_in(zone_find(text_of("+01:00")), text, &there) && here == there;
+    return timestamp_parse_in(NULL, text, &here) &&
+           timestamp_parse_in(zone_find(text_of("+01:00")), text, &there) && here == there;
 }
 
 static bool append_timestamp(const TextPlan *plan, TypeKind kind, Text text, GString *out)
@@ -57,8 +60,9 @@ static bool append_timestamp(const TextPlan *plan, TypeKind kind, Text text, GSt
     int64_t micros = 0;
     bool fits = false;
     if (kind == TYPE_TIMESTAMP)
-        fits = plan->timestamp_pattern ? time_pattern_parse(plan->timestamp_pattern, plan->zone, text, &micros)
-                                       : timestamp_parse_in(plan->zone, text, &micros);
+        fits = plan->timestamp_pattern
+                   ? time_pattern_parse(plan->timestamp_pattern, plan->zone, text, &micros)
+                   : timestamp_parse_in(plan->zone, text, &micros);
     else
         fits = plan->ntz_pattern ? time_pattern_parse_local(plan->ntz_pattern, text, &micros)
                                  : !names_zone(text) && timestamp_parse(text, true, &micros);
@@ -95,10 +99,6 @@ static bool append_castable(const TextPlan *plan, const Type *type, Text text, G
         return true;
     case TYPE_DECIMAL:
         return append_decimal(type, text, out);
-    case TYPE_BINARY:
-        for (; text.at < text.end; text.at++)
-            g_string_append_printf(out, "\\\\x%02X", (guchar)*text.at);
-        return true;
     case TYPE_DATE:
         return append_date(plan, text, out);
     case TYPE_TIMESTAMP:
@@ -108,7 +108,8 @@ static bool append_castable(const TextPlan *plan, const Type *type, Text text, G
         g_string_append_len(out, text.at, (gssize)text_length(text));
         if (type->kind == TYPE_BOOLEAN)
             return text_is_word(text, "true") || text_is_word(text, "false");
-        return texts_are_equal(text, text_trimmed(text)) && integer_parse(text, integer_max(type->kind), &(int64_t){0});
+        return texts_are_equal(text, text_trimmed(text)) &&
+               integer_parse(text, integer_max(type->kind), &(int64_t){0});
     }
 }
 
@@ -137,5 +138,6 @@ void typed_append_name(const Field *field, GString *out)
 
 void typed_fail_fast(Call *call)
 {
-    call_fail(call, "%s is malformed or does not fit the schema, and the mode is FAILFAST", call_excerpt(call, call_text(call, 0)));
+    call_fail(call, "%s is malformed or does not fit the schema, and the mode is FAILFAST",
+              call_excerpt(call, call_text(call, 0)));
 }

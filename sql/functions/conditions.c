@@ -74,11 +74,14 @@ static bool case_rule(Tree *tree, Expr *call, GError **error)
             return fail_at(error, condition->position, "WHEN needs a BOOLEAN, not %s",
                            type_name(tree->arena, condition->type));
     }
-    call->type = count % 2 ? argument(call, count - 1)->type : NULL;
-    if (!(call->type = unify_arguments(tree, call, 1, 2, error)))
+    /* The results widen in their order, with ELSE last. */
+    Expr results = {.position = call->position, .text = call->text, .args = arena_list(tree->arena)};
+    for (guint i = 1; i <= count; i += 2)
+        g_ptr_array_add(results.args, argument(call, MIN(i, count - 1)));
+    if (!(call->type = unify_arguments(tree, &results, 0, 1, error)))
         return false;
-    if (count % 2)
-        call->args->pdata[count - 1] = coerce(tree, argument(call, count - 1), call->type);
+    FOR_EACH (Expr, result, results.args)
+        call->args->pdata[MIN(2 * result_index + 1, count - 1)] = result;
     return true;
 }
 
@@ -112,12 +115,14 @@ static const char *simple_type_name(Arena *arena, const Type *type)
     if (type->kind == TYPE_ARRAY)
         return arena_printf(arena, "array<%s>", simple_type_name(arena, type->element));
     if (type->kind == TYPE_MAP)
-        return arena_printf(arena, "map<%s,%s>", simple_type_name(arena, type->key), simple_type_name(arena, type->element));
+        return arena_printf(arena, "map<%s,%s>", simple_type_name(arena, type->key),
+                            simple_type_name(arena, type->element));
     if (type->kind != TYPE_STRUCT)
         return arena_own(arena, g_ascii_strdown(type_name(arena, type), -1), g_free);
     g_autoptr(GString) fields = g_string_new(NULL);
     FOR_EACH (Field, field, type->fields)
-        g_string_append_printf(fields, "%s%s:%s", field_index ? "," : "", field->name, simple_type_name(arena, field->type));
+        g_string_append_printf(fields, "%s%s:%s", field_index ? "," : "", field->name,
+                               simple_type_name(arena, field->type));
     return arena_printf(arena, "struct<%s>", fields->str);
 }
 
@@ -158,9 +163,12 @@ const Function condition_functions[] = {
     {"nullif", "any any", "same", .rule = pairwise_rule, .duckdb_for = nullif_form},
     {"nullifzero", "numeric", .means = "nullif(?1, 0)"},
     {"zeroifnull", "numeric", .means = "coalesce(?1, 0)"},
-    {"raise_error", "string", NULL, RAISE("$1"), .rule = void_rule, .may_fail = true, .shown = "raise_error(USER_RAISED_EXCEPTION, map(errorMessage, $1))"},
-    {"assert_true", "boolean", .means = "assert_true(?1, 'the condition of assert_true is not true')", .shown = "assert_true($1, '$1' is not true!)"},
-    {"assert_true", "boolean string", NULL, "CASE WHEN $1 THEN NULL ELSE " RAISE("$2") " END", .rule = void_rule, .may_fail = true},
+    {"raise_error", "string", NULL, RAISE("$1"), .rule = void_rule, .may_fail = true,
+     .shown = "raise_error(USER_RAISED_EXCEPTION, map(errorMessage, $1))"},
+    {"assert_true", "boolean", .means = "assert_true(?1, 'the condition of assert_true is not true')",
+     .shown = "assert_true($1, '$1' is not true!)"},
+    {"assert_true", "boolean string", NULL, "CASE WHEN $1 THEN NULL ELSE " RAISE("$2") " END",
+     .rule = void_rule, .may_fail = true},
     {"typeof", "any", "string", .duckdb_for = typeof_form},
     {"isnan", "double", "boolean", "coalesce(isnan($1), false)"},
     {"nanvl", "double double", "same", "CASE WHEN isnan($1) THEN $2 ELSE $1 END"},

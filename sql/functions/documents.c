@@ -15,7 +15,8 @@ static const Type *read_schema(Tree *tree, const Expr *literal, GError **error)
 {
     g_autoptr(cJSON) json = json_parse(literal->text, NULL);
     const Type *type = json ? type_from_json(tree->arena, json, NULL) : NULL;
-    const Type *wrapped = parse_schema(tree, arena_printf(tree->arena, "value %s", literal->text), literal->position, NULL);
+    const Type *wrapped =
+        parse_schema(tree, arena_printf(tree->arena, "value %s", literal->text), literal->position, NULL);
     if (type)
         return type;
     if (wrapped && wrapped->fields->len == 1)
@@ -28,10 +29,13 @@ static const char *schema_problem(const Type *type)
 {
     if (type_is_interval(type) || type->kind == TYPE_NULL)
         return "cannot read intervals or VOID";
+    if (type->kind == TYPE_BINARY)
+        return "cannot read a BINARY; read a STRING and call unbase64";
     if (type->key && type->key->kind != TYPE_STRING)
         return "reads only maps whose keys are STRINGs";
     FOR_EACH (Field, field, type->fields) {
-        const char *problem = g_str_equal(field->name, "_corrupt_record") ? "does not fill _corrupt_record" : schema_problem(field->type);
+        const char *problem = g_str_equal(field->name, "_corrupt_record") ? "does not fill _corrupt_record"
+                                                                          : schema_problem(field->type);
         if (problem)
             return problem;
     }
@@ -48,7 +52,8 @@ static bool is_flat_struct(const Type *type)
 
 static bool is_known_option(const Expr *call, const char *name, const char *value)
 {
-    if (g_strv_contains((const char *const[]){"dateformat", "timestampformat", "timestampntzformat", NULL}, name)) {
+    if (g_strv_contains((const char *const[]){"dateformat", "timestampformat", "timestampntzformat", NULL},
+                        name)) {
         g_autoptr(TimePattern) pattern = time_pattern_new(text_of(value), true, NULL);
         return pattern != NULL;
     }
@@ -58,7 +63,8 @@ static bool is_known_option(const Expr *call, const char *name, const char *valu
         return false;
     if (g_str_equal(name, "sep") || g_str_equal(name, "delimiter"))
         return *value && !strchr(value, '\\');
-    return g_str_equal(name, "quote") || g_str_equal(name, "escape") ? strlen(value) == 1 : g_str_equal(name, "nullvalue");
+    return g_str_equal(name, "quote") || g_str_equal(name, "escape") ? strlen(value) == 1
+                                                                     : g_str_equal(name, "nullvalue");
 }
 
 /* The plan that engine/functions/typed_text.h describes. */
@@ -67,17 +73,20 @@ static const char *make_plan(Tree *tree, const Expr *call, GError **error)
     g_autoptr(cJSON) plan = cJSON_CreateObject();
     const Expr *options = call->args->len > 2 ? argument(call, 2) : NULL;
     for (guint i = 0; options && (!expr_calls(options, "map") || i < options->args->len); i += 2) {
-        if (!expr_calls(options, "map") || !literal_argument(options, i) || !literal_argument(options, i + 1) ||
-            options->type->element->kind != TYPE_STRING) {
-            fail_at(error, call->position, "the options of %s must be a map(...) of literal strings", call->text);
+        if (!expr_calls(options, "map") || !literal_argument(options, i) ||
+            !literal_argument(options, i + 1) || options->type->element->kind != TYPE_STRING) {
+            fail_at(error, call->position, "the options of %s must be a map(...) of literal strings",
+                    call->text);
             return NULL;
         }
         const char *written = literal_argument(options, i), *value = literal_argument(options, i + 1);
         g_autofree char *name = g_ascii_strdown(written, -1);
         if (!is_known_option(call, name, value) || json_get(plan, name)) {
             fail_at(error, call->position,
-                    "%s does not support the option %s = '%s'; it takes mode, dateFormat, timestampFormat and timestampNTZFormat%s",
-                    call->text, written, value, expr_calls(call, "from_csv") ? ", and sep, quote, escape and nullValue" : "");
+                    "%s does not support the option %s = '%s'; it takes mode, dateFormat, timestampFormat "
+                    "and timestampNTZFormat%s",
+                    call->text, written, value,
+                    expr_calls(call, "from_csv") ? ", and sep, quote, escape and nullValue" : "");
             return NULL;
         }
         json_add_string(plan, name, value);
@@ -108,13 +117,15 @@ static const char *reading_form(Tree *tree, const Expr *call)
     g_autoptr(cJSON) type = cJSON_CreateString(form_type(tree->arena, call->type));
     g_autofree char *structure = json_print(type);
     return arena_printf(tree->arena, "json_transform(weir_%s($1, %s$Z), %s)", call->function->name,
-                        form_string(tree->arena, make_plan(tree, call, NULL)), form_string(tree->arena, structure));
+                        form_string(tree->arena, make_plan(tree, call, NULL)),
+                        form_string(tree->arena, structure));
 }
 
 static bool csv_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
 {
     return is_flat_struct(argument(call, 0)->type) ||
-           fail_at(error, call->position, "to_csv writes only fields that are numbers, BOOLEANs, STRINGs, dates or times");
+           fail_at(error, call->position,
+                   "to_csv writes only fields that are numbers, BOOLEANs, STRINGs, dates or times");
 }
 
 static const char *csv_form(Tree *tree, const Expr *call)
@@ -127,27 +138,32 @@ static const char *csv_form(Tree *tree, const Expr *call)
             text = arena_printf(arena, "trim(%s, '\"')", json_duckdb(arena, field->type));
         else if (field->type->kind == TYPE_DECIMAL)
             text = json_duckdb(arena, field->type);
-        g_string_append_printf(fields, ", coalesce(weir_csv_field(%s), '')",
-                               form_apply(arena, text, arena_printf(arena, "struct_extract_at($1, %u)", field_index + 1)));
+        g_string_append_printf(
+            fields, ", coalesce(weir_csv_field(%s), '')",
+            form_apply(arena, text, arena_printf(arena, "struct_extract_at($1, %u)", field_index + 1)));
     }
     return arena_printf(arena, "CASE WHEN $1 IS NOT NULL THEN concat_ws(','%s) END", fields->str);
 }
 
 #define READING "text text! map?", .rule = reading_rule, .duckdb_for = reading_form, .may_fail = true
-#define QUERY_VALUE(lenient) "list_extract(weir_regex_extract_all(CASE WHEN $2 = 'QUERY' THEN weir_url_part($1, $2, " lenient ") END, '(&|^)' || $3 || '=([^&]*)', 2), 1)"
+#define QUERY_VALUE(lenient)                                                                                 \
+    "list_extract(weir_regex_extract_all(CASE WHEN $2 = 'QUERY' THEN weir_url_part($1, $2, " lenient         \
+    ") END, '(&|^)' || $3 || '=([^&]*)', 2), 1)"
 
 const Function document_functions[] = {
     {"get_json_object", "text text", "string", "weir_json_path($*, false)"},
     {"json_array_length", "text", "int", "weir_json_length($1)"},
     {"json_object_keys", "text", "string[]", "weir_json_keys($1)"},
     {"from_json", READING, .shown = "from_json($1)",
-     .note = "Options: `mode`, `dateFormat`, `timestampFormat`, `timestampNTZFormat`. An object that repeats a key fails as a MAP."},
+     .note = "Options: `mode`, `dateFormat`, `timestampFormat`, `timestampNTZFormat`. An object that repeats "
+             "a key fails as a MAP."},
     {"from_json", READING, .shown = "entries"},
     {"to_json", "struct", "string", .duckdb_for = json_form},
     {"to_json", "array", "string", .duckdb_for = json_form},
     {"to_json", "map", "string", .duckdb_for = json_form},
     {"from_csv", READING, .shown = "from_csv($1)",
-     .note = "Options: those of `from_json`, `sep`, `quote`, `escape`, `nullValue`. An unescaped quote in a quoted field fails."},
+     .note = "Options: those of `from_json`, `sep`, `quote`, `escape`, `nullValue`. An unescaped quote in a "
+             "quoted field fails."},
     {"to_csv", "struct", "string", .rule = csv_rule, .duckdb_for = csv_form},
     {"parse_url", "string string", "string", "weir_url_part($*, false)", .may_fail = true},
     {"parse_url", "string string string", "string", QUERY_VALUE("false"), .may_fail = true},

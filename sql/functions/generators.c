@@ -37,7 +37,8 @@ static bool tuple_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNUSED)
 {
     GPtrArray *fields = arena_list(tree->arena);
     for (guint i = 0; i + 1 < call->args->len; i++)
-        g_ptr_array_add(fields, field_new(tree->arena, arena_printf(tree->arena, "c%u", i), type_simple(TYPE_STRING)));
+        g_ptr_array_add(
+            fields, field_new(tree->arena, arena_printf(tree->arena, "c%u", i), type_simple(TYPE_STRING)));
     call->type = type_struct(tree->arena, fields);
     return true;
 }
@@ -61,12 +62,12 @@ static bool stack_rule(Tree *tree, Expr *call, GError **error)
     guint rows = stack_rows(call), width = rows ? (call->args->len - 2) / rows + 1 : 0;
     GPtrArray *fields = arena_list(tree->arena);
     for (guint column = 0; column < width; column++) {
-        call->type = NULL;
         const Type *type = type_simple(TYPE_NULL);
         for (guint i = column + 1; i < call->args->len; i += width) {
             const Type *own = argument(call, i)->type;
             if (type->kind != TYPE_NULL && own->kind != TYPE_NULL && !type_equal(type, own))
-                return fail_at(error, call->position, "stack cannot mix %s and %s in one column; cast them to one type",
+                return fail_at(error, call->position,
+                               "stack cannot mix %s and %s in one column; cast them to one type",
                                type_name(tree->arena, type), type_name(tree->arena, own));
             type = own->kind == TYPE_NULL ? type : own;
         }
@@ -108,7 +109,9 @@ const Function generator_functions[] = {
     {"posexplode_outer", COLUMNS("map", POSITIONS("cardinality") ENTRIES), .is_outer = true},
     {"inline", FIELDS},
     {"inline_outer", FIELDS, .is_outer = true},
-    {"stack", "int! any any...", .kind = FUNCTION_GENERATOR, .rule = stack_rule, .duckdb_for = stack_form, .has_columns = true},
-    {"json_tuple", "text text text...", .kind = FUNCTION_GENERATOR, .rule = tuple_rule, .duckdb_for = tuple_form, .has_columns = true},
+    {"stack", "int! any any...", .kind = FUNCTION_GENERATOR, .rule = stack_rule, .duckdb_for = stack_form,
+     .has_columns = true},
+    {"json_tuple", "text text text...", .kind = FUNCTION_GENERATOR, .rule = tuple_rule,
+     .duckdb_for = tuple_form, .has_columns = true},
     {NULL},
 };

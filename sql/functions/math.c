@@ -13,7 +13,8 @@ static bool round_rule(Tree *tree, Expr *call, GError **error)
     const Type *type = call->type;
     int wanted = places(call), scale = CLAMP(wanted, 0, type->scale);
     if (!type_is_floating(type) && wanted <= -MAX_DECIMAL_PRECISION)
-        return fail_at(error, call->position, "%s keeps at least %d places", call->text, 1 - MAX_DECIMAL_PRECISION);
+        return fail_at(error, call->position, "%s keeps at least %d places", call->text,
+                       1 - MAX_DECIMAL_PRECISION);
     if (type->kind == TYPE_DECIMAL)
         call->type = type_bounded_decimal(tree->arena,
                                           MAX(type->precision - type->scale + 1 + scale, 1 - wanted), scale);
@@ -45,7 +46,8 @@ static const char *by_digits_form(Tree *tree, const Expr *call)
 {
     Arena *arena = tree->arena;
     const Type *string = type_simple(TYPE_STRING), *from = argument(call, 0)->type;
-    const char *text = type_is_floating(from) ? "weir_double_text($1)" : cast_duckdb(arena, from, string, false);
+    const char *text =
+        type_is_floating(from) ? "weir_double_text($1)" : cast_duckdb(arena, from, string, false);
     char rounding = expr_calls(call, "bround") ? 'e' : expr_calls(call, "floor") ? 'f' : 'c';
     return form_apply(arena, cast_duckdb(arena, string, call->type, false),
                       arena_printf(arena, "weir_round_text(%s, %d, '%c')", text, places(call), rounding));
@@ -58,14 +60,17 @@ static int bit_width(const Expr *call)
 
 static const char *shift_form(Tree *tree, const Expr *call)
 {
-    return arena_printf(tree->arena, "CAST(weir_%s($1, $2, %d) AS $T)", call->function->name, bit_width(call));
+    return arena_printf(tree->arena, "CAST(weir_%s($1, $2, %d) AS $T)", call->function->name,
+                        bit_width(call));
 }
 
 static const char *bit_form(Tree *tree, const Expr *call)
 {
     return arena_printf(tree->arena,
-                        "CASE WHEN $2 BETWEEN 0 AND %1$d OR $1 IS NULL OR $2 IS NULL THEN CAST(CAST($1 AS BIGINT) >> $2 & 1 AS TINYINT) "
-                        "ELSE error('the position of a bit must be from 0 to %1$d') END", bit_width(call) - 1);
+                        "CASE WHEN $2 BETWEEN 0 AND %1$d OR $1 IS NULL OR $2 IS NULL THEN CAST(CAST($1 AS "
+                        "BIGINT) >> $2 & 1 AS TINYINT) "
+                        "ELSE error('the position of a bit must be from 0 to %1$d') END",
+                        bit_width(call) - 1);
 }
 
 static bool whole_decimal_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNUSED)
@@ -118,8 +123,13 @@ const Function math_functions[] = {
     {"tanh", "double", "double", "tanh($1)", .shown = "TANH($1)"},
     {"sinh", "double", "double", "sinh($1)", .shown = "SINH($1)"},
     {"cosh", "double", "double", "cosh($1)", .shown = "COSH($1)"},
-    {"asinh", "double", "double", "CASE WHEN isinf($1 * $1) THEN sign($1) * (ln(abs($1)) + ln(2)) ELSE ln($1 + sqrt($1 * $1 + 1)) END", .shown = "ASINH($1)"},
-    {"acosh", "double", "double", "CASE WHEN isinf($1 * $1) THEN ln($1) + ln(2) ELSE ln($1 + sqrt($1 * $1 - 1)) END", .shown = "ACOSH($1)"},
+    {"asinh", "double", "double",
+     "CASE WHEN isinf($1 * $1) THEN sign($1) * (ln(abs($1)) + ln(2)) ELSE ln($1 + sqrt($1 * $1 + 1)) END",
+     .shown = "ASINH($1)"},
+    {"acosh", "double", "double",
+     "CASE WHEN $1 < 1 THEN 'NaN'::DOUBLE WHEN isinf($1 * $1) THEN ln($1) + ln(2) ELSE ln($1 + sqrt($1 * $1 "
+     "- 1)) END",
+     .shown = "ACOSH($1)"},
     {"atanh", "double", "double", "(0.5 * (weir_log1p($1) - weir_log1p(-$1)))", .shown = "ATANH($1)"},
     {"cot", "double", "double", "(1 / tan($1))", .shown = "COT($1)"},
     {"sec", "double", "double", "(1 / cos($1))", .shown = "SEC($1)"},
@@ -140,6 +150,7 @@ const Function math_functions[] = {
     {"degrees", "double", "double", "degrees($1)", .shown = "DEGREES($1)"},
     {"radians", "double", "double", "radians($1)", .shown = "RADIANS($1)"},
     {"rand", "", "double", "random()", .is_volatile = true, .is_random = true, .also = "random"},
-    {"randn", "", "double", "(sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random()))", .is_volatile = true, .is_random = true},
+    {"randn", "", "double", "(sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random()))", .is_volatile = true,
+     .is_random = true},
     {NULL},
 };

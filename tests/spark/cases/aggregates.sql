@@ -24,7 +24,7 @@ SELECT avg(w) FROM numbers WHERE id <> 4
 SELECT max(d), min(d), sum(d), avg(f), stddev(f), max(f), percentile(d, 0.5) FROM numbers
 SELECT sum(paid) FROM sales
 SELECT percentile(qty, 2) FROM sales
-SELECT approx_count_distinct(qty) FROM sales -- refused
+SELECT approx_count_distinct(qty) FROM sales
 SELECT shop % 2, sum(qty) + 1, shop % 2 + 1 FROM sales GROUP BY shop % 2
 SELECT upper(region) AS r, count(*) FROM sales GROUP BY r
 SELECT region, shop, count(*) FROM sales GROUP BY 1, 2

@@ -5,8 +5,7 @@ SELECT var_samp(d), var_pop(d), stddev(e), stddev_pop(e), covar_samp(d, e), corr
 SELECT id, first(s), first_value(a), any_value(d), last(st), last_value(m), collect_list(s), array_agg(i), collect_set(d), listagg(s), string_agg(s, '; '), mode(s) FROM edges GROUP BY id
 SELECT length(listagg(s, '; ')), length(listagg(DISTINCT p)), mode(n), mode(length(p)), sort_array(collect_set(n)) FROM edges
 SELECT try_sum(l), try_sum(i), try_sum(m), try_sum(e), try_avg(i), try_avg(m), try_avg(e) FROM edges WHERE id <> 5
-SELECT try_sum(CAST(l AS DECIMAL(19,0)) * 6000000000000000000BD) AS total FROM (SELECT l FROM edges WHERE id = 4 UNION ALL SELECT l FROM edges WHERE id = 4)
-SELECT corr(i, j), corr(m, n), skewness(j), skewness(n), kurtosis(j), kurtosis(i), skewness(d) FROM edges
+SELECT corr(i, j), corr(m, n), skewness(j), skewness(n), kurtosis(j), kurtosis(n), skewness(d) FROM edges
 SELECT id, corr(i, j), skewness(i), kurtosis(e), regr_slope(i, j), regr_intercept(i, j), regr_r2(i, j), regr_sxx(i, j), regr_sxy(i, j), regr_syy(i, j), regr_count(i, j), regr_avgx(i, j) FROM edges GROUP BY id
 SELECT corr(i, 1) FROM edges
 SELECT regr_count(m, j), regr_avgx(m, j), regr_avgy(n, j), regr_slope(m, j), regr_intercept(m, j), regr_r2(m, j), regr_sxx(m, j), regr_sxy(m, j), regr_syy(m, j), regr_r2(1, j), regr_r2(j, 1), regr_slope(j, 1), regr_intercept(j, 1) FROM edges

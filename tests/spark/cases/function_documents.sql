@@ -1,7 +1,8 @@
 -- FROM edges
 get_json_object(s, '$'), get_json_object(to_json(st), '$.v'), get_json_object('{"o":1,"É":2}', '$.' || p), json_array_length(s), json_array_length(to_json(a)), json_object_keys(s), json_object_keys(to_json(mp))
 to_json(st), to_json(a), to_json(mp), from_json(s, 'k INT'), from_json(to_json(st), 'k INT, v STRING'), from_json(to_json(mp), 'MAP<STRING, BIGINT>')
-from_json(to_json(struct(s, i, l, d, e, m, day, t, x, b, a)), 's STRING, i INT, l BIGINT, d DOUBLE, e FLOAT, m DECIMAL(5,1), day DATE, t TIMESTAMP, b BOOLEAN, a ARRAY<SMALLINT>') AS back, hex(from_json(to_json(struct(x)), 'x BINARY').x) AS bytes
+from_json(to_json(struct(s, i, l, d, e, m, day, t, x, b, a)), 's STRING, i INT, l BIGINT, d DOUBLE, e FLOAT, m DECIMAL(5,1), day DATE, t TIMESTAMP, b BOOLEAN, a ARRAY<SMALLINT>') AS back
+from_json(to_json(struct(x)), 'x BINARY') -- refused
 SELECT from_json(to_json(struct(i, day, t, u)), 'i TINYINT, day TIMESTAMP_NTZ, t TIMESTAMP_NTZ, u TIMESTAMP_NTZ') AS back FROM (SELECT *, CAST(t AS TIMESTAMP_NTZ) AS u FROM edges)
 from_json('{"d":"' || date_format(t, 'dd/MM/yyyy') || '","t":"' || date_format(t, 'yyyyMMdd HH') || '"}', 'd DATE, t TIMESTAMP', map('dateFormat', 'dd/MM/yyyy', 'timestampFormat', 'yyyyMMdd HH')) AS back
 from_json('{"m":"' || s || '","n":"1,234.5"}', 'm DECIMAL(6,0), n DECIMAL(6,0)') AS back
@@ -17,7 +18,7 @@ parse_url(s, 'PATH')
 from_csv(s, 'a INT'), from_csv(s, 'a DOUBLE'), from_csv(s, 'a DECIMAL(12,1)'), from_csv(s, 'a BOOLEAN'), from_csv(s, 'a BIGINT')
 from_json('[' || s || ']', 'ARRAY<INT>') AS i, from_json('[' || s || ']', 'ARRAY<DOUBLE>') AS d, from_json('[' || s || ']', 'ARRAY<DECIMAL(12,1)>') AS m, from_json('[' || s || ']', 'ARRAY<STRING>') AS s
 -- FROM stamps
-from_json('["' || s || '"]', 'ARRAY<DATE>') AS d, from_json('["' || s || '"]', 'ARRAY<TIMESTAMP>') AS t, from_json('["' || s || '"]', 'ARRAY<TIMESTAMP_NTZ>') AS n
+from_json('["' || s || '"]', 'ARRAY<DATE>') AS d, from_json('["' || s || '"]', 'ARRAY<TIMESTAMP>') AS t, from_json('{"n":"' || s || '"}', 'n TIMESTAMP_NTZ') AS n
 from_csv(s, 'a DATE'), from_csv(s, 'a TIMESTAMP')
 -- FROM documents
 get_json_object(s, '$'), get_json_object(s, '$.a'), get_json_object(s, '$.b'), get_json_object(s, '$.d.e'), get_json_object(s, "$['b c']"), get_json_object(s, '$.b.k[1]'), get_json_object(s, '$[0]'), get_json_object(s, '$[2]')

@@ -22,3 +22,4 @@ raise_error(s)
 if(i > 0, s, raise_error('not positive: ' || i))
 coalesce(st, raise_error('no struct'))
 boolean(i), tinyint(j), smallint(j), int(m), bigint(m), float(d), double(l), string(d), hex(binary(s)), date(t), timestamp(day), decimal(m)
+CASE WHEN b THEN i WHEN n = 0 THEN m ELSE '1.25' END AS chosen

@@ -34,7 +34,7 @@ md5(s), sha1(s), sha(p), sha2(s, 256), sha2(s, 512), sha2(p, 384), hex(s), hex(n
 md5(n)
 'a\tb\'c\u00e9\101\q', "double ""quoted""", 'it''s', 'side' 'by', r'\n', X'1f'
 length(uuid()) AS n, rand() < 1 AS small
-substring(binary(s), 2, 2) -- refused
+hex(substring(binary(s), 2, 2))
 lpad(binary(p), 3) -- refused
 concat(binary(p), p) -- refused
 concat(binary(p), binary(p)) = binary(p), reverse(n), replace(n, 1, 2.5), instr(n, 0)
