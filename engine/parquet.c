@@ -73,16 +73,9 @@ static DataFile *describe_file(Job *job, const ParquetLayout *layout, const Rel 
     return file;
 }
 
-GPtrArray *parquet_write(Job *job, const ParquetLayout *layout, Rel *rel, GError **error)
+GPtrArray *parquet_write_embedded(Job *job, const ParquetLayout *layout, Rel *rel, const char *folder,
+                                  const char *stem, GError **error)
 {
-    const char *folder =
-        arena_printf(job->arena, "%s%s", layout->table->folder, layout->is_private ? "/" PRIVATE_FOLDER : "");
-    const char *stem =
-        arena_printf(job->arena, "part-%s-%d-", json_string(job->request, "attempt"), ++job->writes);
-    if (!fs_make_folder(folder, error))
-        return NULL;
-    if (spark_takes(job, rel))
-        return spark_write(job, layout, rel, folder, stem, error);
     const char *sql = print_copy(job, layout, rel, folder, stem, error);
     g_autoptr(DuckRows) copied = sql ? run_sql(job, sql, error) : NULL;
     list_written(job, folder, stem);
@@ -93,4 +86,16 @@ GPtrArray *parquet_write(Job *job, const ParquetLayout *layout, Rel *rel, GError
         if (duck_rows_int(copied, COPIED_ROWS))
             g_ptr_array_add(files, describe_file(job, layout, rel, copied));
     return files;
+}
+
+GPtrArray *parquet_write(Job *job, const ParquetLayout *layout, Rel *rel, GError **error)
+{
+    const char *folder =
+        arena_printf(job->arena, "%s%s", layout->table->folder, layout->is_private ? "/" PRIVATE_FOLDER : "");
+    const char *stem =
+        arena_printf(job->arena, "part-%s-%d-", json_string(job->request, "attempt"), ++job->writes);
+    if (!fs_make_folder(folder, error))
+        return NULL;
+    return spark_takes(job, rel) ? spark_write(job, layout, rel, folder, stem, error)
+                                 : parquet_write_embedded(job, layout, rel, folder, stem, error);
 }

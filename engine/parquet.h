@@ -16,3 +16,6 @@ int parquet_file_rows(const ParquetLayout *layout);
 /* Writes the rows to new files under the attempt's name, unsynced, and lists them among the job's written
  * files. Returns a DataFile for each, with no part yet; none if there are no rows. */
 GPtrArray *parquet_write(Job *job, const ParquetLayout *layout, Rel *rel, GError **error);
+/* The same on DuckDB, to files in `folder` whose names start with `stem`. */
+GPtrArray *parquet_write_embedded(Job *job, const ParquetLayout *layout, Rel *rel, const char *folder,
+                                  const char *stem, GError **error);

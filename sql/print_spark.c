@@ -51,6 +51,20 @@ static void end_cast(Printer *printer, const Type *type)
     put(printer, ")");
 }
 
+/* In its smallest unit. */
+static void print_interval(Printer *printer, const Expr *literal)
+{
+    int64_t value = g_ascii_strtoll(literal->text, NULL, 10);
+    if (literal->type->kind == TYPE_YEAR_MONTH_INTERVAL)
+        g_string_append_printf(printer->out, "INTERVAL '%" G_GINT64_FORMAT "' MONTH", value);
+    else if (interval_last_unit(literal->type) == UNIT_DAY)
+        g_string_append_printf(printer->out, "INTERVAL '%" G_GINT64_FORMAT "' DAY", value / G_TIME_SPAN_DAY);
+    else
+        g_string_append_printf(printer->out, "INTERVAL '%s%" G_GINT64_FORMAT ".%06d' SECOND",
+                               value < 0 ? "-" : "", ABS(value / G_TIME_SPAN_SECOND),
+                               (int)ABS(value % G_TIME_SPAN_SECOND));
+}
+
 static void print_literal(Printer *printer, const Expr *literal)
 {
     static const char *const plain[] = {
@@ -70,8 +84,7 @@ static void print_literal(Printer *printer, const Expr *literal)
     if (!text)
         put(printer, "NULL");
     else if (type_is_interval(literal->type))
-        g_string_append_printf(printer->out, "INTERVAL %s * (%sL)",
-                               kind == TYPE_YEAR_MONTH_INTERVAL ? "'1' MONTH" : "'0.000001' SECOND", text);
+        print_interval(printer, literal);
     else
         print_spark_string(kind == TYPE_TIMESTAMP ? arena_printf(printer->tree->arena, "%sZ", text) : text,
                            printer->out);
@@ -125,6 +138,15 @@ static void print_spark_expr(Printer *printer, const Expr *expr)
 static void print_sort_key(Printer *printer, Expr *key)
 {
     print_expr(printer, key);
+}
+
+/* Spark takes no cast of an interval here. */
+static void print_frame_offset(Printer *printer, const Expr *offset)
+{
+    if (offset->kind == EXPR_LITERAL && type_is_interval(offset->type))
+        print_interval(printer, offset);
+    else
+        print_expr(printer, offset);
 }
 
 static bool is_not_constant(const Expr *expr, void *context G_GNUC_UNUSED)
@@ -191,7 +213,7 @@ bool print_spark_query(Tree *tree, const Rel *rel, const LeafPrinter *leaves, GS
     static const Dialect spark = {.expr = print_spark_expr,
                                   .condition = print_spark_expr,
                                   .sort_key = print_sort_key,
-                                  .frame_offset = print_spark_expr,
+                                  .frame_offset = print_frame_offset,
                                   .values = print_values,
                                   .generate = print_generated};
     return print_query(&(Printer){&spark, tree, leaves, out, error}, rel);

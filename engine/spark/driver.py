@@ -11,7 +11,7 @@ job's worker connects to the socket in the working folder, and sends requests, o
     description  for Spark's own pages
 
 The answer is any number of {"progress"} lines, and then {"rows"} or {"error": {code, message}}. A worker
-that hangs up cancels its request.
+that hangs up cancels its request. The code INVALID is for a sound query that Spark cannot plan.
 """
 
 import json
@@ -98,6 +98,8 @@ def describe(failure: BaseException) -> Json:
     for message, _, state in reversed(named):
         if state.startswith(DATA_CLASSES):
             return {"code": "DATA", "message": message}
+    if named and named[0][1].startswith("UNSUPPORTED_SUBQUERY"):
+        return {"code": "INVALID", "message": named[0][1]}
     if named and named[0][2].startswith(STATEMENT_CLASSES) and named[0][1] != "PATH_NOT_FOUND":
         return {"code": "INTERNAL", "message": named[0][0]}
     lines = [line for line in text.splitlines() if line[:1].strip() and not line.startswith("An error occ")]

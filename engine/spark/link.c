@@ -117,11 +117,11 @@ int64_t spark_link_ask(Job *job, cJSON *request, bool shows_progress, GError **e
     SparkLink *link = job->spark;
     json_add_copy(request, "settings", link->settings);
     json_add_string(request, "description", json_string(json_get(job->request, "flow"), "name"));
-    link->statements++;
     gint unseen = 0, *progress = shows_progress ? &job->session->spark_progress : &unseen;
     g_autoptr(cJSON) answer = send_line(link, request) ? await_answer(link, progress) : NULL;
     g_atomic_int_set(progress, 0);
     const cJSON *failure = json_get(answer, "error");
+    link->statements += answer && !failure;
     if (!answer)
         fail(error, WEIR_ERROR_PASSING, "the Spark driver was lost");
     else if (failure)

@@ -12,7 +12,7 @@ bool spark_takes(Job *job, const Rel *rel);
 /* Whether the tree only picks columns from one leaf. */
 bool spark_is_bare_scan(const Rel *rel);
 
-/* As parquet_write, to files in `folder` whose names start with `stem`. */
+/* As parquet_write_embedded. */
 GPtrArray *spark_write(Job *job, const ParquetLayout *layout, Rel *rel, const char *folder, const char *stem,
                        GError **error);
 

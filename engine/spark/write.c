@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "engine/run.h"
 #include "engine/spark/parts.h"
 #include "plan/narrow.h"
@@ -47,10 +48,16 @@ GPtrArray *spark_write(Job *job, const ParquetLayout *layout, Rel *rel, const ch
     json_add_string(request, "query", sql->str);
     json_add_string(request, "folder", output.folder);
     json_add_int(request, "file_rows", parquet_file_rows(layout));
-    output.rows = spark_link_ask(job, request, layout->table != &job->spark->staging, error);
+    g_autoptr(GError) failure = NULL;
+    output.rows = spark_link_ask(job, request, layout->table != &job->spark->staging, &failure);
     if (output.rows >= 0)
         return spark_adopt(job, &output, folder, stem, error);
-    run_explain(job, error);
+    if (error_code(failure) == WEIR_ERROR_INVALID) {
+        job->spark->kept_embedded = arena_printf(job->arena, "of a subquery (%s)", failure->message);
+        return parquet_write_embedded(job, layout, rel, folder, stem, error);
+    }
+    run_explain(job, &failure);
+    g_propagate_error(error, g_steal_pointer(&failure));
     return NULL;
 }
 

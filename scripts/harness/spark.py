@@ -19,6 +19,15 @@ PREFIX = Path(os.environ.get("WEIR_SPARK_PREFIX", ROOT / ".deps" / "spark"))
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
 
 
+def install() -> None:
+    """The packages after the JDK are for spark-pipelines, which the benchmark runs."""
+    packages = (
+        "python=3.12 pyspark=4.1.2 openjdk=21 grpcio grpcio-status googleapis-common-protos zstandard pyyaml"
+    )
+    if "WEIR_SPARK_PREFIX" not in os.environ:
+        subprocess.run([ROOT / "scripts" / "conda-env", "spark", *packages.split()], check=True)
+
+
 def environment(java_options: str = "") -> dict[str, str]:
     """What Spark's scripts, and a daemon that runs them, need beside the usual variables."""
     home = next(PREFIX.glob("lib/python3.*/site-packages/pyspark")).resolve()

@@ -46,7 +46,8 @@ def differences(spark: SparkSession, case: Case, printed: str) -> Iterator[str]:
         kinds = [field.dataType.simpleString() for field in frame.schema]
         rows = rows_as_text(frame)
     except FAILURES as failure:
-        if case.get("mark") != "any order":
+        # The engine runs such a subquery embedded.
+        if case.get("mark") != "any order" and "[UNSUPPORTED_SUBQUERY" not in str(failure):
             yield str(failure)[:300]
         return
     if kinds != [kind for _, kind in case["spark"]["columns"]]:
