@@ -123,10 +123,9 @@ START_TEST(other_spellings_mean_the_same)
 END_TEST
 
 static const Mistake query_mistakes[] = {
-    {"SELECT FROM_JSON(region, 'a INT') FROM sales", "the function FROM_JSON is not supported\n"},
-    {"SELECT hash(id) FROM sales", "the function hash is not supported\n"},
-    {"SELECT regr_r2(id, id) FROM sales", "the function regr_r2 is not supported\n"},
-    {"SELECT approx_count_distinct(id) FROM sales", "is not supported; count(DISTINCT x)"},
+    {"SELECT FROM_AVRO(region, 'a') FROM sales", "the function FROM_AVRO is not supported\n"},
+    {"SELECT st_srid(id) FROM sales", "the function st_srid is not supported\n"},
+    {"SELECT hll_sketch_agg(id) FROM sales", "is not supported; use approx_count_distinct(x) or count(DISTINCT x)"},
     {"SELECT count(*) FROM sales GROUP BY window(day, '1 hour')", "date_trunc"},
     {"SELECT window(day, '1 hour') FROM sales", "date_trunc"},
     {"SELECT _metadata.file_path FROM sales", "the column _metadata is not supported"},
