@@ -186,7 +186,9 @@ paths:
     put:
       operationId: editPipeline
       summary: Replaces a pipeline's spec
-      description: An active update keeps the spec that it began with. Without `name`, the name stays.
+      description: |
+        An active update keeps the spec that it began with, but a continuous pipeline's is canceled. Without `name`,
+        the name stays.
       requestBody:
         required: true
         content:
@@ -552,7 +554,7 @@ components:
       type: object
       description: |
         Other members, such as `clusters` and `photon`, are stored and returned. These are refused unless false
-        or empty: `continuous`, `storage`, `event_log`, `notifications`, `trigger.cron`, `filters`,
+        or empty: `storage`, `event_log`, `notifications`, `trigger.cron`, `filters`,
         `restart_window`, `ingestion_definition` and `gateway_definition`.
       properties:
         id: {$ref: "#/components/schemas/Id"}
@@ -574,7 +576,7 @@ components:
         target: {type: string, description: The old name of `schema`. Give only one of them.}
         configuration: {$ref: "#/components/schemas/StringMap"}
         tags: {$ref: "#/components/schemas/StringMap"}
-        continuous: {const: false}
+        continuous: {type: boolean, description: "Creating or editing the pipeline starts an update, which runs until it is stopped."}
         development: {type: boolean}
 
     RunAs:
@@ -619,6 +621,7 @@ components:
           $ref: "#/components/schemas/Strings"
           description: The tables to build again.
         validate_only: {type: boolean, description: Checks the sources and touches no table.}
+        continuous: {type: boolean, description: "Keeps running until it is stopped. The default is the spec's."}
         force: {type: boolean, description: Allows a full refresh that would lose rows.}
         parameters:
           $ref: "#/components/schemas/StringMap"
@@ -644,7 +647,7 @@ components:
         creation_time: {type: integer}
         end_time: {type: integer}
         config: {$ref: "#/components/schemas/Spec"}
-        errors: {$ref: "#/components/schemas/Strings", description: Why it failed.}
+        errors: {$ref: "#/components/schemas/Strings", description: "Why it failed, or what is failing in a continuous one."}
         flows: {type: array, items: {$ref: "#/components/schemas/Flow"}}
         jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
 
@@ -655,7 +658,7 @@ components:
       properties:
         name: {type: string}
         table: {type: string}
-        state: {enum: [QUEUED, RUNNING, COMPLETED, FAILED, SKIPPED, STOPPED, EXCLUDED]}
+        state: {enum: [QUEUED, RUNNING, IDLE, COMPLETED, FAILED, SKIPPED, STOPPED, EXCLUDED]}
         progress: {type: number, minimum: 0, maximum: 1}
         rows_out: {type: integer}
         eta_ms: {type: integer, description: The estimated time left.}
@@ -821,6 +824,7 @@ components:
         type: {enum: [STREAMING_TABLE, MATERIALIZED_VIEW]}
         inputs: {$ref: "#/components/schemas/Strings"}
         always_runs: {type: boolean, description: It reads files or calls a volatile function.}
+        trigger_interval_ms: {type: integer}
         fingerprint: {type: string}
         place: {type: string, description: "Where it is defined, as path:line."}
         quarantine: {type: string, description: The table that takes the records it rejects.}

@@ -102,8 +102,6 @@ static bool check_settings(const cJSON *spec, GError **error)
         return fail(error, WEIR_ERROR_INVALID, "'name' must not be blank.");
     if (json_get(spec, "schema") && json_get(spec, "target"))
         return fail(error, WEIR_ERROR_INVALID, "Give either 'schema' or 'target', not both.");
-    if (json_bool(spec, "continuous"))
-        return fail(error, WEIR_ERROR_INVALID, "'continuous' is not supported.");
     if (json_get(json_get(spec, "trigger"), "cron"))
         return fail(error, WEIR_ERROR_INVALID, "'trigger.cron' is not supported.");
     return check_default(spec, "catalog", "catalog", error) &&

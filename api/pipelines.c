@@ -123,15 +123,20 @@ static void add_status(Db *db, cJSON *pipeline, bool with_cause)
 {
     cJSON *latest = updates_latest(db, json_string(pipeline, "pipeline_id"));
     bool running = latest->child && !has_ended(json_string(latest->child, "state"));
-    const cJSON *errors = json_get(running ? latest->child->next : latest->child, "errors");
+    const cJSON *errors = json_get(latest->child, "errors");
+    /* A continuous update that runs well makes up for the one before it. */
+    if (!errors && running && !json_bool(latest->child, "runs_continuously"))
+        errors = json_get(latest->child->next, "errors");
     json_add_string(pipeline, "state", running ? "RUNNING" : "IDLE");
     json_add_string(pipeline, "health", errors ? "UNHEALTHY" : "HEALTHY");
     json_add_copy(pipeline, "cause", errors && with_cause ? errors->child : NULL);
     json_add_string(pipeline, "creator_user_name", g_get_user_name());
     json_add_string(pipeline, "run_as_user_name", g_get_user_name());
     cJSON *update;
-    cJSON_ArrayForEach (update, latest)
+    cJSON_ArrayForEach (update, latest) {
         cJSON_DeleteItemFromObjectCaseSensitive(update, "errors");
+        cJSON_DeleteItemFromObjectCaseSensitive(update, "runs_continuously");
+    }
     cJSON_AddItemToObject(pipeline, "latest_updates", latest);
 }
 

@@ -17,6 +17,7 @@ static bool settle_request(cJSON *arguments, GError **error)
         {"full_refresh", FIELD_BOOLEAN},
         {"validate_only", FIELD_BOOLEAN},
         {"force", FIELD_BOOLEAN},
+        {"continuous", FIELD_BOOLEAN},
         {"refresh_selection", FIELD_STRING_LIST},
         {"full_refresh_selection", FIELD_STRING_LIST},
         {"parameters", FIELD_STRING_MAP},

@@ -1,6 +1,8 @@
 #include "cli/follow.h"
 
+#include "base/clock.h"
 #include "base/error.h"
+#include "cli/follow_events.h"
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
@@ -11,12 +13,35 @@ static bool has_ended(const cJSON *update)
     return g_strv_contains(ends, json_string(update, "state"));
 }
 
+static bool has_caught_up(const cJSON *update)
+{
+    const cJSON *flow = NULL;
+    bool has_failure = false, is_queued = false;
+    cJSON_ArrayForEach (flow, json_get(update, "flows")) {
+        const char *state = json_string(flow, "state");
+        if (g_str_equal(state, "RUNNING") && cJSON_GetNumberValue(json_get(flow, "progress")) < 1)
+            return false;
+        has_failure = has_failure || g_str_equal(state, "FAILED");
+        is_queued = is_queued || g_str_equal(state, "QUEUED");
+    }
+    return json_bool(update, "continuous") && g_str_equal(json_string(update, "state"), "RUNNING") &&
+           (has_failure || !is_queued);
+}
+
+static void print_errors(const cJSON *update)
+{
+    const cJSON *message = NULL;
+    cJSON_ArrayForEach (message, json_get(update, "errors"))
+        terminal_print(stderr, "%s\n", cJSON_GetStringValue(message));
+}
+
 static cJSON *await_end(Client *client, const char *pipeline_id, const char *update_id, bool ours,
                         GError **error)
 {
     g_autoptr(Progress) progress = progress_new();
     g_autofree char *stop_route = g_strdup_printf(PIPELINES_ROUTE "/%s/stop", pipeline_id);
     for (bool stopping = false;;) {
+        int64_t asked_ms = clock_now_ms();
         g_autoptr(cJSON) reply = client_call(
             client, "GET", NULL, error, PIPELINES_ROUTE "/%s/updates/%s?wait=200ms", pipeline_id, update_id);
         if (!reply)
@@ -24,6 +49,12 @@ static cJSON *await_end(Client *client, const char *pipeline_id, const char *upd
         progress_show(progress, json_get(reply, "update"));
         if (has_ended(json_get(reply, "update")))
             return cJSON_DetachItemFromObjectCaseSensitive(reply, "update");
+        if (!stopping && has_caught_up(json_get(reply, "update"))) {
+            print_errors(json_get(reply, "update"));
+            terminal_print(stdout, "Waiting for new data; Ctrl-C stops\n");
+            if (!follow_events_live(client, pipeline_id, update_id, asked_ms, error))
+                return NULL;
+        }
         if (stopping || !interrupt_requested())
             continue;
         stopping =
@@ -39,8 +70,9 @@ typedef struct {
 } Tally;
 
 /* Each slice of a flow reports its own counts. */
-static void tally_event(GTree *tallies, const cJSON *event)
+static void tally_event(void *tallies, const cJSON *event)
 {
+    follow_events_print_waiting(event);
     const cJSON *quality = json_get(json_get(json_get(event, "details"), "flow_progress"), "data_quality");
     const cJSON *expectation = NULL;
     cJSON_ArrayForEach (expectation, json_get(quality, "expectations")) {
@@ -76,29 +108,15 @@ static bool print_expectations(Client *client, const char *pipeline_id, const ch
 {
     g_autoptr(GTree) tallies = g_tree_new_full(compare_labels, NULL, g_free, g_free);
     g_autofree char *filter = g_strdup_printf("update_id='%s' AND event_type='flow_progress'", update_id);
-    g_autofree char *argument = g_uri_escape_string(filter, NULL, false);
-    for (const char *key = "filter"; argument; key = "page_token") {
-        g_autoptr(cJSON) page =
-            client_call(client, "GET", NULL, error, PIPELINES_ROUTE "/%s/events?max_results=250&%s=%s",
-                        pipeline_id, key, argument);
-        if (!page)
-            return false;
-        const cJSON *event = NULL;
-        cJSON_ArrayForEach (event, json_get(page, "events"))
-            tally_event(tallies, event);
-        const char *token = json_string(page, "next_page_token");
-        g_free(argument);
-        argument = token ? g_uri_escape_string(token, NULL, false) : NULL;
-    }
+    if (!follow_events_each(client, pipeline_id, filter, tally_event, tallies, error))
+        return false;
     g_tree_foreach(tallies, print_tally, NULL);
     return true;
 }
 
 static void print_outcome(const cJSON *update)
 {
-    const cJSON *message = NULL;
-    cJSON_ArrayForEach (message, json_get(update, "errors"))
-        terminal_print(stderr, "%s\n", cJSON_GetStringValue(message));
+    print_errors(update);
     g_autoptr(GString) time = g_string_new(NULL);
     append_duration(time, MAX(json_int(update, "end_time") - json_int(update, "creation_time"), 0));
     terminal_print(stdout, "Update %s after %s\n", json_string(update, "state"), time->str);
@@ -108,9 +126,10 @@ bool follow_update(Client *client, const char *pipeline_id, const char *update_i
                    GError **error)
 {
     g_autoptr(cJSON) update = await_end(client, pipeline_id, update_id, ours, error);
-    if (!update || !print_expectations(client, pipeline_id, update_id, error))
+    bool is_continuous = json_bool(update, "continuous");
+    if (!update || (!is_continuous && !print_expectations(client, pipeline_id, update_id, error)))
         return false;
     print_outcome(update);
-    *completed = g_str_equal(json_string(update, "state"), "COMPLETED");
+    *completed = g_str_equal(json_string(update, "state"), is_continuous ? "CANCELED" : "COMPLETED");
     return true;
 }

@@ -2,6 +2,7 @@ sources += files(
   'client.c',
   'connection.c',
   'follow.c',
+  'follow_events.c',
   'interrupt.c',
   'options.c',
   'progress.c',

@@ -93,7 +93,7 @@ static bool is_in_state(const cJSON *flow, const char *state)
 
 static bool has_ended(const cJSON *flow)
 {
-    static const char *const ends[] = {"COMPLETED", "FAILED", "SKIPPED", "STOPPED", "EXCLUDED", NULL};
+    static const char *const ends[] = {"IDLE", "COMPLETED", "FAILED", "SKIPPED", "STOPPED", "EXCLUDED", NULL};
     return g_strv_contains(ends, json_string(flow, "state"));
 }
 

@@ -12,7 +12,7 @@
 typedef struct {
     char *path, *data, *name, *memory;
     char **settings, **allowed_paths, **only;
-    gboolean full_refresh, force;
+    gboolean full_refresh, force, continuous;
     SparkOptions spark;
 } RunOptions;
 
@@ -106,9 +106,35 @@ static char *active_update_in(const GError *refusal)
     return g_strndup(id, strcspn(id, "'"));
 }
 
-/* Starts an update once any that is active has ended, and returns its id. */
-static char *start_update(const Connection *connection, const char *pipeline_id, const RunOptions *run,
+/* A continuous update cannot be waited for. Ours is the leftover of a killed command, and is stopped. */
+static bool clear_the_way(const Connection *connection, const char *pipeline_id, const cJSON *active,
                           GError **error)
+{
+    const char *active_id = json_string(active, "update_id");
+    /* On our own daemon it is an interrupted update, which the request has just resumed. */
+    bool ours = connection->private_daemon != 0, completed = false;
+    g_autofree char *stop_route = g_strdup_printf(PIPELINES_ROUTE "/%s/stop", pipeline_id);
+    if (json_bool(active, "continuous"))
+        return ours ? client_send(connection->client, "POST", NULL, error, stop_route)
+                    : fail(error, WEIR_ERROR_CONFLICT,
+                           "the pipeline runs continuously, as update %s. Stop that first, with POST %s; or "
+                           "follow "
+                           "it with --continuous alone",
+                           active_id, stop_route);
+    terminal_print(stdout, "%s update %s first\n",
+                   ours ? "Resuming the interrupted" : "Waiting for the active", active_id);
+    return follow_update(connection->client, pipeline_id, active_id, ours, &completed, error);
+}
+
+static bool can_join(const Connection *connection, const RunOptions *run, const cJSON *active)
+{
+    return json_bool(active, "continuous") && !connection->private_daemon && !run->full_refresh &&
+           !run->only && (run->continuous || json_bool(json_get(active, "config"), "continuous"));
+}
+
+/* Starts an update once any that is active has ended, and returns its id; or joins a continuous one. */
+static char *start_update(const Connection *connection, const char *pipeline_id, const RunOptions *run,
+                          bool *joined, GError **error)
 {
     g_autoptr(cJSON) request = cJSON_CreateObject();
     if (run->only)
@@ -118,6 +144,8 @@ static char *start_update(const Connection *connection, const char *pipeline_id,
     else
         cJSON_AddBoolToObject(request, "full_refresh", run->full_refresh);
     cJSON_AddBoolToObject(request, "force", run->force);
+    if (run->continuous)
+        cJSON_AddTrueToObject(request, "continuous");
     json_add_string(request, "cause", "USER_ACTION");
     while (!interrupt_requested()) {
         g_autoptr(GError) refusal = NULL;
@@ -130,11 +158,12 @@ static char *start_update(const Connection *connection, const char *pipeline_id,
             g_propagate_error(error, g_steal_pointer(&refusal));
             return NULL;
         }
-        /* On our own daemon it is an interrupted update, which the request has just resumed. */
-        bool ours = connection->private_daemon != 0, completed = false;
-        terminal_print(stdout, "%s update %s first\n",
-                       ours ? "Resuming the interrupted" : "Waiting for the active", active_id);
-        if (!follow_update(connection->client, pipeline_id, active_id, ours, &completed, error))
+        g_autoptr(cJSON) reply = client_call(connection->client, "GET", NULL, error,
+                                             PIPELINES_ROUTE "/%s/updates/%s", pipeline_id, active_id);
+        *joined = can_join(connection, run, json_get(reply, "update"));
+        if (*joined)
+            return g_steal_pointer(&active_id);
+        if (!reply || !clear_the_way(connection, pipeline_id, json_get(reply, "update"), error))
             return NULL;
     }
     fail(error, WEIR_ERROR_PASSING, "interrupted");
@@ -152,11 +181,13 @@ static bool run_pipeline(const RunOptions *run, bool *completed, GError **error)
     if (!connection)
         return false;
     g_autofree char *pipeline_id = settle_pipeline(connection->client, spec, run->name != NULL, error);
-    g_autofree char *update_id = pipeline_id ? start_update(connection, pipeline_id, run, error) : NULL;
+    bool joined = false;
+    g_autofree char *update_id =
+        pipeline_id ? start_update(connection, pipeline_id, run, &joined, error) : NULL;
     if (!update_id)
         return false;
     terminal_print(stdout, "Pipeline %s, update %s\n", json_string(spec, "name"), update_id);
-    return follow_update(connection->client, pipeline_id, update_id, true, completed, error);
+    return follow_update(connection->client, pipeline_id, update_id, !joined, completed, error);
 }
 
 int command_run(int argc, char **argv)
@@ -173,6 +204,8 @@ int command_run(int argc, char **argv)
         {"full-refresh", 0, 0, G_OPTION_ARG_NONE, &run.full_refresh,
          "Rebuild every table, or those of --only, from its sources", NULL},
         {"force", 0, 0, G_OPTION_ARG_NONE, &run.force, "Allow a full refresh that would lose rows", NULL},
+        {"continuous", 0, 0, G_OPTION_ARG_NONE, &run.continuous,
+         "Keep updating as data arrives, until Ctrl-C", NULL},
         {"memory", 0, 0, G_OPTION_ARG_STRING, &run.memory, "A private daemon's memory budget, such as 2G",
          "SIZE"},
         {"allow-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &run.allowed_paths,

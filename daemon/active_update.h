@@ -10,6 +10,7 @@
 typedef enum {
     FLOW_QUEUED,
     FLOW_RUNNING,
+    FLOW_IDLE,      /* in a continuous update, between runs */
     FLOW_COMPLETED, /* this and those below are ends */
     FLOW_FAILED,
     FLOW_SKIPPED,
@@ -18,6 +19,7 @@ typedef enum {
 } FlowState;
 
 typedef struct Update Update;
+typedef struct Continuous Continuous;
 
 /* A flow's part in one update. */
 typedef struct {
@@ -50,6 +52,7 @@ struct Update {
     GPtrArray *flows; /* FlowRun, likewise */
     GQueue ready;     /* flows that wait for no input, and have yet to be started or skipped */
     guint unfinished_flows;
+    Continuous *continuous; /* NULL unless it is that, and has its flows */
     bool uses_heavy_lane;
     cJSON *errors;
     WeirError failure_code; /* of the last job to fail */
@@ -63,6 +66,10 @@ void flows_create(Update *update, const Choice *choices);
 void flows_restore(Update *update, const cJSON *records);
 /* Starts all that is ready. If nothing is left to do, concludes the update. */
 void flows_advance(Update *update);
+/* These three are for continuous.c. */
+void flows_start(FlowRun *flow);
+void flows_record(const FlowRun *flow, const JobNews *news);
+void flows_confirm_tables(const FlowRun *flow);
 void flows_stop(Update *update, const char *why);
 /* Adds what only memory knows to the API's list of flows. Needs no step. */
 void flows_add_live_progress(const Update *update, cJSON *flows);

@@ -99,6 +99,8 @@ static void make_loop(Daemon *daemon)
     daemon->loop = event_base_new_with_config(config);
     event_config_free(config);
     daemon->next_step = timer_new(daemon->loop, take_a_step, daemon);
+    daemon->background = background_new(daemon->loop);
+    daemon->next_retry = timer_new(daemon->loop, updates_retry, daemon);
     daemon->recovery = timer_new(daemon->loop, recover, daemon);
     daemon->client_watch = timer_new(daemon->loop, watch_clients, daemon);
     for (size_t i = 0; i < G_N_ELEMENTS(daemon->signals); i++) {
@@ -173,6 +175,8 @@ void daemon_free(Daemon *daemon)
         return;
     g_autoptr(GError) why = g_error_new(WEIR_ERROR, WEIR_ERROR_PASSING, "the daemon was stopped");
     drop_work(daemon, why);
+    background_free(daemon->background);
+    watcher_free(daemon->watcher);
     pool_free(daemon->pool);
     spark_lane_free(daemon->spark);
     chores_free(daemon->chores);
@@ -185,6 +189,7 @@ void daemon_free(Daemon *daemon)
     g_ptr_array_unref(daemon->running);
     scheduler_free(daemon->scheduler);
     timer_free(daemon->next_step);
+    timer_free(daemon->next_retry);
     timer_free(daemon->recovery);
     timer_free(daemon->client_watch);
     for (size_t i = 0; i < G_N_ELEMENTS(daemon->signals); i++)

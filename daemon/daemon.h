@@ -4,6 +4,7 @@
 #include "daemon/scheduler.h"
 #include "daemon/spark_application.h"
 #include "daemon/timer.h"
+#include "daemon/watcher.h"
 #include "storage/events.h"
 
 typedef struct {
@@ -41,6 +42,9 @@ typedef struct Daemon {
     GHashTable *unpublished;  /* names of tables whose Delta log may lack a commit */
     GHashTable *statements;   /* by id */
     struct Chores *chores;
+    Background *background;
+    Watcher *watcher;  /* NULL until a continuous update needs it */
+    Timer *next_retry; /* of a continuous pipeline whose update failed */
 
     GError *outage; /* why a step failed, until its work has been taken up again */
     int64_t outage_at_ms;

@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "daemon/active_update.h"
+#include "daemon/continuous.h"
 #include "daemon/step.h"
 #include "storage/attempts.h"
 #include "storage/catalog.h"
@@ -8,7 +8,7 @@
 static const char *const state_names[] = {
     [FLOW_QUEUED] = "QUEUED",     [FLOW_RUNNING] = "RUNNING", [FLOW_COMPLETED] = "COMPLETED",
     [FLOW_FAILED] = "FAILED",     [FLOW_SKIPPED] = "SKIPPED", [FLOW_STOPPED] = "STOPPED",
-    [FLOW_EXCLUDED] = "EXCLUDED",
+    [FLOW_EXCLUDED] = "EXCLUDED", [FLOW_IDLE] = "IDLE",
 };
 
 const char *flow_state_name(FlowState state)
@@ -29,7 +29,7 @@ static bool has_ended(const FlowRun *flow)
     return flow->state >= FLOW_COMPLETED;
 }
 
-static void record(const FlowRun *flow, const JobNews *news)
+void flows_record(const FlowRun *flow, const JobNews *news)
 {
     const FlowNode *node = flow->node;
     updates_save_flow(flow->update->daemon->db, flow->update->id,
@@ -41,6 +41,8 @@ static void record(const FlowRun *flow, const JobNews *news)
 
 static void expect_write(const FlowRun *flow, bool expected)
 {
+    if (flow->update->continuous)
+        return;
     flow->update->unfinished_flows += expected ? 1 : -1;
     step_tell_scheduler(flow->update->daemon, &(SchedulerEvent){expected ? WRITE_EXPECTED : WRITE_SETTLED,
                                                                 .work.table = flow->node->table});
@@ -65,8 +67,18 @@ static void pass_on_end(FlowRun *flow)
     }
 }
 
+void flows_confirm_tables(const FlowRun *flow)
+{
+    catalog_confirm(flow->update->daemon->db, flow->node->table);
+    catalog_confirm(flow->update->daemon->db, json_string(flow->node->json, "quarantine"));
+}
+
 static void end_flow(FlowRun *flow, FlowState state, const JobNews *news)
 {
+    if (flow->update->continuous && news) {
+        continuous_end_run(flow, news);
+        return;
+    }
     flow->state = state;
     flow->job = NULL;
     flow->progress = state == FLOW_COMPLETED ? 1 : flow->progress;
@@ -74,12 +86,10 @@ static void end_flow(FlowRun *flow, FlowState state, const JobNews *news)
         flow->error = arena_strdup(flow->update->arena, news->error->message);
         flow->update->failure_code = error_code(news->error);
     }
-    if (state == FLOW_COMPLETED) {
-        catalog_confirm(flow->update->daemon->db, flow->node->table);
-        catalog_confirm(flow->update->daemon->db, json_string(flow->node->json, "quarantine"));
-    }
+    if (state == FLOW_COMPLETED)
+        flows_confirm_tables(flow);
     g_clear_pointer(&flow->continuation, cJSON_Delete);
-    record(flow, news);
+    flows_record(flow, news);
     expect_write(flow, false);
     pass_on_end(flow);
 }
@@ -94,6 +104,10 @@ static FlowRun *add_flow(Update *update, const FlowNode *node)
 
 static void line_up(Update *update)
 {
+    if (json_bool(update->record, "continuous")) {
+        update->continuous = continuous_new(update);
+        return;
+    }
     FOR_EACH (FlowRun, flow, update->flows) {
         if (has_ended(flow)) {
             pass_on_end(flow);
@@ -112,7 +126,7 @@ void flows_create(Update *update, const Choice *choices)
         FlowRun *flow = add_flow(update, node);
         flow->state = choices[node->position] == CHOICE_EXCLUDED ? FLOW_EXCLUDED : FLOW_QUEUED;
         flow->full_refresh = choices[node->position] == CHOICE_FULL_REFRESH;
-        record(flow, NULL);
+        flows_record(flow, NULL);
     }
     line_up(update);
 }
@@ -152,7 +166,7 @@ static void note_start(FlowRun *flow)
     }
     if (flow->state == FLOW_QUEUED) {
         flow->state = FLOW_RUNNING;
-        record(flow, NULL);
+        flows_record(flow, NULL);
     }
 }
 
@@ -164,7 +178,7 @@ static void note_slice(FlowRun *flow, const JobNews *news)
     flow->lane = lane_name(flow->job->work.lane);
     cJSON_Delete(flow->continuation);
     flow->continuation = cJSON_Duplicate(json_get(news->reply, "continuation"), true);
-    record(flow, news);
+    flows_record(flow, news);
 }
 
 static void note_duration(const FlowRun *flow)
@@ -212,6 +226,7 @@ static void submit(FlowRun *flow, Lane lane, const char *reason)
     json_add_copy(request, "flow", node->json);
     cJSON_AddBoolToObject(request, "full_refresh", flow->full_refresh);
     cJSON_AddBoolToObject(request, "force", json_bool(update->record, "force"));
+    cJSON_AddBoolToObject(request, "continuous", update->continuous != NULL);
     json_add_copy(request, "continuation", flow->continuation);
     const Job job = {.work = {WORK_FLOW, lane, update->origin.pipeline_id, node->table, node->chain_ms,
                               node->branch_order, .continues = flow->lane != NULL},
@@ -230,15 +245,16 @@ static void complete_without_worker(FlowRun *flow, const char *reason)
     Daemon *daemon = flow->update->daemon;
     const AttemptStart start = {
         "", flow->update->id, flow->node->name, flow->node->table, lane_name(LANE_LIGHT), reason};
-    attempts_end(daemon->db, attempts_start(daemon->db, &start, daemon->now_ms),
-                 &(AttemptEnd){.state = "COMPLETED", .strategy = "skip"}, daemon->now_ms);
+    if (!flow->update->continuous)
+        attempts_end(daemon->db, attempts_start(daemon->db, &start, daemon->now_ms),
+                     &(AttemptEnd){.state = "COMPLETED", .strategy = "skip"}, daemon->now_ms);
     g_autoptr(cJSON) reply = cJSON_CreateObject();
     json_add_string(reply, "strategy", "skip");
     json_add_string(reply, "reason", reason);
     end_flow(flow, FLOW_COMPLETED, &(JobNews){JOB_DONE, reply});
 }
 
-static void start_flow(FlowRun *flow)
+void flows_start(FlowRun *flow)
 {
     FlowNeed need = FLOW_NEEDS_SNAPSHOT;
     const char *reason = "a full refresh was asked for";
@@ -259,8 +275,12 @@ static void start_flow(FlowRun *flow)
 
 void flows_advance(Update *update)
 {
+    if (update->continuous) {
+        continuous_advance(update->continuous);
+        return;
+    }
     for (FlowRun *flow; (flow = g_queue_pop_head(&update->ready));)
-        start_flow(flow);
+        flows_start(flow);
     if (update->unfinished_flows == 0)
         update_conclude(update);
 }
@@ -281,6 +301,9 @@ void flows_add_live_progress(const Update *update, cJSON *flows)
     cJSON *json = flows->child;
     for (guint i = 0; i < list_length(update->flows) && json; i++, json = json->next) {
         const FlowRun *flow = update->flows->pdata[i];
+        if (update->continuous && flow->state == FLOW_RUNNING)
+            cJSON_ReplaceItemInObjectCaseSensitive(json, "state",
+                                                   cJSON_CreateString(state_names[FLOW_RUNNING]));
         if (!flow->job || !flow->timed_since_ms)
             continue;
         double progress = MAX(flow->progress, flow->job->progress);

@@ -1,6 +1,8 @@
 sources += files(
+  'background.c',
   'budget.c',
   'chores.c',
+  'continuous.c',
   'daemon.c',
   'engine_choice.c',
   'flow_graph.c',
@@ -9,6 +11,7 @@ sources += files(
   'job.c',
   'lane_status.c',
   'log.c',
+  'lookout.c',
   'pipeline.c',
   'pool.c',
   'process.c',
@@ -22,4 +25,5 @@ sources += files(
   'timer.c',
   'update.c',
   'update_events.c',
+  'watcher.c',
 )

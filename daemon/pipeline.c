@@ -5,7 +5,9 @@
 #include "daemon/tables.h"
 #include "daemon/update.h"
 #include "storage/catalog.h"
+#include "storage/continuity.h"
 #include "storage/pipelines.h"
+#include "storage/updates.h"
 
 void pipeline_note_action(Daemon *daemon, const EventOrigin *origin, const char *action)
 {
@@ -17,12 +19,31 @@ void pipeline_note_action(Daemon *daemon, const EventOrigin *origin, const char 
     step_add_event(daemon, &(Event){*origin, "user_action", .message = message, .details = details});
 }
 
+/* As on Databricks, a continuous pipeline runs from its creation, and starts anew with each edit. */
+static void follow_spec(Daemon *daemon, const cJSON *spec)
+{
+    const char *id = json_string(spec, "id");
+    bool starts = json_bool(spec, "continuous") && !daemon->options.is_private;
+    g_autoptr(cJSON) active = updates_active_of(daemon->db, id);
+    continuity_cancel_retry(daemon->db, id);
+    if (active && (starts || json_bool(json_get(active, "config"), "continuous")))
+        update_cancel(daemon, active, "the pipeline was edited");
+    if (!starts)
+        return;
+    g_autoptr(cJSON) request = cJSON_CreateObject();
+    json_add_string(request, "cause", "API_CALL");
+    cJSON_AddFalseToObject(request, "full_refresh");
+    cJSON_AddFalseToObject(request, "validate_only");
+    g_free(update_begin(daemon, spec, request));
+}
+
 bool pipeline_save(Daemon *daemon, const cJSON *spec, const cJSON *run_as, bool is_new, GError **error)
 {
     step_begin(daemon);
     pipelines_save(daemon->db, spec, run_as, daemon->now_ms);
     pipeline_note_action(daemon, &(EventOrigin){json_string(spec, "id"), json_string(spec, "name")},
                          is_new ? "CREATE" : "EDIT");
+    follow_spec(daemon, spec);
     return step_end(daemon, error);
 }
 

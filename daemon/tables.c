@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "daemon/chores.h"
+#include "daemon/continuous.h"
 #include "daemon/job.h"
 #include "daemon/log.h"
 #include "daemon/step.h"
@@ -30,6 +31,7 @@ void tables_publish_afterwards(Daemon *daemon, const char *table)
     g_hash_table_add(daemon->unpublished, g_strdup(table));
     step_then(daemon, publish_or_warn, g_strdup(table), g_free);
     chores_consider(daemon->chores, table);
+    continuous_note_commit(daemon, table);
 }
 
 void tables_empty_trash(Daemon *daemon, G_GNUC_UNUSED void *unused)

@@ -1,17 +1,19 @@
 #include "daemon/update.h"
 
 #include "base/error.h"
-#include "daemon/active_update.h"
+#include "daemon/continuous.h"
 #include "daemon/log.h"
+#include "daemon/pace.h"
 #include "daemon/pipeline.h"
 #include "daemon/step.h"
 #include "daemon/tables.h"
 #include "storage/attempts.h"
 #include "storage/catalog.h"
+#include "storage/continuity.h"
 #include "storage/pipelines.h"
 #include "storage/updates.h"
 
-enum { DEFAULT_RETRIES = 2 };
+enum { DEFAULT_RETRIES = 2, FIRST_RETRY_MS = 2000, LONGEST_RETRY_MS = 10 * 60 * 1000 };
 
 static cJSON *own_json(Update *update, cJSON *json)
 {
@@ -48,6 +50,7 @@ static Update *update_new(Daemon *daemon, cJSON *record)
 void update_free(void *data)
 {
     Update *update = data;
+    continuous_free(update->continuous);
     update->daemon->heavy_users -= update->uses_heavy_lane;
     FOR_EACH (FlowRun, flow, update->flows)
         cJSON_Delete(flow->continuation);
@@ -76,6 +79,19 @@ static GError *join_errors(const Update *update)
     return g_error_new_literal(WEIR_ERROR, update->failure_code, text->str);
 }
 
+static void plan_retry(const Update *update)
+{
+    Daemon *daemon = update->daemon;
+    const cJSON *spec = json_get(update->record, "config");
+    if (!json_bool(update->record, "continuous") || !json_bool(spec, "continuous") ||
+        json_bool(spec, "development") || daemon->options.is_private)
+        return;
+    int earlier = MAX(continuity_failures(daemon->db, update->origin.pipeline_id) - 1, 0);
+    continuity_plan_retry(daemon->db, update->id,
+                          daemon->now_ms + pace_back_off(FIRST_RETRY_MS, earlier, LONGEST_RETRY_MS));
+    timer_set(daemon->next_retry, 0);
+}
+
 static void end(Update *update, const char *state)
 {
     Daemon *daemon = update->daemon;
@@ -84,6 +100,8 @@ static void end(Update *update, const char *state)
     update->state = state;
     updates_end(daemon->db, update->id, state, failed ? update->errors : NULL, daemon->now_ms);
     event_of_state(update, error);
+    if (failed)
+        plan_retry(update);
     step_then(daemon, log_afterwards,
               g_strdup_printf("%s: update %s is %s after %" G_GINT64_FORMAT " ms%s%s",
                               update->origin.pipeline_name, update->origin.update_uuid, state,
@@ -177,6 +195,10 @@ static void set_up(Update *update)
         end_by_errors(update);
         return;
     }
+    /* A pipeline that goes on for good must not leave out all that it was not asked to build again. */
+    if (json_bool(record, "continuous") && !cJSON_GetArraySize(json_get(record, "refresh_selection")))
+        FOR_EACH (FlowNode, node, update->nodes)
+            choices[node->position] = MAX(choices[node->position], CHOICE_REFRESH);
     flows_create(update, choices);
     set_state(update, "RUNNING");
     flows_advance(update);
@@ -259,12 +281,19 @@ void updates_resume(Daemon *daemon)
         if (!daemon->options.is_private ||
             g_hash_table_contains(daemon->asked_for, json_string(record, "pipeline_id")))
             resume(daemon, record);
+    if (!daemon->options.is_private)
+        timer_set(daemon->next_retry, 0);
 }
 
-static char *begin(Daemon *daemon, const cJSON *pipeline, const cJSON *request)
+char *update_begin(Daemon *daemon, const cJSON *spec, const cJSON *request)
 {
-    cJSON *record =
-        updates_add(daemon->db, json_get(pipeline, "spec"), request, "WAITING_FOR_RESOURCES", daemon->now_ms);
+    g_autoptr(cJSON) settled = cJSON_Duplicate(request, true);
+    bool is_continuous = json_bool(json_get(request, "continuous") ? request : spec, "continuous");
+    cJSON_DeleteItemFromObjectCaseSensitive(settled, "continuous");
+    if (is_continuous && !json_bool(request, "validate_only"))
+        cJSON_AddTrueToObject(settled, "continuous");
+    continuity_cancel_retry(daemon->db, json_string(spec, "id"));
+    cJSON *record = updates_add(daemon->db, spec, settled, "WAITING_FOR_RESOURCES", daemon->now_ms);
     if (!record)
         return NULL;
     Update *update = update_new(daemon, record);
@@ -282,7 +311,7 @@ char *update_start(Daemon *daemon, const cJSON *pipeline, const cJSON *request, 
         g_hash_table_add(daemon->asked_for, g_strdup(pipeline_id));
     step_begin(daemon);
     g_autoptr(cJSON) active = updates_active_of(daemon->db, pipeline_id);
-    g_autofree char *id = active ? NULL : begin(daemon, pipeline, request);
+    g_autofree char *id = active ? NULL : update_begin(daemon, json_get(pipeline, "spec"), request);
     if (active)
         resume(daemon, active);
     if (!step_end(daemon, error))
@@ -293,10 +322,23 @@ char *update_start(Daemon *daemon, const cJSON *pipeline, const cJSON *request, 
     return g_steal_pointer(&id);
 }
 
+void updates_retry(void *context)
+{
+    Daemon *daemon = context;
+    step_begin(daemon);
+    g_autoptr(cJSON) retry = continuity_next_retry(daemon->db);
+    int64_t delay_ms = json_int(retry, "time_ms") - daemon->now_ms;
+    if (retry && delay_ms <= 0)
+        g_free(update_begin(daemon, json_get(retry, "spec"), json_get(retry, "request")));
+    if (step_end(daemon, NULL) && retry)
+        timer_set(daemon->next_retry, delay_ms);
+}
+
 void update_cancel(Daemon *daemon, const cJSON *pipeline, const char *why)
 {
     const char *pipeline_id = json_string(pipeline, "pipeline_id");
     Update *update = g_hash_table_lookup(daemon->updates, pipeline_id);
+    continuity_cancel_retry(daemon->db, pipeline_id);
     cJSON *dormant = update ? NULL : updates_active_of(daemon->db, pipeline_id);
     if (dormant)
         update = restore(daemon, dormant);

@@ -8,14 +8,19 @@
  * WEIR_ERROR_CONFLICT if one is active; that one is resumed if it lay dormant. */
 char *update_start(Daemon *daemon, const cJSON *pipeline, const cJSON *request, GError **error);
 
-/* These two are called within a step. */
-/* Cancels the pipeline's active update, if it has one. */
+/* These are called within a step. */
+/* Starts an update of a pipeline that has no active one. Returns its id, or NULL if the step has failed. */
+char *update_begin(Daemon *daemon, const cJSON *spec, const cJSON *request);
+/* Cancels the pipeline's active update, if it has one, and any retry of a failed one. */
 void update_cancel(Daemon *daemon, const cJSON *pipeline, const char *why);
 /* Takes up the updates that state.db calls active and the daemon is not running. */
 void updates_resume(Daemon *daemon);
 
 /* Makes an update's record (storage/updates.h) the API's Update. Call within a transaction. */
 void update_describe(Daemon *daemon, cJSON *record);
+
+/* For the daemon's timer: follows a continuous pipeline's failed update with another. */
+void updates_retry(void *context);
 
 /* For the daemon's table of updates. */
 void update_free(void *data);

@@ -123,12 +123,26 @@ static char *flow_message(const FlowRun *flow, const JobNews *news)
                            flow_state_name(flow->state));
 }
 
+static void event_of_waiting_files(const FlowRun *flow, const cJSON *files)
+{
+    cJSON *details = cJSON_CreateObject();
+    json_add_string(details, "status", flow_state_name(FLOW_RUNNING));
+    json_add_copy(details, "waiting_files", files);
+    g_autofree char *message =
+        g_strdup_printf("Flow '%s' waits for %s%s: %s.", flow->node->name, json_string(files->child, "path"),
+                        files->child->next ? ", among others" : "", json_string(files->child, "reason"));
+    add_event(flow->update, flow->node,
+              (Event){.type = "flow_progress", .level = "WARN", .message = message, .details = details});
+}
+
 void event_of_flow(const FlowRun *flow, const JobNews *news)
 {
     const GError *error = news ? news->error : NULL;
     cJSON *details = cJSON_CreateObject();
     json_add_string(details, "status", flow_state_name(flow->state));
     if (news && !error) {
+        if (news->kind == JOB_DONE && json_get(news->reply, "waiting_files"))
+            event_of_waiting_files(flow, json_get(news->reply, "waiting_files"));
         event_of_plan(flow, news->reply);
         add_metrics(details, flow, news->reply);
     }

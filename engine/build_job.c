@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "engine/quarantine_names.h"
 #include "pipeline/builder.h"
+#include "pipeline/trigger.h"
 #include "storage/metadata.h"
 
 static bool check_properties(const Flow *flow, GError **error)
@@ -16,6 +17,21 @@ static bool check_properties(const Flow *flow, GError **error)
     return !slice_rows || g_ascii_string_to_signed(slice_rows, 10, 1, INT64_MAX, NULL, NULL) ||
            fail(error, WEIR_ERROR_INVALID, "weir.sliceRows must be a whole number above 0, not '%s'",
                 slice_rows);
+}
+
+static bool describe_interval(const Flow *flow, cJSON *json, GError **error)
+{
+    const char *text = json_string(flow->configuration, TRIGGER_INTERVAL_KEY);
+    FOR_EACH (Property, property, flow->properties)
+        if (g_ascii_strcasecmp(property->key, TRIGGER_INTERVAL_KEY) == 0)
+            text = property->value;
+    int64_t interval_ms = 0;
+    g_autoptr(GError) problem = NULL;
+    if (text && !trigger_interval_parse(text, &interval_ms, &problem))
+        return fail_at(error, flow->position, "%s", problem->message);
+    if (text)
+        json_add_int(json, "trigger_interval_ms", interval_ms);
+    return true;
 }
 
 static void add_step(cJSON *steps, const char *strategy, const char *reason)
@@ -45,7 +61,7 @@ static bool review_flow(void *context, Tree *tree, const Flow *flow, cJSON *json
     bool explains = json_bool(job->request, "explain");
     bool must_be_incremental =
         flow->refresh_policy == REFRESH_INCREMENTAL || flow->refresh_policy == REFRESH_INCREMENTAL_STRICT;
-    if (!check_properties(flow, error))
+    if (!check_properties(flow, error) || !describe_interval(flow, json, error))
         return false;
     quarantine_describe(tree, flow, json);
     if (!explains && !must_be_incremental)

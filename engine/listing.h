@@ -13,10 +13,25 @@ typedef struct {
      * and `start` is then where a record starts. */
     int64_t start, end;
     bool may_grow; /* more bytes than were listed are no sign of trouble */
+    int64_t inode;
 } SourceFile;
 
-/* The source's files (SourceFile, in `arena`), by modification time and then path. A folder that is empty or
- * does not exist yet has none. */
+typedef struct {
+    GPtrArray *files;     /* SourceFile, in no order */
+    GPtrArray *temporary; /* the paths of files left out for a name such as "a.json.part" */
+    GPtrArray *folders;   /* the paths of those that were looked in */
+} Listing;
+
+/* All of it lives in `arena`. A folder that is empty or does not exist yet has no files. */
+bool listing_scan(Arena *arena, const FileSource *source, const Access *access, Listing *listing,
+                  GError **error);
+/* Just the files, in the order of listing_compare. */
 GPtrArray *listing_read(Arena *arena, const FileSource *source, const Access *access, GError **error);
 
+/* For g_ptr_array_sort: by modification time and then path. */
+int listing_compare(const void *left, const void *right);
+
 SourceFile listing_describe(const char *path, const struct stat *status);
+/* A number, never 0, that changes when anything is done to the file. */
+int64_t listing_stamp(const SourceFile *file);
+int64_t listing_nanoseconds(struct timespec time);

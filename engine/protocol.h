@@ -41,6 +41,13 @@
  *     that is promoted to Spark's lane) and spark_settings. In that lane the application is ready before the
  * request comes, and the reply has spark: {statements, decoded_bytes, kept_embedded?}.
  *
+ *     The request says "continuous" if the flow will soon run again. The reply may have waiting_files,
+ * [{path, reason}]: the first few that could not be read to their end yet.
+ *
+ * {"kind": "look", "flow"}
+ *     Lists the flow's files and writes nothing. The reply has a signature that changes when they do, the
+ * folders to watch, listing_ms, and volatile: the flow's result changes with time alone.
+ *
  * {"kind": "upkeep", "attempt", "table", "oldest_reader_ms"}
  *     Never at the same time as a flow's job on that table. The reply has strategy (compact, checkpoint,
  * vacuum or skip), reason, rows_in and rows_out. Upkeep that is due again afterwards is asked for again.

@@ -1,6 +1,8 @@
 #include "engine/refresh_guard.h"
 
 #include "base/error.h"
+#include "engine/stream_batch.h"
+#include "engine/tracking.h"
 
 #include <sys/stat.h>
 
@@ -11,16 +13,53 @@ static bool refuse(const FlowRun *run, const char *path, const char *trouble, GE
                 run->flow->name, path, trouble);
 }
 
-static bool check_files_remain(const FlowRun *run, GHashTable *read, GError **error)
+/* The source may have been changed on purpose, so a file that it no longer lists need only be intact. */
+static bool check_unlisted(const FlowRun *run, const ReadFile *stored, const FileRecord *record,
+                           GError **error)
 {
+    struct stat status;
+    if (lstat(stored->path, &status) != 0 || !access_allows(run->job->session->access, stored->path))
+        return refuse(run, stored->path, "was read, and is gone", error);
+    if (record->is_outside)
+        return refuse(run, stored->path, "was read, and has been rotated out of the source", error);
+    SourceFile file = listing_describe(stored->path, &status);
+    Likeness likeness;
+    return file_record_compare(record, stored, &file, &likeness, error) &&
+           (likeness.is_same || refuse(run, stored->path, "was read, and has changed since", error));
+}
+
+/* The set of each ReadFile that the refresh will read again, under whatever name. */
+static GHashTable *find_listed(const FlowRun *run, guint source_number, GHashTable *read, GError **error)
+{
+    Job *job = run->job;
+    const GPtrArray *streams = stream_batch_inputs(job);
+    const FileSource *source =
+        source_number < streams->len ? store_of(streams->pdata[source_number])->source : NULL;
+    Listing listing = {0};
+    Tracking tracking;
+    if ((source && !listing_scan(job->arena, source, job->session->access, &listing, error)) ||
+        !tracking_match(job->arena, job->session->access, listing.files, read, &tracking, error))
+        return NULL;
+    FOR_EACH (Arrival, arrival, tracking.arrivals)
+        if (arrival->is_outside)
+            g_hash_table_remove(tracking.found, arrival->known);
+    return tracking.found;
+}
+
+static bool check_files_remain(const FlowRun *run, int source_number, GHashTable *read, GError **error)
+{
+    GHashTable *listed = g_hash_table_size(read) ? find_listed(run, source_number, read, error) : read;
+    if (!listed)
+        return false;
     GHashTableIter files;
     g_hash_table_iter_init(&files, read);
-    for (ReadFile *file; g_hash_table_iter_next(&files, NULL, (void **)&file);) {
-        struct stat status;
-        if (stat(file->path, &status) != 0)
-            return refuse(run, file->path, "was read, and is gone", error);
-        if (status.st_size < file->bytes)
-            return refuse(run, file->path, "was read, and has shrunk since", error);
+    for (ReadFile *stored; g_hash_table_iter_next(&files, NULL, (void **)&stored);) {
+        FileRecord record = file_record_load(run->job->arena, stored);
+        if (record.lost)
+            return refuse(run, record.lost, "was read, and has been overwritten", error);
+        if (file_record_has_rows(&record) && !g_hash_table_contains(listed, stored) &&
+            !check_unlisted(run, stored, &record, error))
+            return false;
     }
     return true;
 }
@@ -48,7 +87,7 @@ bool refresh_guard_check(const FlowRun *run, GError **error)
     bool has_read_files = false;
     for (int source = 0; source < cJSON_GetArraySize(json_get(run->live->state, "streams")); source++) {
         GHashTable *read = flow_run_files_read(run, run->live, source, error);
-        if (!read || !check_files_remain(run, read, error))
+        if (!read || !check_files_remain(run, source, read, error))
             return false;
         has_read_files = has_read_files || g_hash_table_size(read);
     }

@@ -30,7 +30,7 @@ void store_set_source_files(Input *input, GPtrArray *files)
     store_of(input)->source_files = files;
     input->rows = 0;
     FOR_EACH (SourceFile, file, files)
-        input->rows += store_rows_in_bytes(file->bytes);
+        input->rows += store_rows_in_bytes(file->end > file->start ? file->end - file->start : file->bytes);
 }
 
 void store_set_version(Job *job, Input *input, int64_t version)

@@ -73,6 +73,8 @@ static bool run_job(Job *job, GError **error)
         return build_job(job, error);
     if (g_strcmp0(kind, "query") == 0)
         return query_job(job, error);
+    if (g_strcmp0(kind, "look") == 0)
+        return look_job(job, error);
     if (g_strcmp0(kind, "upkeep") == 0)
         return upkeep_job(job, error);
     FlowRun *run = flow_run_open(job, error);

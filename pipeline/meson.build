@@ -17,5 +17,6 @@ sources += files(
   'source_files.c',
   'storable.c',
   'table_name.c',
+  'trigger.c',
   'walk.c',
 )

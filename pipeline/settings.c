@@ -1,6 +1,7 @@
 #include "pipeline/settings.h"
 
 #include "base/error.h"
+#include "pipeline/trigger.h"
 #include "sql/session.h"
 
 static bool check_entry(const cJSON *entry, GError **error)
@@ -27,7 +28,8 @@ static void read_configuration(Arena *arena, const cJSON *given, Settings *setti
         g_autoptr(GError) error = NULL;
         if (!check_entry(entry, &error))
             cJSON_AddItemToArray(errors, cJSON_CreateString(error->message));
-        else if (g_str_has_prefix(entry->string, "weir.") || g_str_equal(entry->string, TIME_ZONE_KEY))
+        else if (g_str_has_prefix(entry->string, "weir.") || g_str_equal(entry->string, TIME_ZONE_KEY) ||
+                 g_str_equal(entry->string, TRIGGER_INTERVAL_KEY))
             json_add_string(own, entry->string, entry->valuestring);
     }
 }
@@ -50,9 +52,6 @@ static bool read_defaults(Arena *arena, const cJSON *spec, Defaults *defaults, G
 const Settings *settings_read(Arena *arena, const cJSON *spec, cJSON *errors)
 {
     Settings *settings = ARENA_NEW(arena, Settings);
-    if (json_bool(spec, "continuous"))
-        cJSON_AddItemToArray(errors, cJSON_CreateString("continuous pipelines are not supported: leave out "
-                                                        "`continuous`, and start updates as data arrives"));
     read_configuration(arena, json_get(spec, "configuration"), settings, errors);
 
     g_autoptr(GError) error = NULL;

@@ -103,6 +103,8 @@ static bool read_folder(Walker *walker, const Folder *folder, GError **error)
     g_autoptr(DIR) entries = opendir(folder->path);
     if (!entries)
         return errno == ENOENT || fail_errno(error, "cannot read the folder %s", folder->path);
+    if (walker->walk->entered)
+        g_ptr_array_add(walker->walk->entered, (char *)folder->path);
     for (;;) {
         errno = 0;
         const struct dirent *entry = readdir(entries);

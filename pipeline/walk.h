@@ -14,6 +14,7 @@ typedef struct {
     /* Called once for each file, in no order. `path` is resolved, allowed, and in the arena. */
     void (*visit)(void *context, const char *path, const struct stat *status);
     void *context;
+    GPtrArray *entered; /* if set, gets the path of each folder that is read */
 } Walk;
 
 /* `path` is a file, a folder, which is read with all beneath it, or a pattern of either (pipeline/glob.h).

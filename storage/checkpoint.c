@@ -65,14 +65,18 @@ GHashTable *checkpoint_read_files(Arena *arena, Db *db, const Checkpoint *checkp
 {
     GHashTable *files =
         arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
-    g_autoptr(DbRows) rows = db_query(
-        db,
-        "SELECT path, bytes, modified_ns, sample FROM source_files WHERE checkpoint_id = ?1 AND source = ?2",
-        DB_INT(checkpoint ? checkpoint->id : 0), DB_INT(source));
+    g_autoptr(DbRows) rows = db_query(db,
+                                      "SELECT path, stamp, inode, modified_ns, facts FROM source_files WHERE "
+                                      "checkpoint_id = ?1 AND source = ?2",
+                                      DB_INT(checkpoint ? checkpoint->id : 0), DB_INT(source));
     while (db_rows_next(rows)) {
         ReadFile *file = ARENA_NEW(arena, ReadFile);
-        *file = (ReadFile){source, arena_strdup(arena, db_rows_text(rows, 0)), db_rows_int(rows, 1),
-                           db_rows_int(rows, 2), arena_strdup(arena, db_rows_text(rows, 3))};
+        *file = (ReadFile){source,
+                           arena_strdup(arena, db_rows_text(rows, 0)),
+                           db_rows_int(rows, 1),
+                           db_rows_int(rows, 2),
+                           db_rows_int(rows, 3),
+                           arena_strdup(arena, db_rows_text(rows, 4))};
         g_hash_table_insert(files, (char *)file->path, file);
     }
     return files;
@@ -103,11 +107,27 @@ cJSON *checkpoint_to_json(const Checkpoint *checkpoint)
         cJSON *item = json_append_object(files);
         json_add_int(item, "source", file->source);
         json_add_string(item, "path", file->path);
-        json_add_int(item, "bytes", file->bytes);
+        json_add_wide_int(item, "stamp", file->stamp);
+        json_add_wide_int(item, "inode", file->inode);
         json_add_wide_int(item, "modified_ns", file->modified_ns);
-        json_add_string(item, "sample", file->sample);
+        json_add_string(item, "facts", file->facts);
     }
     return json;
+}
+
+static void save_files(Db *db, int64_t id, const cJSON *files)
+{
+    const cJSON *file;
+    cJSON_ArrayForEach (file, files)
+        if (!json_get(file, "facts"))
+            db_run(db, "DELETE FROM source_files WHERE checkpoint_id = ?1 AND source = ?2 AND path = ?3",
+                   DB_INT(id), DB_INT(json_int(file, "source")), DB_TEXT(json_string(file, "path")));
+    cJSON_ArrayForEach (file, files)
+        if (json_get(file, "facts"))
+            db_run(db, "INSERT OR REPLACE INTO source_files VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", DB_INT(id),
+                   DB_INT(json_int(file, "source")), DB_TEXT(json_string(file, "path")),
+                   DB_INT(json_wide_int(file, "stamp")), DB_INT(json_wide_int(file, "inode")),
+                   DB_INT(json_wide_int(file, "modified_ns")), DB_TEXT(json_string(file, "facts")));
 }
 
 void checkpoint_save(Db *db, int64_t generation, const cJSON *checkpoint)
@@ -127,9 +147,5 @@ void checkpoint_save(Db *db, int64_t generation, const cJSON *checkpoint)
                DB_INT(json_int(item, "input")), DB_INT(json_bool(item, "stream")),
                DB_INT(json_int(item, "generation")), DB_INT(json_int(item, "version")),
                DB_INT(json_int(item, "after_file")));
-    cJSON_ArrayForEach (item, json_get(checkpoint, "read"))
-        db_run(db, "INSERT OR REPLACE INTO source_files VALUES (?1, ?2, ?3, ?4, ?5, ?4, ?6)", DB_INT(id),
-               DB_INT(json_int(item, "source")), DB_TEXT(json_string(item, "path")),
-               DB_INT(json_int(item, "bytes")), DB_INT(json_wide_int(item, "modified_ns")),
-               DB_TEXT(json_string(item, "sample")));
+    save_files(db, id, json_get(checkpoint, "read"));
 }

@@ -15,8 +15,9 @@ typedef struct {
 typedef struct {
     int source;
     const char *path;
-    int64_t bytes, modified_ns;
-    const char *sample; /* a digest of its two ends, which tells a replaced file from a touched one */
+    int64_t stamp; /* while the file's listing gives this, there is nothing to do */
+    int64_t inode, modified_ns;
+    const char *facts; /* the engine's own */
 } ReadFile;
 
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
     bool loading;            /* the first load has slices left */
     cJSON *state;            /* the engine's own */
     GPtrArray *pins;         /* Pin */
-    GPtrArray *newly_read;   /* ReadFile: added to those recorded */
+    GPtrArray *newly_read;   /* ReadFile: recorded, after those without facts are forgotten */
 } Checkpoint;
 
 /* An empty checkpoint for a flow of the graph. */

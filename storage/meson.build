@@ -3,6 +3,7 @@ sources += files(
   'catalog.c',
   'checkpoint.c',
   'commit.c',
+  'continuity.c',
   'db.c',
   'deletion_vector.c',
   'delta_log.c',

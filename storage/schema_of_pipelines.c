@@ -11,12 +11,14 @@ const char schema_of_pipelines[] =
     " pipeline_id TEXT PRIMARY KEY REFERENCES pipelines ON DELETE CASCADE, stamp TEXT,"
     " graph TEXT NOT NULL) STRICT;"
 
-    /* number counts a pipeline's updates. request is what the caller asked for; config is the spec then. */
+    /* number counts a pipeline's updates. request is what the caller asked for; config is the spec then.
+     * retry_ms is when a failed one is to be followed by another. */
     "CREATE TABLE updates ("
     " id INTEGER PRIMARY KEY AUTOINCREMENT, uuid TEXT NOT NULL UNIQUE,"
     " pipeline_id TEXT NOT NULL REFERENCES pipelines ON DELETE CASCADE, number INTEGER NOT NULL,"
     " state TEXT NOT NULL, created_ms INTEGER NOT NULL, ended_ms INTEGER, errors TEXT,"
-    " request TEXT NOT NULL, config TEXT NOT NULL, UNIQUE (pipeline_id, number)) STRICT;"
+    " request TEXT NOT NULL, config TEXT NOT NULL, retry_ms INTEGER, UNIQUE (pipeline_id, number)) STRICT;"
+    "CREATE INDEX updates_to_retry ON updates (retry_ms) WHERE retry_ms IS NOT NULL;"
     "CREATE UNIQUE INDEX active_updates ON updates (pipeline_id) WHERE ended_ms IS NULL;"
 
     /* position is the flow's in the graph. lane and continuation are those of its last committed slice. */

@@ -73,10 +73,9 @@ const char schema_of_tables[] =
     " PRIMARY KEY (checkpoint_id, input_id, stream)) STRICT, WITHOUT ROWID;"
     "CREATE INDEX pins_by_input ON pins (input_id);"
 
-    /* The files that a stream has read, each up to read_bytes. source numbers the flow's calls of read_files.
-     */
+    /* The files that a stream has read, as ReadFile. source numbers the flow's calls of read_files. */
     "CREATE TABLE source_files ("
     " checkpoint_id INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE, source INTEGER NOT NULL,"
-    " path TEXT NOT NULL, bytes INTEGER NOT NULL, modified_ns INTEGER NOT NULL, read_bytes INTEGER NOT NULL,"
-    " sample TEXT NOT NULL,"
+    " path TEXT NOT NULL, stamp INTEGER NOT NULL, inode INTEGER NOT NULL, modified_ns INTEGER NOT NULL,"
+    " facts TEXT NOT NULL,"
     " PRIMARY KEY (checkpoint_id, source, path)) STRICT, WITHOUT ROWID;";

@@ -84,9 +84,10 @@ cJSON *updates_list(Db *db, const char *pipeline_id, int64_t newest, const Range
 
 cJSON *updates_latest(Db *db, const char *pipeline_id)
 {
-    static const char sql[] =
-        "SELECT " SQL_OBJECT("'update_id', uuid, 'state', state, 'errors', json(errors),"
-                             " 'creation_time', " SQL_ISO_TIME("created_ms")) //
+    static const char sql[] = "SELECT " SQL_OBJECT(
+        "'update_id', uuid, 'state', state, 'errors', json(errors),"
+        " 'runs_continuously', json(iif(state = 'RUNNING', request -> 'continuous', NULL)),"
+        " 'creation_time', " SQL_ISO_TIME("created_ms")) //
         " FROM updates WHERE pipeline_id = ?1 ORDER BY number DESC LIMIT 5";
     return records_all(db_query(db, sql, DB_TEXT(pipeline_id)));
 }

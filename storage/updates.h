@@ -21,7 +21,7 @@ cJSON *updates_active_of(Db *db, const char *pipeline_id);
 cJSON *updates_active(Db *db);
 /* Newest first, from the one numbered `newest`. */
 cJSON *updates_list(Db *db, const char *pipeline_id, int64_t newest, const Range *range);
-/* The last few, newest first: [{update_id, state, creation_time (ISO 8601), errors?}]. */
+/* The last few, newest first: [{update_id, state, creation_time (ISO 8601), errors?, runs_continuously?}]. */
 cJSON *updates_latest(Db *db, const char *pipeline_id);
 
 /* How far one flow has come in an update. */

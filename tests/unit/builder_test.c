@@ -170,7 +170,6 @@ START_TEST(bad_specs_are_refused)
         {"{'libraries':[{'glob':{'include':'p/**'}}]}", "p/b.py is not a .sql file"},
         {"{'libraries':[{'file':{'path':'../token'}}]}", "data folder"},
         {"{'libraries':[{'jar':'x.jar'}]}", "x.jar"},
-        {"{'root_path':'p','continuous':true}", "continuous"},
         {"{'root_path':'p','schema':'a','target':'b'}", "not both"},
         {"{'root_path':'p','catalog':'..'}", "cannot name a catalog"},
         {"{'root_path':'p','configuration':{'a':1}}", "must be a string"},

@@ -1,0 +1,56 @@
+#include "engine/jobs.h"
+
+#include "engine/store.h"
+#include "pipeline/glob.h"
+
+#include <xxhash.h>
+
+/* Where a file or folder that the listing did not enter would appear. */
+static const char *nearest_folder(Arena *arena, const char *path)
+{
+    const char *pattern = NULL;
+    const char *folder = glob_split(arena, path, &pattern);
+    while (!g_file_test(folder, G_FILE_TEST_IS_DIR) && folder[1])
+        folder = arena_own(arena, g_path_get_dirname(folder), g_free);
+    return folder;
+}
+
+static bool look_at(Job *job, const FileSource *source, uint64_t *signature, cJSON *folders, GError **error)
+{
+    Listing listing;
+    if (!listing_scan(job->arena, source, job->session->access, &listing, error))
+        return false;
+    /* A sum, because the files come in no order. */
+    FOR_EACH (SourceFile, file, listing.files)
+        *signature += XXH3_64bits_withSeed(file->path, strlen(file->path), listing_stamp(file));
+    FOR_EACH (char, folder, listing.folders)
+        cJSON_AddItemToArray(folders, cJSON_CreateString(folder));
+    if (listing.folders->len == 0)
+        cJSON_AddItemToArray(folders, cJSON_CreateString(nearest_folder(job->arena, source->path)));
+    return true;
+}
+
+bool look_job(Job *job, GError **error)
+{
+    Surroundings surroundings = store_surroundings(job);
+    Flow *flow = flow_load(job->tree, json_get(job->request, "flow"), &surroundings, error);
+    if (!flow)
+        return false;
+    store_bind_files(job, flow->query);
+    int64_t start_us = g_get_monotonic_time();
+    uint64_t signature = 0;
+    cJSON *folders = cJSON_AddArrayToObject(job->reply, "folders");
+    FOR_EACH (Input, input, job->inputs) {
+        const Store *store = store_of(input);
+        /* A stream's static files matter only to rows that have yet to arrive. */
+        if (store->source && (store->stream || !flow->streaming) &&
+            !look_at(job, store->source, &signature, folders, error))
+            return false;
+    }
+    json_add_wide_int(job->reply, "signature", (int64_t)signature);
+    json_add_int(job->reply, "listing_ms", (g_get_monotonic_time() - start_us) / 1000);
+    cJSON_AddBoolToObject(job->reply, "volatile",
+                          !flow->streaming && plan_flow(job->tree, flow)->is_volatile);
+    job_conclude(job, false, 1);
+    return true;
+}
