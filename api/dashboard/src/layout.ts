@@ -1,7 +1,7 @@
 import { graphlib, layout } from "@dagrejs/dagre";
 
 export const NODE = { width: 216, height: 84 };
-const GAP = 56;
+const GAP = 160;
 
 export interface Point {
   x: number;
@@ -33,7 +33,7 @@ export function drawingOf(inputs: Map<string, string[]>): Drawing {
     for (const input of read) whole.setEdge(input, name);
   }
   const parts = graphlib.alg.components(whole).map((names) => arrange(names, inputs));
-  const area = parts.reduce((sum, part) => sum + (part.width + GAP) * (part.height + GAP), 0);
+  const area = parts.reduce((sum, part) => sum + (part.width + GAP) * (part.height + GAP / 3), 0);
   const columnHeight = Math.max(Math.sqrt(area / 1.8), 500);
   const drawing: Drawing = { width: 0, height: 0, places: new Map() };
   let [left, top] = [0, 0];
@@ -42,7 +42,7 @@ export function drawingOf(inputs: Map<string, string[]>): Drawing {
     for (const [name, { x, y }] of part.places) drawing.places.set(name, { x: left + x, y: top + y });
     drawing.width = Math.max(drawing.width, left + part.width);
     drawing.height = Math.max(drawing.height, top + part.height);
-    top += part.height + GAP / 2;
+    top += part.height + GAP / 3;
   }
   return drawing;
 }
