@@ -1,200 +1,152 @@
 /* CSV records as rows: which field is which column, and what it holds. */
 #include "base/error.h"
-#include "engine/files/csv_record.h"
+#include "engine/files/csv_file.h"
 #include "engine/files/format.h"
 
-enum { ABSENT = -1 };
+enum { ABSENT = -1, SPLIT_SAMPLE_BYTES = 1024 * 1024 };
 
 typedef struct {
-    const CsvOptions *options;
-    Slot *row;
-    CsvRecord *record;
-    size_t null_length;
+    Row *row;
     /* Of the file at hand: */
-    Lines *lines;
+    CsvFile *csv;
     int *field_of_column; /* or ABSENT */
-    guint field_count;
-} Reader;
+    guint *other_fields, other_count; /* those of no column */
+} Decoder;
 
-static void *new_reader(Arena *arena, const FileSource *source, Slot *row)
+static void *new_decoder(Arena *arena, Row *row)
 {
-    Reader *reader = ARENA_NEW(arena, Reader);
-    CsvOptions *options = ARENA_NEW(arena, CsvOptions);
-    *options = source->csv;
-    options->separator = options->separator ? options->separator : ",";
-    *reader = (Reader){options, row, csv_record_new(arena, options), strlen(source->csv.null_value),
-                       .field_of_column = arena_alloc(arena, row->child_count * sizeof(int))};
-    reader->record->multi_line = source->multi_line == CHOICE_ON;
-    return reader;
+    Decoder *decoder = ARENA_NEW(arena, Decoder);
+    *decoder = (Decoder){row, .field_of_column = arena_alloc(arena, row->columns->child_count * sizeof(int))};
+    return decoder;
 }
 
-/* Advice for a record that another separator would split into more fields, or "". */
-static const char *separator_advice(const Reader *reader)
+static bool fail_header(const Decoder *decoder, const Slot *missing, const char *unknown_name, GError **error)
 {
-    static const struct {
-        char separator;
-        const char *advice;
-    } usual[] = {
-        {';', "; if the file's separator is a semicolon, set sep => ';'"},
-        {'\t', "; if the file's separator is a tab, set sep => '\\t'"},
-        {'|', "; if the file's separator is a bar, set sep => '|'"},
-        {',', "; if the file's separator is a comma, set sep => ','"},
-    };
-    const GString *bytes = reader->record->bytes;
-    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
-        if (reader->record->count < reader->row->child_count &&
-            usual[i].separator != *reader->options->separator && strchr(bytes->str, usual[i].separator))
-            return usual[i].advice;
-    return "";
-}
-
-static Slot *column_named_by(const Reader *reader, guint field)
-{
-    return slot_find(reader->row, text_trim(csv_record_field(reader->record, field)));
-}
-
-static bool fail_header(const Reader *reader, const Slot *missing, guint unknown_field, GError **error)
-{
-    g_autofree char *unknown = text_excerpt(csv_record_field(reader->record, unknown_field));
-    const char *advice = separator_advice(reader);
+    g_autofree char *unknown = text_excerpt(text_of(unknown_name));
+    g_autofree char *separator = text_excerpt(text_of(decoder->csv->record->options.separator));
     return fail(error, WEIR_ERROR_DATA,
-                "the header lacks the column `%s`, and has \"%s\", which the schema lacks%s", missing->path,
-                unknown,
-                *advice ? advice
-                        : ": name the columns as the header does, pass over lines above the header with "
-                          "skipRows, or take the columns by position with enforceSchema => true");
+                "the header, read with sep => '%s', lacks the column `%s`, and has \"%s\", which the schema lacks: name "
+                "the columns as the header does, pass over lines above the header with skipRows, or take the "
+                "columns by position with enforceSchema => true",
+                separator, missing->path, unknown);
 }
 
-/* A file may have more columns than the schema, or fewer. With both, a name is most likely spelt otherwise.
- */
-static bool match_header(Reader *reader, GError **error)
+/* A file may have more columns than the schema, or fewer. With both, a name is most likely spelt otherwise,
+ * which is borne only where the values are kept. */
+static bool check_header(const Decoder *decoder, GError **error)
 {
-    const Slot *row = reader->row;
-    int unknown_field = ABSENT;
-    reader->field_count = reader->record->count;
-    for (guint i = 0; i < row->child_count; i++)
-        reader->field_of_column[i] = ABSENT;
-    for (guint field = reader->field_count; field-- > 0;) {
-        const Slot *column = column_named_by(reader, field);
-        if (!column)
-            unknown_field = (int)field;
-        else if (reader->field_of_column[column - row->children] != ABSENT)
-            return fail(error, WEIR_ERROR_DATA, "the header has the column `%s` twice", column->path);
-        else
-            reader->field_of_column[column - row->children] = (int)field;
-    }
-    for (guint i = 0; i < row->child_count; i++)
-        if (unknown_field != ABSENT && reader->field_of_column[i] == ABSENT && !row->children[i].fallback)
-            return fail_header(reader, &row->children[i], unknown_field, error);
-    return true;
-}
-
-/* Under a header like "id, name", every string would start with a space that is probably not meant. */
-static bool check_padding(const Reader *reader, GError **error)
-{
-    const CsvRecord *header = reader->record;
-    if (reader->options->trim_start != CHOICE_UNSTATED || header->count < 2)
+    const Row *row = decoder->row;
+    const CsvFile *csv = decoder->csv;
+    bool has_match = decoder->other_count < csv->names->len;
+    if (has_match && (row->rescued || row->source->is_inferred))
         return true;
-    for (guint i = 1; i < header->count; i++) {
-        Text name = csv_record_field(header, i);
-        if (header->fields[i].quoted || !text_take(&name, ' '))
-            return true;
-    }
-    return fail(
-        error, WEIR_ERROR_DATA,
-        "the header has a space after each separator: set ignoreLeadingWhiteSpace => true to drop such "
-        "spaces from the values, or false to keep them");
-}
-
-static bool looks_like_header(const Reader *reader)
-{
-    guint named = 0, count = reader->record->count;
-    for (guint field = 0; field < count; field++)
-        named += column_named_by(reader, field) != NULL;
-    return 2 * named > count;
-}
-
-/* Reads the first record after the skipped rows. It is left empty if the file has none. */
-static bool read_first_record(Reader *reader, int64_t *offset, GError **error)
-{
-    reader->record->count = 0;
-    for (int64_t number = 0; csv_record_is_empty(reader->record); number++) {
-        Text line;
-        *offset = lines_offset(reader->lines);
-        if (!lines_next(reader->lines, &line, error))
-            return false;
-        if (!line.at)
-            break;
-        if (number >= reader->options->skip_rows &&
-            !csv_record_read(reader->record, line, reader->lines, error))
-            return false;
+    for (guint other = 0; other < decoder->other_count; other++) {
+        const char *name = (csv->written_names ? csv->written_names : csv->names)->pdata[decoder->other_fields[other]];
+        for (guint i = 0; (*name || !has_match) && i < row->columns->child_count; i++)
+            if (decoder->field_of_column[i] == ABSENT && !row->folders[i])
+                return fail_header(decoder, &row->columns->children[i], name, error);
     }
     return true;
 }
 
-static bool begin(void *state, Lines *lines, int64_t *offset, GError **error)
+/* Of two names for one column, the exact one wins. */
+static bool match_names(Decoder *decoder, Arena *arena, GError **error)
 {
-    Reader *reader = state;
-    const CsvOptions *options = reader->options;
-    reader->lines = lines;
-    reader->field_count = reader->row->child_count;
-    for (guint i = 0; i < reader->field_count; i++)
-        reader->field_of_column[i] = (int)i;
-    if (!read_first_record(reader, offset, error))
-        return false;
-    if (options->header == CHOICE_ON)
-        return check_padding(reader, error) && (options->by_position || match_header(reader, error));
-    if (options->header == CHOICE_UNSTATED && looks_like_header(reader))
-        return fail(error, WEIR_ERROR_DATA,
-                    "the line looks like a header: set header => true, or header => false if it is data");
-    return lines_move_to(lines, *offset, error);
+    const Slot *columns = decoder->row->columns;
+    const CsvFile *csv = decoder->csv;
+    decoder->other_fields = arena_alloc(arena, csv->names->len * sizeof(guint));
+    FOR_EACH (char, name, csv->names) {
+        const Slot *column = slot_find(columns, text_of(name));
+        if (!column && csv->written_names && !decoder->row->source->is_inferred)
+            column = slot_find(columns, text_of(csv->written_names->pdata[name_index]));
+        int *field = column ? &decoder->field_of_column[column - columns->children] : NULL;
+        bool is_taken = field && *field != ABSENT, is_exact = column && name_equal(name, column->name);
+        if (is_taken && is_exact == name_equal(csv->names->pdata[*field], column->name))
+            return fail(error, WEIR_ERROR_DATA, "the header has the column `%s` twice", column->path);
+        if (!field || is_taken)
+            decoder->other_fields[decoder->other_count++] = is_exact ? (guint)*field : name_index;
+        if (field && (!is_taken || is_exact))
+            *field = (int)name_index;
+    }
+    return check_header(decoder, error);
 }
 
-static bool store(const Reader *reader, Slot *column, idx_t index, guint field, GError **error)
+static void match_positions(Decoder *decoder)
 {
-    Text text = csv_record_field(reader->record, field);
-    bool is_text = column->type->kind == TYPE_STRING || column->type->kind == TYPE_BINARY;
-    Text value = is_text ? text : text_trim(text);
-    bool is_empty = !text_length(value) && !(is_text && reader->record->fields[field].quoted);
-    if (is_empty ||
-        (text_length(value) == reader->null_length && text_is(value, reader->options->null_value))) {
+    const Row *row = decoder->row;
+    guint width = decoder->csv->record->width, field = 0;
+    for (guint i = 0; i < row->columns->child_count && field < width; i++)
+        if (width == row->columns->child_count || !row->folders[i])
+            decoder->field_of_column[i] = (int)field++;
+}
+
+static bool begin(void *state, Arena *arena, const SourceFile *file, Lines *lines, GError **error)
+{
+    Decoder *decoder = state;
+    Slot *columns = decoder->row->columns;
+    if (!(decoder->csv = csv_file_start(arena, decoder->row->source, file, lines, error)))
+        return false;
+    decoder->other_count = 0;
+    for (guint i = 0; i < columns->child_count; i++)
+        decoder->field_of_column[i] = ABSENT;
+    if (decoder->csv->is_by_position)
+        match_positions(decoder);
+    else if (!match_names(decoder, arena, error))
+        return false;
+    for (guint i = 0; i < columns->child_count; i++)
+        if (decoder->field_of_column[i] != ABSENT)
+            columns->children[i].spelling = csv_file_spelling(decoder->csv, decoder->field_of_column[i]);
+    return true;
+}
+
+static bool next(void *state, Record *record, GError **error)
+{
+    return csv_file_next(((Decoder *)state)->csv, record, error);
+}
+
+static inline bool store_field(const Decoder *decoder, Slot *column, idx_t index, guint field, GError **error)
+{
+    Text value = csv_field_value(decoder->csv, field, column->type->kind == TYPE_STRING || column->type->kind == TYPE_BINARY);
+    if (!value.at) {
         slot_set_null(column, index);
         return true;
     }
-    if (slot_parse(column, index, value))
-        return true;
-    g_autofree char *quoted = g_strdup_printf("\"%.*s\"", (int)text_length(text), text.at);
-    return slot_refuse(column, text_of(quoted), NULL, error);
+    return slot_parse(column, index, value) ||
+           row_set_misfit(decoder->row, column, index, csv_record_field(decoder->csv->record, field), error);
 }
 
-static bool read_record(void *state, Text line, idx_t index, bool *is_row, GError **error)
+static bool store(void *state, const Record *record G_GNUC_UNUSED, idx_t index, bool *is_row G_GNUC_UNUSED, GError **error)
 {
-    Reader *reader = state;
-    if (!csv_record_read(reader->record, line, reader->lines, error))
-        return false;
-    *is_row = !csv_record_is_empty(reader->record);
-    if (!*is_row)
-        return true;
-    guint count = reader->record->count;
-    if (count != reader->field_count) {
-        bool by_header = reader->options->header == CHOICE_ON && !reader->options->by_position;
-        return fail(error, WEIR_ERROR_DATA, "the record has %u field%s, but the %s has %u%s", count,
-                    count == 1 ? "" : "s", by_header ? "header" : "schema", reader->field_count,
-                    separator_advice(reader));
-    }
-    for (guint i = 0; i < reader->row->child_count; i++) {
-        Slot *column = &reader->row->children[i];
-        int field = reader->field_of_column[i];
-        if (!(field == ABSENT ? slot_set_missing(column, index, error)
-                              : store(reader, column, index, field, error)))
+    Decoder *decoder = state;
+    Row *row = decoder->row;
+    for (guint i = 0; i < row->columns->child_count; i++) {
+        int field = decoder->field_of_column[i];
+        if (!(field == ABSENT ? row_set_missing(row, i, index, error)
+                              : store_field(decoder, &row->columns->children[i], index, field, error)))
             return false;
+    }
+    for (guint i = 0; row->rescued && i < decoder->other_count; i++) {
+        Text value = csv_file_value(decoder->csv, decoder->other_fields[i]);
+        if (value.at)
+            row_rescue_text(row, decoder->csv->names->pdata[decoder->other_fields[i]], value);
     }
     return true;
 }
 
-static bool can_split(const FileSource *source)
+/* Goes by the first records. If a later one spreads over two pieces, csv_file_next fails. */
+static bool can_split(const FileSource *source, const SourceFile *file)
 {
-    return source->multi_line != CHOICE_ON;
+    if (source->multi_line || source->ignore_corrupt_files)
+        return source->multi_line == CHOICE_OFF;
+    g_autoptr(Arena) arena = arena_new();
+    CsvFile *csv = csv_file_open(arena, source, file, NULL);
+    for (Record record; csv && csv_file_next(csv, &record, NULL);) {
+        if (!record.raw.at || record.place.offset > file->start + SPLIT_SAMPLE_BYTES)
+            return true;
+        if (memchr(record.raw.at, '\n', text_length(record.raw)) || memchr(record.raw.at, '\r', text_length(record.raw)))
+            break;
+    }
+    return false;
 }
 
-const Format csv_format = {can_split, new_reader, begin, read_record};
+const Format csv_format = {true, new_decoder, begin, next, store, can_split};

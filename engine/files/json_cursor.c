@@ -11,7 +11,7 @@ bool json_fail_expecting(JsonCursor *cursor, const char *expected)
     if (cursor->at == cursor->line.end)
         return fail(
             cursor->error, WEIR_ERROR_DATA,
-            "malformed JSON: the line ends where %s should follow; each line must hold one whole object",
+            "malformed JSON: the record ends where %s should follow",
             expected);
     g_autofree char *found = text_excerpt((Text){cursor->at, cursor->line.end});
     return fail(cursor->error, WEIR_ERROR_DATA, "malformed JSON at column %ld: expected %s, but found: %s",

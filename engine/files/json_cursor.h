@@ -4,7 +4,7 @@
 /* JSON's syntax, read in place: a number keeps all its digits, and a value its spelling. Failures are
  * WEIR_ERROR_DATA. */
 typedef struct {
-    Text line; /* followed by a NUL */
+    Text line; /* one record, followed by a NUL */
     const char *at;
     GString *unescaped;
     GError **error;
@@ -14,7 +14,7 @@ typedef struct {
 static inline char json_peek(JsonCursor *cursor)
 {
     const char *at = cursor->at;
-    while (G_UNLIKELY((unsigned char)*at <= ' ') && (*at == ' ' || *at == '\t' || *at == '\r'))
+    while (G_UNLIKELY((unsigned char)*at <= ' ') && (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n'))
         at++;
     cursor->at = at;
     return *at;

@@ -1,164 +1,146 @@
 #include "engine/files/lines.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-#include <zlib.h>
-
 #include "base/error.h"
+#include "engine/files/encoding.h"
 
 /* Small enough to stay in the processor's cache. */
 enum { READ_BYTES = 64 * 1024 };
 
 struct Lines {
     const SourceFile *file;
-    int fd;
-    gzFile gzip; /* owns fd, if set */
+    Bytes *bytes;
+    Encoding encoding;
+    Converter *converter; /* NULL for UTF-8 */
+    char line_break;
+
     char *buffer;
     size_t capacity, next, filled; /* buffer[next] starts the next line */
-    int64_t buffer_offset, end_offset;
+    int64_t buffer_offset;
     bool drained;
+    char *cut, cut_character; /* where a NUL stands in for a character, if anywhere */
+
+    int64_t origin, line, last_line_offset, end_offset;
+    int64_t held_offset;
+    int holds;
 };
 
-bool lines_can_seek(const SourceFile *file)
-{
-    return !g_str_has_suffix(file->path, ".gz");
-}
-
-static bool fail_changed(GError **error)
-{
-    return fail(
-        error, WEIR_ERROR_PASSING,
-        "the file changed while it was read: write it under a name that starts with _ or . and rename "
-        "it when it is complete");
-}
-
-bool lines_finish(Lines *lines, GError **error)
-{
-    struct stat status;
-    if (fstat(lines->fd, &status) != 0)
-        return fail_errno(error, "cannot read the file");
-    SourceFile now = listing_describe(lines->file->path, &status);
-    return (S_ISREG(status.st_mode) &&
-            (lines->file->may_grow
-                 ? now.bytes >= lines->file->end
-                 : now.bytes == lines->file->bytes && now.modified_ns == lines->file->modified_ns)) ||
-           fail_changed(error);
-}
-
-Lines *lines_open(const SourceFile *file, GError **error)
-{
-    /* A link or a pipe may have taken the listed file's place. */
-    int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (fd < 0) {
-        fail_errno(error, "cannot open the file");
-        return NULL;
-    }
-    g_autoptr(Lines) lines = g_new(Lines, 1);
-    *lines = (Lines){file, fd, .end_offset = INT64_MAX};
-    if (!lines_finish(lines, error))
-        return NULL;
-    if (!lines_can_seek(file) && !(lines->gzip = gzdopen(fd, "rb"))) {
-        fail(error, WEIR_ERROR_OUT_OF_MEMORY, "no memory to unpack the file");
-        return NULL;
-    }
-    lines->capacity = 2 * (size_t)READ_BYTES;
-    lines->buffer = g_malloc(lines->capacity);
-    return g_steal_pointer(&lines);
-}
-
-void lines_close(Lines *lines)
-{
-    if (!lines)
-        return;
-    if (lines->gzip)
-        gzclose(lines->gzip);
-    else
-        close(lines->fd);
-    g_free(lines->buffer);
-    g_free(lines);
-}
-
-static bool read_gzip(Lines *lines, size_t *bytes, GError **error)
-{
-    int got = gzread(lines->gzip, lines->buffer + lines->filled, READ_BYTES), status = Z_OK;
-    gzerror(lines->gzip, &status);
-    if (status == Z_ERRNO)
-        return fail_errno(error, "cannot read the file");
-    if (status != Z_OK)
-        return fail(error, WEIR_ERROR_DATA, "the gzip data is %s",
-                    status == Z_BUF_ERROR ? "cut off" : "damaged");
-    *bytes = got;
-    return true;
-}
-
-static bool read_plain(Lines *lines, size_t *bytes, GError **error)
-{
-    int64_t offset = lines->buffer_offset + (int64_t)lines->filled;
-    size_t wanted = CLAMP(lines->file->end - offset, 0, READ_BYTES);
-    ssize_t got = wanted ? pread(lines->fd, lines->buffer + lines->filled, wanted, offset) : 0;
-    if (got < 0)
-        return fail_errno(error, "cannot read the file");
-    *bytes = got;
-    return got || !wanted || fail_changed(error);
-}
-
-/* Moves the unread bytes to the front and reads more after them, leaving room for a NUL. */
-static bool refill(Lines *lines, GError **error)
-{
-    if (lines->next) {
-        lines->filled -= lines->next;
-        memmove(lines->buffer, lines->buffer + lines->next, lines->filled);
-        lines->buffer_offset += (int64_t)lines->next;
-        lines->next = 0;
-    }
-    if (lines->filled > MAX_RECORD_BYTES)
-        return fail(error, WEIR_ERROR_DATA, "the line is longer than %d MB", MAX_RECORD_BYTES >> 20);
-    if (lines->filled + READ_BYTES >= lines->capacity) {
-        lines->capacity *= 2;
-        lines->buffer = g_realloc(lines->buffer, lines->capacity);
-    }
-    size_t bytes = 0;
-    if (!(lines->gzip ? read_gzip : read_plain)(lines, &bytes, error))
-        return false;
-    lines->filled += bytes;
-    lines->drained = bytes == 0;
-    return true;
-}
-
-static bool check_file_start(Text *line, GError **error)
-{
-    static const struct {
-        const char *start, *kind;
-    } others[] = {
-        {"\xFF\xFE", "UTF-16 text: save it as UTF-8"},
-        {"\xFE\xFF", "UTF-16 text: save it as UTF-8"},
-        {"\x1F\x8B", "gzip data, so its name must end in .gz"},
-        {"\x28\xB5\x2F\xFD", "zstd data, which is not supported: use gzip"},
-        {"PK\x03\x04", "a ZIP archive or a workbook, not text"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        if (strncmp(line->at, others[i].start, strlen(others[i].start)) == 0)
-            return fail(error, WEIR_ERROR_DATA, "the file is %s", others[i].kind);
-    if (strncmp(line->at, "\xEF\xBB\xBF", 3) == 0)
-        line->at += 3;
-    return true;
-}
-
-int64_t lines_offset(const Lines *lines)
+static int64_t next_offset(const Lines *lines)
 {
     return lines->buffer_offset + (int64_t)lines->next;
 }
 
+static inline void mend(Lines *lines)
+{
+    if (lines->cut)
+        *lines->cut = lines->cut_character;
+    lines->cut = NULL;
+}
+
+static inline Text cut(Lines *lines, char *start, char *end)
+{
+    lines->cut = end;
+    lines->cut_character = *end;
+    *end = '\0';
+    return (Text){start, end};
+}
+
+static bool fail_too_long(GError **error)
+{
+    return fail(error, WEIR_ERROR_DATA, "the record is longer than %d MB", MAX_RECORD_BYTES >> 20);
+}
+
+/* Moves the bytes still needed to the front and reads more after them, leaving room for a NUL. */
+static bool refill(Lines *lines, GError **error)
+{
+    size_t unneeded = lines->holds ? (size_t)(lines->held_offset - lines->buffer_offset) : lines->next;
+    if (unneeded) {
+        lines->filled -= unneeded;
+        lines->next -= unneeded;
+        lines->buffer_offset += (int64_t)unneeded;
+        memmove(lines->buffer, lines->buffer + unneeded, lines->filled);
+    }
+    if (lines->filled - lines->next > MAX_RECORD_BYTES)
+        return fail_too_long(error);
+    if (lines->filled + READ_BYTES >= lines->capacity) {
+        lines->capacity *= 2;
+        lines->buffer = g_realloc(lines->buffer, lines->capacity);
+    }
+    size_t got = 0;
+    char *room = lines->buffer + lines->filled;
+    if (!(lines->converter ? converter_read(lines->converter, lines->bytes, room, READ_BYTES, &got, error)
+                           : bytes_read(lines->bytes, room, READ_BYTES, &got, error)))
+        return false;
+    lines->filled += got;
+    lines->buffer[lines->filled] = '\0';
+    lines->drained = got == 0;
+    return true;
+}
+
+static bool move_to(Lines *lines, int64_t offset, GError **error)
+{
+    mend(lines);
+    lines->buffer_offset = offset;
+    lines->next = lines->filled = 0;
+    lines->drained = false;
+    if (lines->converter)
+        converter_reset(lines->converter);
+    return bytes_move_to(lines->bytes, offset, error);
+}
+
+static void close_lines(void *data)
+{
+    Lines *lines = data;
+    bytes_close(lines->bytes);
+    g_free(lines->buffer);
+}
+
+static bool read_start(Arena *arena, Lines *lines, const char *stated_encoding, GError **error)
+{
+    Text start;
+    if (!lines_peek(lines, 1, &start, error) || !encoding_find(start, stated_encoding, &lines->encoding, error))
+        return false;
+    lines->next = lines->encoding.mark_bytes;
+    if (lines->encoding.name) {
+        lines->converter = converter_new(arena, &lines->encoding);
+        if (!move_to(lines, (int64_t)lines->encoding.mark_bytes, error) || !lines_peek(lines, 1, &start, error))
+            return false;
+    }
+    /* A CR at the very end may be half a CRLF. */
+    size_t length = text_length(start);
+    if (length && !memchr(start.at, '\n', length) && memchr(start.at, '\r', length - 1))
+        lines->line_break = '\r';
+    return true;
+}
+
+Lines *lines_open(Arena *arena, const FileSource *source, const SourceFile *file, GError **error)
+{
+    Bytes *bytes = bytes_open(file, error);
+    if (!bytes)
+        return NULL;
+    Lines *lines = arena_own(arena, ARENA_NEW(arena, Lines), close_lines);
+    *lines = (Lines){file, bytes, .line_break = '\n', .capacity = 2 * (size_t)READ_BYTES - 64, .end_offset = INT64_MAX};
+    lines->buffer = g_malloc(lines->capacity);
+    return read_start(arena, lines, source->encoding, error) ? lines : NULL;
+}
+
+Bytes *lines_bytes(const Lines *lines)
+{
+    return lines->bytes;
+}
+
+bool lines_are_plain(const Lines *lines)
+{
+    return !lines->converter && !bytes_are_packed(lines->bytes);
+}
+
 bool lines_next(Lines *lines, Text *line, GError **error)
 {
+    mend(lines);
     *line = (Text){0};
-    int64_t offset = lines_offset(lines);
-    if (offset >= lines->end_offset)
-        return true;
     char *end = NULL;
     for (size_t searched = 0;;) {
         size_t unread = lines->filled - lines->next;
-        end = memchr(lines->buffer + lines->next + searched, '\n', unread - searched);
+        end = memchr(lines->buffer + lines->next + searched, lines->line_break, unread - searched);
         if (end || lines->drained)
             break;
         searched = unread;
@@ -168,39 +150,129 @@ bool lines_next(Lines *lines, Text *line, GError **error)
     if (lines->next == lines->filled)
         return true;
     char *start = lines->buffer + lines->next;
+    lines->last_line_offset = next_offset(lines);
+    lines->line++;
     lines->next = end ? (size_t)(end + 1 - lines->buffer) : lines->filled;
     end = end ? end : lines->buffer + lines->filled;
-    if (end > start && end[-1] == '\r')
-        end--;
-    *end = '\0';
-    *line = (Text){start, end};
-    return offset > 0 || check_file_start(line, error);
+    *line = cut(lines, start, end > start && end[-1] == '\r' ? end - 1 : end);
+    return true;
 }
 
-bool lines_move_to(Lines *lines, int64_t offset, GError **error)
+bool lines_peek(Lines *lines, size_t wanted, Text *unread, GError **error)
 {
-    lines->buffer_offset = offset;
-    lines->next = lines->filled = 0;
-    lines->drained = false;
-    return !lines->gzip || gzseek(lines->gzip, offset, SEEK_SET) == offset ||
-           fail_errno(error, "cannot read the file");
+    mend(lines);
+    while (lines->filled - lines->next < wanted && !lines->drained)
+        if (!refill(lines, error))
+            return false;
+    *unread = (Text){lines->buffer + lines->next, lines->buffer + lines->filled};
+    return true;
+}
+
+Text lines_take(Lines *lines, size_t length)
+{
+    mend(lines);
+    char *start = lines->buffer + lines->next, *end = start + length;
+    for (const char *at = start; (at = memchr(at, lines->line_break, end - at)); at++)
+        lines->line++;
+    lines->next += length;
+    return cut(lines, start, end);
+}
+
+/* The last line of a file may have been read before its line break was written. */
+static bool pass_late_break(Lines *lines, int64_t start, GError **error)
+{
+    int64_t breaks = 0, last_end = 0;
+    Text unread, blank;
+    if (!lines_peek(lines, 1, &unread, error))
+        return false;
+    if (!text_length(unread) || (*unread.at != '\r' && *unread.at != '\n'))
+        return true;
+    return lines_find_breaks(lines, start - (int64_t)lines->encoding.unit_bytes, start, &breaks, &last_end, error) &&
+           (breaks || lines_next(lines, &blank, error));
 }
 
 bool lines_narrow(Lines *lines, int64_t start, int64_t end, GError **error)
 {
     lines->end_offset = end;
-    if (start <= lines_offset(lines))
+    if (start <= (lines->converter ? MAX(lines->origin, (int64_t)lines->encoding.mark_bytes) : next_offset(lines)))
         return true;
+    lines->origin = start;
+    lines->line = 0;
+    if (start == lines->file->start)
+        return move_to(lines, start, error) && pass_late_break(lines, start, error);
     /* The line that holds the byte before `start` is another reader's. */
     Text skipped;
-    return lines_move_to(lines, start - 1, error) && lines_next(lines, &skipped, error);
+    if (!move_to(lines, start - 1, error) || !lines_next(lines, &skipped, error))
+        return false;
+    lines->line = next_offset(lines) > start;
+    return true;
 }
 
-int64_t lines_number_at(const SourceFile *file, int64_t offset)
+bool lines_are_done(const Lines *lines)
 {
-    g_autoptr(Lines) lines = lines_open(file, NULL);
-    int64_t number = 1;
-    for (Text line; lines && lines_next(lines, &line, NULL) && line.at && lines_offset(lines) <= offset;)
-        number++;
-    return number;
+    return next_offset(lines) >= lines->end_offset;
+}
+
+bool lines_went_too_far(const Lines *lines)
+{
+    return lines->last_line_offset >= lines->end_offset;
+}
+
+FilePlace lines_place(const Lines *lines)
+{
+    return (FilePlace){next_offset(lines), lines->line};
+}
+
+void lines_hold(Lines *lines, FilePlace place)
+{
+    if (!lines->holds++)
+        lines->held_offset = place.offset;
+}
+
+void lines_release(Lines *lines)
+{
+    lines->holds--;
+}
+
+void lines_return_to(Lines *lines, FilePlace place)
+{
+    mend(lines);
+    lines->next = place.offset - lines->buffer_offset;
+    lines->line = place.line;
+}
+
+Text lines_since(const Lines *lines, FilePlace place)
+{
+    return (Text){lines->buffer + (place.offset - lines->buffer_offset), lines->cut ? lines->cut : lines->buffer + lines->next};
+}
+
+int64_t lines_origin(const Lines *lines)
+{
+    return lines->origin;
+}
+
+bool lines_find_breaks(const Lines *lines, int64_t start, int64_t end, int64_t *count, int64_t *last_end,
+                       GError **error)
+{
+    size_t width = lines->encoding.unit_bytes;
+    char unit[MAX_UNIT_BYTES];
+    encoding_spell(&lines->encoding, lines->line_break, unit);
+    *count = 0;
+    *last_end = start;
+    int64_t offset = start - start % (int64_t)width;
+    g_autoptr(Bytes) bytes = bytes_open(lines->file, error);
+    if (!bytes || !bytes_move_to(bytes, offset, error))
+        return false;
+    g_autofree char *block = g_malloc(READ_BYTES);
+    for (size_t got = 1; got && offset < end; offset += (int64_t)got) {
+        if (!bytes_read(bytes, block, MIN(READ_BYTES, end - offset), &got, error))
+            return false;
+        for (const char *at = block; (at = memmem(at, block + got - at, unit, width)); at++) {
+            if ((at - block) % width)
+                continue;
+            ++*count;
+            *last_end = offset + (at - block) + (int64_t)width;
+        }
+    }
+    return true;
 }

@@ -1,153 +1,247 @@
 #include "engine/files/piece_reader.h"
 
-#include "base/error.h"
+#include <unistd.h>
 
-enum { PIECE_BYTES = 4 * 1024 * 1024, MAX_CHUNK_BYTES = 4 * 1024 * 1024 };
+#include "base/error.h"
+#include "engine/files/encoding.h"
+#include "engine/files/format.h"
+
+enum { MAX_CHUNK_BYTES = 4 * 1024 * 1024 };
+
+/* A file without one good record among so many is taken to be misunderstood, not damaged. */
+enum { FEWEST_TO_JUDGE = 3, ENOUGH_TO_JUDGE = 1000 };
+
+/* The piece at hand. */
+typedef struct {
+    Piece *piece;
+    Arena *arena; /* NULL between pieces */
+    const Format *format;
+    void *decoder;
+    Lines *lines; /* or NULL */
+    FilePlace place;
+    bool has_place; /* a failure is that record's */
+    int64_t rows, rejected;
+    const char *first_reason;
+    FilePlace first_rejected;
+    bool knows_encoding;
+} Current;
 
 struct PieceReader {
     Arena *arena;
+    PieceQueue *queue;
     const FileSource *source;
-    const GPtrArray *pieces;
-    int *next_piece;
-    const Format *format;
-    void *format_reader;
-    Slot *row;
-    GPtrArray *folder_values; /* owns the columns' fallbacks */
-
-    const Piece *piece;
-    Lines *lines;          /* NULL between pieces */
-    int64_t record_offset; /* where the record at hand starts */
+    bool fills_metadata;
+    Row *row;
+    void *decoders[FORMAT_TEXT + 1];
+    Current current;
+    idx_t count;   /* of the chunk's rows */
+    int64_t bytes; /* that went into the chunk */
 };
 
-static const Format *format_of(const FileSource *source)
-{
-    static const Format *const formats[] = {[FORMAT_JSON] = &json_format, [FORMAT_CSV] = &csv_format};
-    return formats[source->format];
-}
-
-GPtrArray *pieces_cut(Arena *arena, const FileSource *source, const GPtrArray *files)
-{
-    GPtrArray *pieces = arena_list(arena);
-    FOR_EACH (SourceFile, file, files) {
-        bool splits = format_of(source)->can_split(source) && lines_can_seek(file);
-        for (int64_t start = file->start, end; start < file->end; start = end) {
-            end = splits && file->end - start > PIECE_BYTES ? start + PIECE_BYTES : INT64_MAX;
-            Piece *piece = ARENA_NEW(arena, Piece);
-            *piece = (Piece){file, start, end};
-            g_ptr_array_add(pieces, piece);
-        }
-    }
-    return pieces;
-}
-
-PieceReader *piece_reader_new(const FileSource *source, const GPtrArray *pieces, int *next_piece)
+PieceReader *piece_reader_new(PieceQueue *queue, bool fills_metadata)
 {
     Arena *arena = arena_new();
     PieceReader *reader = ARENA_NEW(arena, PieceReader);
-    *reader = (PieceReader){arena, source, pieces, .format = format_of(source)};
-    reader->next_piece = next_piece;
-    reader->row = slots_new(arena, source->schema);
-    reader->format_reader = reader->format->new_reader(arena, source, reader->row);
-    reader->folder_values = arena_list(arena);
-    g_ptr_array_set_free_func(reader->folder_values, g_free);
+    *reader = (PieceReader){arena, queue, queue->source, fills_metadata, row_new(arena, queue->source)};
     return reader;
+}
+
+static void close_piece(PieceReader *reader)
+{
+    g_clear_pointer(&reader->current.arena, arena_free);
 }
 
 void piece_reader_free(PieceReader *reader)
 {
-    lines_close(reader->lines);
+    close_piece(reader);
     arena_free(reader->arena);
 }
 
-static void take_folder_value(PieceReader *reader, const char *folder)
+static bool open_piece(PieceReader *reader, Piece *piece, GError **error)
 {
-    const char *equals = strchr(folder, '=');
-    Slot *column = equals ? slot_find(reader->row, (Text){folder, equals}) : NULL;
-    g_autofree char *part = g_strconcat("/", folder, "/", NULL);
-    g_autofree char *source_path = g_strconcat(reader->source->path, "/", NULL);
-    if (!column || strstr(source_path, part) || !equals[1] ||
-        g_str_equal(equals + 1, "__HIVE_DEFAULT_PARTITION__"))
-        return;
-    g_autofree char *decoded = g_uri_unescape_string(equals + 1, NULL);
-    char *value = g_strdup(decoded && g_utf8_validate(decoded, -1, NULL) ? decoded : equals + 1);
-    g_ptr_array_add(reader->folder_values, value);
-    column->fallback = value;
-}
-
-/* A folder key=value beneath the source's path gives the column `key` to records that lack it. */
-static void take_folder_values(PieceReader *reader, const char *path)
-{
-    for (guint i = 0; i < reader->row->child_count; i++)
-        reader->row->children[i].fallback = NULL;
-    g_ptr_array_set_size(reader->folder_values, 0);
-    if (!strchr(path, '='))
-        return;
-    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
-    for (char **folder = parts; folder[1]; folder++)
-        take_folder_value(reader, *folder);
-}
-
-static bool open_piece(PieceReader *reader, const Piece *piece, GError **error)
-{
-    reader->piece = piece;
-    reader->record_offset = 0;
-    take_folder_values(reader, piece->file->path);
-    reader->lines = lines_open(piece->file, error);
-    const Format *format = reader->format;
-    if (!reader->lines || (format->begin && !format->begin(reader->format_reader, reader->lines,
-                                                           &reader->record_offset, error)))
+    Current *current = &reader->current;
+    *current = (Current){piece, arena_new()};
+    FileFormat format;
+    row_begin_file(reader->row, current->arena, piece->file);
+    if (!file_format_find(reader->source, piece->file, &format, error))
         return false;
-    reader->record_offset = piece->start;
-    return lines_narrow(reader->lines, piece->start, piece->end, error);
+    current->format = format_of(format);
+    if (!reader->decoders[format])
+        reader->decoders[format] = current->format->new_decoder(reader->arena, reader->row);
+    current->decoder = reader->decoders[format];
+    if (current->format->is_text && !(current->lines = lines_open(current->arena, reader->source, piece->file, error)))
+        return false;
+    return current->format->begin(current->decoder, current->arena, piece->file, current->lines, error) &&
+           (!current->lines || lines_narrow(current->lines, piece->start, piece->end, error));
 }
 
-static bool close_piece(PieceReader *reader, GError **error)
+/* For Parquet, the row. */
+static int64_t line_number(const Current *current, FilePlace place)
 {
-    g_autoptr(Lines) lines = g_steal_pointer(&reader->lines);
-    return lines_finish(lines, error);
+    return current->lines ? piece_line_number(current->piece, current->lines, place) : place.line + 1;
 }
 
-static bool read_rows(PieceReader *reader, idx_t *count, GError **error)
+static bool judges_files(const FileSource *source)
 {
-    const idx_t capacity = duckdb_vector_size();
-    for (int64_t bytes = 0; *count < capacity && bytes < MAX_CHUNK_BYTES;) {
-        if (!reader->lines) {
-            guint next = g_atomic_int_add(reader->next_piece, 1);
-            if (next >= reader->pieces->len)
-                return true;
-            if (!open_piece(reader, reader->pieces->pdata[next], error))
-                return false;
-        }
-        Text line;
-        bool is_row = false;
-        reader->record_offset = lines_offset(reader->lines);
-        if (!lines_next(reader->lines, &line, error) ||
-            !(line.at ? reader->format->read(reader->format_reader, line, *count, &is_row, error)
-                      : close_piece(reader, error)))
-            return false;
-        *count += is_row;
-        bytes += is_row ? lines_offset(reader->lines) - reader->record_offset : 0;
+    return source->mode == MODE_PERMISSIVE && !source->ignore_corrupt_files;
+}
+
+static bool check_understood(PieceReader *reader, int64_t fewest, GError **error)
+{
+    Current *current = &reader->current;
+    if (current->rows || current->rejected < fewest || current->piece->start || !judges_files(reader->source))
+        return true;
+    current->place = current->first_rejected;
+    current->has_place = true;
+    return fail(error, WEIR_ERROR_DATA,
+                "%s. None of the file's first %" G_GINT64_FORMAT " records can be read: correct the options or the "
+                "file, or quarantine them with mode => 'DROPMALFORMED'",
+                current->first_reason, current->rejected);
+}
+
+/* In a code page only the lines with accents are malformed, but it is the whole file that needs an option. */
+static bool is_in_code_page(PieceReader *reader, const Record *record)
+{
+    Current *current = &reader->current;
+    if (!current->lines || current->knows_encoding || reader->source->encoding || !judges_files(reader->source) ||
+        text_check_encoding(record->raw, NULL))
+        return false;
+    current->knows_encoding = true;
+    g_autoptr(Arena) arena = arena_new();
+    Lines *lines = lines_open(arena, reader->source, current->piece->file, NULL);
+    Text start;
+    return lines && lines_peek(lines, SURVEY_BYTES, &start, NULL) && encoding_seems_code_page(start);
+}
+
+static bool reject(PieceReader *reader, const Record *record, const char *reason, bool is_about_file, GError **error)
+{
+    Current *current = &reader->current;
+    current->has_place = true;
+    if (!reader->queue->rejects || reader->source->mode == MODE_FAIL_FAST || (is_about_file && judges_files(reader->source)))
+        return fail(error, WEIR_ERROR_DATA, "%s", reason);
+    if (is_in_code_page(reader, record))
+        return text_check_encoding(record->raw, error);
+    if (!current->rejected++) {
+        current->first_reason = arena_strdup(current->arena, reason);
+        current->first_rejected = record->place;
     }
+    RecordOrigin origin = {current->piece->file->path, record->place.offset, line_number(current, record->place)};
+    return rejects_add_malformed(reader->queue->rejects, origin, reason, (RejectText){record->raw.at, text_length(record->raw)}, error) &&
+           check_understood(reader, ENOUGH_TO_JUDGE, error);
+}
+
+static inline bool take_record(PieceReader *reader, const Record *record, GError **error)
+{
+    Current *current = &reader->current;
+    if (record->flaw)
+        return reject(reader, record, record->flaw, false, error);
+    bool is_row = true;
+    g_autoptr(GError) cause = NULL;
+    if (!current->format->store(current->decoder, record, reader->count, &is_row, &cause)) {
+        row_discard(reader->row, reader->count);
+        return reject(reader, record, cause->message, error_code(cause) != WEIR_ERROR_DATA, error);
+    }
+    if (is_row && row_finish(reader->row, reader->count) && reader->queue->rejects)
+        rejects_count_rescued(reader->queue->rejects, current->piece->file->path, record->place.offset);
+    reader->count += is_row;
+    current->rows += is_row;
+    return true;
+}
+
+static bool has_room(const PieceReader *reader, idx_t capacity)
+{
+    return reader->count < capacity && reader->bytes < MAX_CHUNK_BYTES;
+}
+
+static bool read_records(PieceReader *reader, bool *is_done, GError **error)
+{
+    Current *current = &reader->current;
+    for (const idx_t capacity = duckdb_vector_size(); has_room(reader, capacity);) {
+        Record record = {0};
+        bool is_read = current->format->next(current->decoder, &record, error);
+        current->place = record.place;
+        current->has_place = !is_read && current->lines;
+        if (!is_read)
+            return false;
+        if ((*is_done = !record.raw.at))
+            return check_understood(reader, FEWEST_TO_JUDGE, error) && (!current->lines || bytes_check(lines_bytes(current->lines), error));
+        reader->bytes += (int64_t)text_length(record.raw);
+        if (!take_record(reader, &record, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_chunk(PieceReader *reader, bool *is_done, GError **error)
+{
+    Current *current = &reader->current;
+    if (!reader->count && !current->format->take_chunk(current->decoder, &reader->count, error))
+        return false;
+    *is_done = !reader->count;
+    reader->bytes = *is_done ? 0 : MAX_CHUNK_BYTES;
+    return true;
+}
+
+/* Passes over the rest of a file if the options say so; otherwise names it in the error. */
+static bool give_up_piece(PieceReader *reader, const GError *cause, GError **error)
+{
+    const Current *current = &reader->current;
+    const SourceFile *file = current->piece->file;
+    if (reader->source->ignore_missing_files && !current->rows && access(file->path, F_OK) != 0)
+        return true;
+    /* What looks malformed may only be half written. */
+    g_autoptr(GError) change = NULL;
+    g_autoptr(Bytes) bytes = error_code(cause) == WEIR_ERROR_DATA ? bytes_open(file, &change) : NULL;
+    cause = change ? change : cause;
+    if (error_code(cause) != WEIR_ERROR_DATA)
+        return fail(error, error_code(cause), "%s: %s", file->path, cause->message);
+    int64_t line = current->has_place ? line_number(current, current->place) : 0;
+    if (reader->source->ignore_corrupt_files && reader->queue->rejects && reader->source->mode != MODE_FAIL_FAST) {
+        g_autofree char *reason = g_strconcat("the rest of the file is passed over: ", cause->message, NULL);
+        return rejects_add_malformed(reader->queue->rejects, (RecordOrigin){file->path, INT64_MAX - 1, line}, reason, (RejectText){"", 0}, error);
+    }
+    if (!line)
+        return fail(error, WEIR_ERROR_DATA, "%s: %s", file->path, cause->message);
+    return fail(error, WEIR_ERROR_DATA, "%s:%" G_GINT64_FORMAT ": %s", file->path, line, cause->message);
+}
+
+/* Reads from the piece at hand, or from `fresh`, until it ends or the chunk is full. */
+static bool read_piece(PieceReader *reader, Piece *fresh, GError **error)
+{
+    const Current *current = &reader->current;
+    idx_t first = reader->count;
+    bool is_done = false;
+    g_autoptr(GError) cause = NULL;
+    if (!fresh || open_piece(reader, fresh, &cause)) {
+        bool has_chunks = current->format->has_chunks && current->format->has_chunks(current->decoder);
+        (has_chunks ? read_chunk : read_records)(reader, &is_done, &cause);
+    }
+    if (cause && !give_up_piece(reader, cause, error))
+        return false;
+    if (reader->fills_metadata)
+        row_set_metadata(reader->row, first, reader->count);
+    if (is_done || cause)
+        close_piece(reader);
     return true;
 }
 
 bool piece_reader_fill(PieceReader *reader, duckdb_data_chunk chunk, GError **error)
 {
-    idx_t count = 0;
-    g_autoptr(GError) cause = NULL;
-    slots_begin_chunk(reader->row, chunk);
-    if (read_rows(reader, &count, &cause)) {
-        slots_end_chunk(reader->row);
-        duckdb_data_chunk_set_size(chunk, count);
-        return true;
+    PieceQueue *queue = reader->queue;
+    bool has_pieces = true;
+    /* An empty chunk would end the scan, so one that rejected records have filled is begun again. */
+    for (reader->count = 0; has_pieces && !reader->count;) {
+        duckdb_data_chunk_reset(chunk);
+        row_begin_chunk(reader->row, chunk);
+        for (reader->bytes = 0; has_room(reader, duckdb_vector_size());) {
+            guint next = reader->current.arena ? 0 : g_atomic_int_add(&queue->next_piece, 1);
+            if (!(has_pieces = next < queue->pieces->len))
+                break;
+            if (!read_piece(reader, reader->current.arena ? NULL : queue->pieces->pdata[next], error))
+                return false;
+        }
+        row_end_chunk(reader->row);
     }
-    const SourceFile *file = reader->piece->file;
-    /* What looks malformed may only be half written. */
-    g_autoptr(GError) change = NULL;
-    if (reader->lines && !lines_finish(reader->lines, &change))
-        return fail(error, error_code(change), "%s: %s", file->path, change->message);
-    if (error_code(cause) != WEIR_ERROR_DATA)
-        return fail(error, error_code(cause), "%s: %s", file->path, cause->message);
-    return fail(error, WEIR_ERROR_DATA, "%s:%" G_GINT64_FORMAT ": %s", file->path,
-                lines_number_at(file, reader->record_offset), cause->message);
+    duckdb_data_chunk_set_size(chunk, reader->count);
+    return true;
 }

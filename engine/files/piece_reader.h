@@ -1,22 +1,23 @@
 #pragma once
-#include "engine/files/format.h"
+#include <duckdb.h>
 
-/* The records of a file whose first bytes lie from `start` up to `end`: one thread's share at a time. */
+#include "engine/files/piece.h"
+#include "engine/rejects.h"
+
+/* What all readers of one run of a scan share. */
 typedef struct {
-    const SourceFile *file;
-    int64_t start, end;
-} Piece;
-
-/* Cuts `files` (SourceFile) into a list of Piece, in order. */
-GPtrArray *pieces_cut(Arena *arena, const FileSource *source, const GPtrArray *files);
+    const FileSource *source;
+    const GPtrArray *pieces; /* Piece */
+    Rejects *rejects;        /* without it, a malformed record is a failure */
+    int next_piece;
+} PieceQueue;
 
 /* Fills chunks with rows, from pieces that it claims one after the other. Use from one thread. */
 typedef struct PieceReader PieceReader;
 
-/* `next_piece` is an index into `pieces` that all readers of one scan share. */
-PieceReader *piece_reader_new(const FileSource *source, const GPtrArray *pieces, int *next_piece);
+PieceReader *piece_reader_new(PieceQueue *queue, bool fills_metadata);
 void piece_reader_free(PieceReader *reader);
 
-/* Leaves the chunk empty when no piece is left. A failure names the file, and the line if that is the cause.
- */
+/* The chunk has the columns of file_source_columns. It is left empty when no piece is left. A failure names
+ * the file, and the line if that is the cause. */
 bool piece_reader_fill(PieceReader *reader, duckdb_data_chunk chunk, GError **error);

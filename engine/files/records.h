@@ -9,12 +9,6 @@
 /* The source's format, or else the one that the file's name or first bytes tell. */
 bool file_format_find(const FileSource *source, const SourceFile *file, FileFormat *format, GError **error);
 
-typedef struct {
-    Text raw; /* as written, and valid until the next record; `at` is NULL after the last */
-    FilePlace place;
-    const char *flaw; /* why it is malformed, or NULL */
-} Record;
-
 typedef struct CsvFile CsvFile;
 
 CsvFile *csv_file_open(Arena *arena, const FileSource *source, const SourceFile *file, GError **error);
@@ -48,3 +42,5 @@ typedef struct {
 
 /* FolderValue, from the outermost. */
 GPtrArray *folder_values(Arena *arena, const FileSource *source, const char *path);
+/* The innermost that has `name`, or NULL. */
+const FolderValue *folder_value_find(const GPtrArray *values, const char *name);

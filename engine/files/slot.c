@@ -1,10 +1,40 @@
 #include "engine/files/slot.h"
 
-#include <math.h>
+/* Folds in place, from `name` to `key`, which may be the same bytes. A leading _ counts: _id is not id. */
+static bool fold_bytes(Text name, char *key)
+{
+    bool has_letter = false, is_ascii = true;
+    for (const char *at = name.at; at < name.end; at++) {
+        is_ascii = is_ascii && !(*at & 0x80);
+        if (*at == ' ' || (has_letter && (*at == '_' || *at == '-' || *at == '\n')))
+            continue;
+        has_letter = has_letter || *at != '_';
+        *key++ = g_ascii_tolower(*at);
+    }
+    *key = '\0';
+    return is_ascii;
+}
 
-#include "base/error.h"
-#include "engine/files/moment.h"
-#include "sql/values/number.h"
+static bool fold_ascii(Text name, char *key, size_t room)
+{
+    return text_length(name) < room && fold_bytes(name, key);
+}
+
+/* A name without its letter case, accents and the spaces, _ and - between its words. For g_free. */
+static char *fold_name(Text name)
+{
+    enum { FIRST_ACCENT = 0x300, LAST_ACCENT = 0x36F };
+    g_autofree char *valid = g_utf8_make_valid(name.at, (gssize)text_length(name));
+    g_autofree char *lower = g_utf8_casefold(valid, -1), *parts = g_utf8_normalize(lower, -1, G_NORMALIZE_ALL);
+    GString *key = g_string_new(NULL);
+    for (const char *at = parts; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        if ((c < FIRST_ACCENT || c > LAST_ACCENT) && g_unichar_type(c) != G_UNICODE_FORMAT)
+            g_string_append_unichar(key, c);
+    }
+    fold_bytes(text_in(key), key->str);
+    return g_string_free(key, FALSE);
+}
 
 static void init_slot(Arena *arena, Slot *slot, const Type *type, const char *path)
 {
@@ -22,7 +52,10 @@ static void init_slot(Arena *arena, Slot *slot, const Type *type, const char *pa
         Slot *child = &slot->children[field_index];
         init_slot(arena, child, field->type,
                   path ? arena_printf(arena, "%s.%s", path, field->name) : field->name);
-        g_hash_table_insert(slot->by_name, g_utf8_strdown(field->name, -1), child);
+        char *key = fold_name(text_of(field->name));
+        child->name = field->name;
+        child->namesake = g_hash_table_lookup(slot->by_name, key);
+        g_hash_table_insert(slot->by_name, key, child);
     }
 }
 
@@ -79,23 +112,22 @@ static duckdb_vector child_vector(const Slot *slot, guint index)
     return slot->type->kind == TYPE_MAP ? duckdb_struct_vector_get_child(entries, index) : entries;
 }
 
-static void attach(Slot *slot, duckdb_vector vector)
+void slot_attach(Slot *slot, duckdb_vector vector)
 {
     slot->vector = vector;
     slot->values = slot->type->kind == TYPE_STRUCT ? NULL : duckdb_vector_get_data(vector);
     for (guint i = 0; i < slot->child_count; i++)
-        attach(&slot->children[i], child_vector(slot, i));
+        slot_attach(&slot->children[i], child_vector(slot, i));
 }
 
-void slots_begin_chunk(Slot *row, duckdb_data_chunk chunk)
+void slot_share(Slot *slot, duckdb_vector vector)
 {
-    for (guint i = 0; i < row->child_count; i++)
-        attach(&row->children[i], duckdb_data_chunk_get_vector(chunk, i));
+    duckdb_vector_reference_vector(slot->vector, vector);
 }
 
 void slots_end_chunk(Slot *row)
 {
-    if (row->type->element)
+    if (row->entries)
         duckdb_list_vector_set_size(row->vector, row->entries);
     row->entries = row->capacity = 0;
     for (guint i = 0; i < row->child_count; i++)
@@ -104,15 +136,18 @@ void slots_end_chunk(Slot *row)
 
 Slot *slot_find(const Slot *slot, Text name)
 {
-    char lower[64];
-    size_t length = text_length(name), done = 0;
-    if (memchr(name.at, '\0', length))
+    char short_key[64];
+    if (memchr(name.at, '\0', text_length(name)))
         return NULL;
-    for (; done < length && done < sizeof lower - 1 && !(name.at[done] & 0x80); done++)
-        lower[done] = g_ascii_tolower(name.at[done]);
-    lower[done] = '\0';
-    g_autofree char *general = done < length ? g_utf8_strdown(name.at, (gssize)length) : NULL;
-    return g_hash_table_lookup(slot->by_name, general ? general : lower);
+    g_autofree char *long_key = fold_ascii(name, short_key, sizeof short_key) ? NULL : fold_name(name);
+    Slot *first = g_hash_table_lookup(slot->by_name, long_key ? long_key : short_key);
+    if (!first || !first->namesake)
+        return first;
+    g_autofree char *written = g_strndup(name.at, text_length(name));
+    for (Slot *field = first; field; field = field->namesake)
+        if (name_equal(field->name, written))
+            return field;
+    return NULL;
 }
 
 idx_t slot_add_entry(Slot *slot)
@@ -122,7 +157,7 @@ idx_t slot_add_entry(Slot *slot)
         duckdb_list_vector_set_size(slot->vector, slot->entries);
         if (duckdb_list_vector_reserve(slot->vector, slot->capacity) != DuckDBSuccess)
             g_error("no memory for the entries of %s", slot->path);
-        attach(slot, slot->vector);
+        slot_attach(slot, slot->vector);
     }
     return slot->entries++;
 }
@@ -143,14 +178,20 @@ void slot_set_null(Slot *slot, idx_t index)
             slot_set_null(&slot->children[i], index);
 }
 
-bool slot_set_missing(Slot *slot, idx_t index, GError **error)
+void slot_clear(Slot *slot, idx_t index)
 {
-    if (slot->fallback)
-        return slot_parse(slot, index, text_of(slot->fallback)) ||
-               slot_refuse(slot, text_of(slot->fallback), "it comes from the name of the file's folder",
-                           error);
-    slot_set_null(slot, index);
-    return true;
+    uint64_t *validity = slot->vector ? duckdb_vector_get_validity(slot->vector) : NULL;
+    if (validity)
+        duckdb_validity_set_row_valid(validity, index);
+    for (guint i = 0; slot->type->kind == TYPE_STRUCT && i < slot->child_count; i++)
+        slot_clear(&slot->children[i], index);
+}
+
+void slot_set_spelling(Slot *slot, Spelling *spelling)
+{
+    slot->spelling = spelling;
+    for (guint i = 0; i < slot->child_count; i++)
+        slot_set_spelling(&slot->children[i], spelling);
 }
 
 void slot_set_bytes(Slot *slot, idx_t index, Text bytes)
@@ -165,145 +206,3 @@ void slot_set_bytes(Slot *slot, idx_t index, Text bytes)
     memcpy(value->value.inlined.inlined, bytes.at, length);
 }
 
-static size_t integer_bytes(const Type *type)
-{
-    if (type->kind != TYPE_DECIMAL)
-        return (size_t)1 << (type->kind - TYPE_TINYINT);
-    return type->precision <= 4 ? 2 : type->precision <= 9 ? 4 : type->precision <= 18 ? 8 : 16;
-}
-
-static inline void store_integer(Slot *slot, idx_t index, size_t bytes, Int128 value)
-{
-    if (bytes == 8)
-        ((int64_t *)slot->values)[index] = (int64_t)value;
-    else if (bytes == 4)
-        ((int32_t *)slot->values)[index] = (int32_t)value;
-    else if (bytes == 2)
-        ((int16_t *)slot->values)[index] = (int16_t)value;
-    else if (bytes == 1)
-        ((int8_t *)slot->values)[index] = (int8_t)value;
-    else
-        ((duckdb_hugeint *)slot->values)[index] = (duckdb_hugeint){(uint64_t)value, (int64_t)(value >> 64)};
-}
-
-static bool parse_integer(Slot *slot, idx_t index, Text text)
-{
-    int64_t value = 0;
-    bool fits = integer_parse(text, integer_max(slot->type->kind), &value);
-    store_integer(slot, index, integer_bytes(slot->type), value);
-    return fits;
-}
-
-static bool parse_decimal(Slot *slot, idx_t index, Text text)
-{
-    Int128 value = 0;
-    Numeral numeral;
-    bool fits = numeral_parse(text, &numeral) &&
-                numeral_to_decimal(&numeral, slot->type->precision, slot->type->scale, &value);
-    store_integer(slot, index, integer_bytes(slot->type), value);
-    return fits;
-}
-
-/* Stricter than a cast, which takes 5d and 0x1p3, and makes 1e999 an infinity. */
-static bool read_floating(Text text, bool is_float, double *value)
-{
-    enum { EXACT_FLOAT_DIGITS = 7, EXACT_DOUBLE_DIGITS = 15 };
-    Numeral numeral;
-    if (!numeral_parse(text, &numeral))
-        return text_is_special_number(text) && floating_parse(text, is_float, value);
-    int exact_digits = is_float ? EXACT_FLOAT_DIGITS : EXACT_DOUBLE_DIGITS, scale = -numeral.exponent;
-    Int128 digits = 0;
-    if (scale < 0 || scale > exact_digits || !numeral_to_decimal(&numeral, exact_digits, scale, &digits) ||
-        !digits)
-        return floating_parse(text, is_float, value) && isfinite(*value);
-    /* Both numbers are exact, so one division rounds correctly. */
-    double dividend = (double)(int64_t)digits, divisor = (double)(int64_t)power_of_ten(scale);
-    *value = is_float ? (float)dividend / (float)divisor : dividend / divisor;
-    return true;
-}
-
-static bool parse_floating(Slot *slot, idx_t index, Text text)
-{
-    double value = 0;
-    bool is_float = slot->type->kind == TYPE_FLOAT, fits = read_floating(text, is_float, &value);
-    if (is_float)
-        ((float *)slot->values)[index] = (float)value;
-    else
-        ((double *)slot->values)[index] = value;
-    return fits;
-}
-
-static bool parse_moment(Slot *slot, idx_t index, Text text)
-{
-    Moment moment;
-    if (!moment_read(text, &moment) || (moment.has_zone && slot->type->kind == TYPE_TIMESTAMP_NTZ))
-        return false;
-    if (slot->type->kind == TYPE_DATE)
-        ((int32_t *)slot->values)[index] = moment.days;
-    else
-        ((int64_t *)slot->values)[index] = moment.days * G_TIME_SPAN_DAY + moment.time_us - moment.zone_us;
-    return true;
-}
-
-bool slot_parse(Slot *slot, idx_t index, Text text)
-{
-    switch (slot->type->kind) {
-    case TYPE_BOOLEAN:
-        ((bool *)slot->values)[index] = text_is_word(text, "true");
-        return ((bool *)slot->values)[index] || text_is_word(text, "false");
-    case TYPE_TINYINT:
-    case TYPE_SMALLINT:
-    case TYPE_INT:
-    case TYPE_BIGINT:
-        return parse_integer(slot, index, text);
-    case TYPE_FLOAT:
-    case TYPE_DOUBLE:
-        return parse_floating(slot, index, text);
-    case TYPE_DECIMAL:
-        return parse_decimal(slot, index, text);
-    case TYPE_STRING:
-    case TYPE_BINARY:
-        slot_set_bytes(slot, index, text);
-        return true;
-    case TYPE_DATE:
-    case TYPE_TIMESTAMP:
-    case TYPE_TIMESTAMP_NTZ:
-        return parse_moment(slot, index, text);
-    default:
-        return false;
-    }
-}
-
-static const char *expected_form(const Type *type)
-{
-    switch (type->kind) {
-    case TYPE_BOOLEAN:
-        return "it takes true and false";
-    case TYPE_DATE:
-        return "it takes dates like 2026-01-31";
-    case TYPE_TIMESTAMP:
-        return "it takes times like 2026-01-31T23:59:00.5+02:00";
-    case TYPE_TIMESTAMP_NTZ:
-        return "it takes times like 2026-01-31T23:59:00.5, without a zone";
-    case TYPE_BINARY:
-        return "it takes a string in Base64";
-    case TYPE_ARRAY:
-        return "it takes an array";
-    case TYPE_MAP:
-    case TYPE_STRUCT:
-        return "it takes an object";
-    default:
-        return type_is_integer(type) ? "it takes whole numbers like -1234, within its range"
-                                     : "it takes numbers like -1234.5, within its range";
-    }
-}
-
-bool slot_refuse(const Slot *slot, Text value, const char *advice, GError **error)
-{
-    g_autoptr(Arena) arena = arena_new();
-    g_autofree char *shown = text_excerpt(value);
-    return fail(error, WEIR_ERROR_DATA,
-                "%s does not fit the column `%s` of type %s (%s): correct the file, or declare the column as "
-                "STRING and convert it in the query",
-                shown, slot->path, type_name(arena, slot->type), advice ? advice : expected_form(slot->type));
-}

@@ -1,8 +1,7 @@
 #pragma once
 #include <duckdb.h>
 
-#include "engine/files/text.h"
-#include "sql/type.h"
+#include "engine/files/spelling.h"
 
 /* Where the values of one column, or of one part of a nested column, are written in DuckDB's chunk. The whole
  * row is a STRUCT slot without a vector. Use from one thread. */
@@ -12,9 +11,10 @@ struct Slot {
     const char *path; /* for messages: "geo.lat" */
     Slot *children;   /* a STRUCT's fields; an ARRAY's element; a MAP's key and value */
     guint child_count;
-    GHashTable *by_name; /* STRUCT: the children, by their names in lower case */
-    /* For a column: the text that stands in where a record of the file at hand lacks it, or NULL. */
-    const char *fallback;
+    GHashTable *by_name; /* STRUCT: the children, by their folded names */
+    const char *name;    /* of a field */
+    Slot *namesake;      /* another field whose name folds to the same */
+    Spelling *spelling;  /* of the file at hand */
 
     duckdb_vector vector;
     void *values;
@@ -27,10 +27,14 @@ Slot *slots_new(Arena *arena, const Type *schema);
 /* The caller destroys the type. */
 duckdb_logical_type slot_duckdb_type(const Type *type);
 
-void slots_begin_chunk(Slot *row, duckdb_data_chunk chunk);
+void slot_attach(Slot *slot, duckdb_vector vector);
+/* Makes an attached column the whole of another chunk's vector. */
+void slot_share(Slot *slot, duckdb_vector vector);
 void slots_end_chunk(Slot *row);
+/* Of the slot and all beneath it. */
+void slot_set_spelling(Slot *slot, Spelling *spelling);
 
-/* The field of a STRUCT that has `name`, which is UTF-8, in any letter case; or NULL. */
+/* The field of a STRUCT that has `name`, which is UTF-8, or one that differs from it only in letter case, accents and the spaces, _ and - between words; or NULL. */
 Slot *slot_find(const Slot *slot, Text name);
 
 /* The index in the children at which an ARRAY's or MAP's next entry is to be written. */
@@ -39,12 +43,15 @@ idx_t slot_add_entry(Slot *slot);
 void slot_set_entries(Slot *slot, idx_t index, idx_t first);
 
 void slot_set_null(Slot *slot, idx_t index);
-/* Sets the fallback, or NULL. */
-bool slot_set_missing(Slot *slot, idx_t index, GError **error);
+/* Makes `index` fit to be written again. */
+void slot_clear(Slot *slot, idx_t index);
 /* STRING, for which `bytes` must be UTF-8, and BINARY. */
 void slot_set_bytes(Slot *slot, idx_t index, Text bytes);
+/* Of an integer or a DECIMAL in a vector. */
+size_t slot_integer_bytes(const Type *type);
 /* Reads `text` as a value of the slot's type. False if it is none. */
 bool slot_parse(Slot *slot, idx_t index, Text text);
 
-/* Sets the WEIR_ERROR_DATA for a value, as the file spells it, that does not fit. Returns false. */
+/* Sets the error for a value, as the file spells it, that does not fit, and returns false. It is
+ * WEIR_ERROR_DATA, or WEIR_ERROR_INVALID if the whole column could be read in two ways. */
 bool slot_refuse(const Slot *slot, Text value, const char *advice, GError **error);

@@ -44,8 +44,24 @@ bool text_check_encoding(Text text, GError **error)
     text = skip_ascii(text);
     const char *invalid = NULL;
     return g_utf8_validate_len(text.at, text_length(text), &invalid) ||
-           fail(error, WEIR_ERROR_DATA, "the byte 0x%02X is not UTF-8 text: save the file as UTF-8",
+           fail(error, WEIR_ERROR_DATA, "the byte 0x%02X is not UTF-8 text: save the file as UTF-8, or name its encoding, as in "
+ "encoding => 'windows-1252'",
                 (unsigned char)*invalid);
+}
+
+void text_append_json(GString *out, Text text)
+{
+    g_string_append_c(out, '"');
+    for (const char *at = text.at; at < text.end; at++) {
+        if ((guchar)*at < ' ') {
+            g_string_append_printf(out, "\\u%04x", *at);
+            continue;
+        }
+        if (*at == '"' || *at == '\\')
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *at);
+    }
+    g_string_append_c(out, '"');
 }
 
 static void free_buffer(void *buffer)

@@ -57,5 +57,13 @@ char *text_excerpt(Text text);
 /* Fails with WEIR_ERROR_DATA unless `text` is UTF-8 without NUL bytes. */
 bool text_check_encoding(Text text, GError **error);
 
+/* Appends it as a JSON string. */
+void text_append_json(GString *out, Text text);
+
+static inline Text text_in(const GString *string)
+{
+    return (Text){string->str, string->str + string->len};
+}
+
 /* An empty string that lives in `arena`. */
 GString *text_buffer_new(Arena *arena);
