@@ -61,13 +61,15 @@ static bool settle_columns(Arena *arena, const Rel *call, FileSource *source, GE
         source->schema = with_string_column(arena, NULL, "value");
     source->is_inferred = !source->schema;
     if (!file_options_has(call, "schemaEvolutionMode"))
-        source->evolution = source->is_inferred ? EVOLUTION_ADD_COLUMNS : EVOLUTION_NONE;
+        source->evolution = source->is_inferred ? EVOLUTION_ADD_AND_WIDEN : EVOLUTION_NONE;
     bool rescues =
         source->evolution == EVOLUTION_RESCUE || (source->is_inferred && source->evolution != EVOLUTION_NONE);
     if (rescues && !source->rescued_column)
         source->rescued_column = "_rescued_data";
     if (source->is_inferred)
         return true;
+    if (source->format == FORMAT_TEXT && ((Field *)source->schema->fields->pdata[0])->type->kind != TYPE_STRING)
+        return fail_at(error, call->position, "the first column of text files must be a STRING");
     FOR_EACH (char, name, source->partition_columns)
         if (!has_column(source->schema, name))
             source->schema = with_string_column(arena, source->schema, name);

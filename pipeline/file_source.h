@@ -47,6 +47,7 @@ typedef struct {
     bool is_inferred, infer_column_types;
     const char *hints; /* schemaHints as written, or NULL */
     Position hints_position;
+    const GPtrArray *hinted_columns; /* names; inference sets it */
     Evolution evolution;
     const char *rescued_column;         /* or NULL */
     const GPtrArray *partition_columns; /* names; NULL takes every key=value folder */
@@ -64,8 +65,8 @@ typedef struct {
     CsvOptions csv;
     JsonOptions json;
 
-    /* Whether anything in the query depends on these columns. */
-    bool uses_rescued, uses_metadata;
+    /* Whether anything in the query depends on the rescued column. */
+    bool uses_rescued;
 } FileSource;
 
 /* Checks a REL_FILES whose arguments are analysed, and reads no file. The result lives in the tree's arena.

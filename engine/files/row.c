@@ -5,12 +5,23 @@
 
 enum { META_PATH, META_NAME, META_SIZE, META_BLOCK_START, META_BLOCK_LENGTH, META_TIME, NS_PER_US = 1000 };
 
+static bool is_hinted(const FileSource *source, const char *name)
+{
+    FOR_EACH (char, hinted, source->hinted_columns)
+        if (name_equal(hinted, name))
+            return true;
+    return false;
+}
+
 Row *row_new(Arena *arena, const FileSource *source)
 {
     Row *row = ARENA_NEW(arena, Row);
     *row = (Row){source, slots_new(arena, source->schema)};
     row->folders = arena_alloc(arena, row->columns->child_count * sizeof(FolderValue *));
     row->folder_spelling = spelling_new(arena, &(FileSource){.time_zone = source->time_zone});
+    for (guint i = 0; source->is_inferred && i < row->columns->child_count; i++)
+        if (!is_hinted(source, row->columns->children[i].name))
+            slot_set_inferred(&row->columns->children[i]);
     if (source->rescued_column) {
         row->rescued_column = slots_new(arena, type_simple(TYPE_STRING));
         row->rescued = source->uses_rescued ? text_buffer_new(arena) : NULL;

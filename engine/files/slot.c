@@ -20,8 +20,7 @@ static bool fold_ascii(Text name, char *key, size_t room)
     return text_length(name) < room && fold_bytes(name, key);
 }
 
-/* A name without its letter case, accents and the spaces, _ and - between its words. For g_free. */
-static char *fold_name(Text name)
+char *slot_fold_name(Text name)
 {
     enum { FIRST_ACCENT = 0x300, LAST_ACCENT = 0x36F };
     g_autofree char *valid = g_utf8_make_valid(name.at, (gssize)text_length(name));
@@ -52,7 +51,7 @@ static void init_slot(Arena *arena, Slot *slot, const Type *type, const char *pa
         Slot *child = &slot->children[field_index];
         init_slot(arena, child, field->type,
                   path ? arena_printf(arena, "%s.%s", path, field->name) : field->name);
-        char *key = fold_name(text_of(field->name));
+        char *key = slot_fold_name(text_of(field->name));
         child->name = field->name;
         child->namesake = g_hash_table_lookup(slot->by_name, key);
         g_hash_table_insert(slot->by_name, key, child);
@@ -139,7 +138,7 @@ Slot *slot_find(const Slot *slot, Text name)
     char short_key[64];
     if (memchr(name.at, '\0', text_length(name)))
         return NULL;
-    g_autofree char *long_key = fold_ascii(name, short_key, sizeof short_key) ? NULL : fold_name(name);
+    g_autofree char *long_key = fold_ascii(name, short_key, sizeof short_key) ? NULL : slot_fold_name(name);
     Slot *first = g_hash_table_lookup(slot->by_name, long_key ? long_key : short_key);
     if (!first || !first->namesake)
         return first;
@@ -185,6 +184,13 @@ void slot_clear(Slot *slot, idx_t index)
         duckdb_validity_set_row_valid(validity, index);
     for (guint i = 0; slot->type->kind == TYPE_STRUCT && i < slot->child_count; i++)
         slot_clear(&slot->children[i], index);
+}
+
+void slot_set_inferred(Slot *slot)
+{
+    slot->is_inferred = true;
+    for (guint i = 0; i < slot->child_count; i++)
+        slot_set_inferred(&slot->children[i]);
 }
 
 void slot_set_spelling(Slot *slot, Spelling *spelling)

@@ -15,6 +15,8 @@ struct Slot {
     const char *name;    /* of a field */
     Slot *namesake;      /* another field whose name folds to the same */
     Spelling *spelling;  /* of the file at hand */
+    /* Nobody chose its type, so it takes no value that it would round, cut or strip of leading zeros. */
+    bool is_inferred;
 
     duckdb_vector vector;
     void *values;
@@ -31,10 +33,13 @@ void slot_attach(Slot *slot, duckdb_vector vector);
 /* Makes an attached column the whole of another chunk's vector. */
 void slot_share(Slot *slot, duckdb_vector vector);
 void slots_end_chunk(Slot *row);
-/* Of the slot and all beneath it. */
+/* These apply to the slot and all beneath it. */
+void slot_set_inferred(Slot *slot);
 void slot_set_spelling(Slot *slot, Spelling *spelling);
 
-/* The field of a STRUCT that has `name`, which is UTF-8, or one that differs from it only in letter case, accents and the spaces, _ and - between words; or NULL. */
+/* A name without its letter case, accents and the spaces, _ and - between its words. For g_free. */
+char *slot_fold_name(Text name);
+/* The field of a STRUCT that has `name`, which is UTF-8, or else the only one whose name folds to the same; or NULL. */
 Slot *slot_find(const Slot *slot, Text name);
 
 /* The index in the children at which an ARRAY's or MAP's next entry is to be written. */

@@ -61,7 +61,7 @@ static bool parse_decimal(Slot *slot, idx_t index, Text text)
 {
     Int128 value = 0;
     Numeral numeral;
-    bool fits = numeral_parse(text, &numeral) && !(slot->spelling->is_exact && has_more_decimals(&numeral, slot->type->scale)) &&
+    bool fits = numeral_parse(text, &numeral) && !((slot->spelling->is_exact || slot->is_inferred) && has_more_decimals(&numeral, slot->type->scale)) &&
                 numeral_to_decimal(&numeral, slot->type->precision, slot->type->scale, &value);
     store_integer(slot, index, slot_integer_bytes(slot->type), value);
     return fits;
@@ -105,6 +105,12 @@ static bool keeps_digits(Text text, double value, bool is_float)
     return g_str_equal(given, kept);
 }
 
+static bool is_whole(Text text)
+{
+    text_take(&text, '-');
+    return text_take_all_digits(&text).end == text.end;
+}
+
 static bool parse_floating(Slot *slot, idx_t index, Text text)
 {
     double value = 0;
@@ -113,7 +119,8 @@ static bool parse_floating(Slot *slot, idx_t index, Text text)
         ((float *)slot->values)[index] = (float)value;
     else
         ((double *)slot->values)[index] = value;
-    return fits && (!slot->spelling->is_exact || keeps_digits(text, value, is_float));
+    bool must_keep_digits = slot->spelling->is_exact || (slot->is_inferred && fabs(value) >= 0x1p53 && is_whole(text));
+    return fits && (!must_keep_digits || keeps_digits(text, value, is_float));
 }
 
 static inline bool parse_fraction(Slot *slot, idx_t index, Text text)
@@ -128,11 +135,13 @@ static bool parse_moment(Slot *slot, idx_t index, Text text)
     int64_t value = 0;
     bool fits = spelling_read_moment(slot->spelling, slot->type->kind, text, &value);
     store_integer(slot, index, slot->type->kind == TYPE_DATE ? sizeof(int32_t) : sizeof(int64_t), value);
-    return fits;
+    return fits && !(slot->is_inferred && slot->type->kind == TYPE_DATE && memchr(text.at, ':', text_length(text)));
 }
 
 bool slot_parse(Slot *slot, idx_t index, Text text)
 {
+    if (slot->is_inferred && text_length(text) > 1 && text.at[0] == '0' && is_digit(text.at[1]) && type_is_numeric(slot->type))
+        return false;
     switch (slot->type->kind) {
     case TYPE_BOOLEAN:
         ((bool *)slot->values)[index] = text_is_word(text, "true");
