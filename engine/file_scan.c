@@ -12,7 +12,7 @@ enum { TYPICAL_RECORD_BYTES = 100 };
 
 typedef struct {
     int64_t id;
-    PieceQueue queue; /* as each run starts */
+    PieceQueue queue;         /* as each run starts */
     const GPtrArray *columns; /* Field */
     int64_t bytes;
     atomic_int_fast64_t records;
@@ -117,7 +117,8 @@ static void fill_chunk(duckdb_function_info info, duckdb_data_chunk chunk)
     if (piece_reader_fill(share->reader, share->whole, &error)) {
         for (idx_t i = 0; i < share->wanted_count; i++)
             if (share->wanted[i] < scan->columns->len)
-                duckdb_vector_reference_vector(duckdb_data_chunk_get_vector(chunk, i), duckdb_data_chunk_get_vector(share->whole, share->wanted[i]));
+                duckdb_vector_reference_vector(duckdb_data_chunk_get_vector(chunk, i),
+                                               duckdb_data_chunk_get_vector(share->whole, share->wanted[i]));
         duckdb_data_chunk_set_size(chunk, duckdb_data_chunk_get_size(share->whole));
         scan->records += (int64_t)duckdb_data_chunk_get_size(chunk);
         return;
@@ -145,7 +146,8 @@ bool file_scan_register(Duck *duck, GError **error)
     return registered || fail(error, WEIR_ERROR_INTERNAL, "cannot register the reader of files with DuckDB");
 }
 
-void file_scan_print(Tree *tree, const FileSource *source, const GPtrArray *files, Rejects *rejects, GString *out)
+void file_scan_print(Tree *tree, const FileSource *source, const GPtrArray *files, Rejects *rejects,
+                     GString *out)
 {
     Scan *scan = ARENA_NEW(tree->arena, Scan);
     *scan = (Scan){.queue = {source, pieces_cut(tree->arena, source, files), rejects},

@@ -9,11 +9,12 @@
 bool file_scan_register(Duck *duck, GError **error);
 
 /* Appends a SELECT of the columns of file_source_columns, in order and typed as sql/print_duckdb.h says, over
- * `files` (SourceFile; possibly none). A record that cannot be read exactly goes to `rejects`; if that is NULL,
- * or the source's mode says so, it fails the statement that runs it. The SELECT works any number of times
- * while `tree`, `source` and the files' records live. It uses several threads only where DuckDB's
+ * `files` (SourceFile; possibly none). A record that cannot be read exactly goes to `rejects`; if that is
+ * NULL, or the source's mode says so, it fails the statement that runs it. The SELECT works any number of
+ * times while `tree`, `source` and the files' records live. It uses several threads only where DuckDB's
  * preserve_insertion_order is off; even then, rows come roughly in the order of `files`. */
-void file_scan_print(Tree *tree, const FileSource *source, const GPtrArray *files, Rejects *rejects, GString *out);
+void file_scan_print(Tree *tree, const FileSource *source, const GPtrArray *files, Rejects *rejects,
+                     GString *out);
 
 /* How many records the first such SELECT of `source` has read. */
 int64_t file_scan_records_read(const FileSource *source);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "engine/expectation_counts.h"
+#include "engine/file_uses.h"
 #include "engine/quarantine.h"
 #include "engine/spark/spark.h"
 #include "plan/expectations.h"
@@ -42,6 +43,7 @@ FlowRun *flow_run_open(Job *job, GError **error)
     if (!run->flow || !load_table(run, error))
         return NULL;
     job->position = run->flow->position;
+    file_uses_note(job->tree, run->flow->query);
     store_bind_files(job, run->flow->query);
     json_add_string(run->next->state, "update_id", json_string(job->request, "update_id"));
     cJSON_AddBoolToObject(run->next->state, "streaming", run->flow->streaming);

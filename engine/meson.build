@@ -9,17 +9,7 @@ sources += files(
   'file_record.c',
   'file_scan.c',
   'file_stats.c',
-  'files/bytes.c',
-  'files/csv.c',
-  'files/csv_record.c',
-  'files/file_end.c',
-  'files/json_cursor.c',
-  'files/json_lines.c',
-  'files/lines.c',
-  'files/moment.c',
-  'files/piece_reader.c',
-  'files/slot.c',
-  'files/text.c',
+  'file_uses.c',
   'flow_run.c',
   'job.c',
   'listing.c',
@@ -52,5 +42,6 @@ sources += files(
   'worker.c',
 )
 
+subdir('files')
 subdir('functions')
 subdir('spark')

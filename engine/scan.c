@@ -3,6 +3,7 @@
 #include "engine/file_scan.h"
 #include "engine/file_stats.h"
 #include "engine/live_rows.h"
+#include "engine/quarantine.h"
 #include "engine/spark/link.h"
 #include "engine/stored_form.h"
 #include "plan/narrow.h"
@@ -197,9 +198,13 @@ bool scan_print(void *context, const Rel *leaf, GString *out, GError **error)
     const Store *store = store_of(input_of(leaf));
     if (store->table)
         return print_table(job, leaf, out, error);
-    if (store->source)
-        return file_scan_print(job->tree, job->session->duck, store->source,
-                               choose_source_files(job, leaf->binding), out, error);
-    g_string_append_printf(out, "SELECT * FROM scratch%d", store->scratch_table);
+    if (store->source) {
+        g_string_append(out, file_source_has_metadata(store->source) ? "SELECT * EXCLUDE (_metadata) FROM ("
+                                                                     : "FROM (");
+        file_scan_print(job->tree, store->source, choose_source_files(job, leaf->binding),
+                        quarantine_rejects(job), out);
+        g_string_append(out, ")");
+    } else
+        g_string_append_printf(out, "SELECT * FROM scratch%d", store->scratch_table);
     return true;
 }

@@ -68,7 +68,8 @@ static bool settle_columns(Arena *arena, const Rel *call, FileSource *source, GE
         source->rescued_column = "_rescued_data";
     if (source->is_inferred)
         return true;
-    if (source->format == FORMAT_TEXT && ((Field *)source->schema->fields->pdata[0])->type->kind != TYPE_STRING)
+    if (source->format == FORMAT_TEXT &&
+        ((Field *)source->schema->fields->pdata[0])->type->kind != TYPE_STRING)
         return fail_at(error, call->position, "the first column of text files must be a STRING");
     FOR_EACH (char, name, source->partition_columns)
         if (!has_column(source->schema, name))

@@ -35,7 +35,9 @@ static bool resolve_files(Lookup *lookup, const Rel *leaf, Resolution *resolutio
         return fail_at(error, leaf->position,
                        "read_files needs the files' columns, as in schema => 'id BIGINT'");
     g_ptr_array_add(lookup->file_sources, source);
-    *resolution = (Resolution){source->schema, source};
+    const Type *columns = file_source_columns(lookup->tree->arena, source);
+    g_ptr_array_set_size(columns->fields, (int)columns->fields->len - file_source_has_metadata(source));
+    *resolution = (Resolution){columns, source};
     return true;
 }
 

@@ -47,7 +47,8 @@ static void append_struct(GString *out, const Slot *slot, idx_t index, const Slo
     for (const Slot *field = slot->children; field < slot->children + slot->child_count; field++) {
         const Slot *match = target && target->by_name ? slot_find(target, text_of(field->name)) : NULL;
         /* A NULL that no column takes is nothing to rescue. */
-        if (target && target->by_name && !match && !duckdb_validity_row_is_valid(duckdb_vector_get_validity(field->vector), index))
+        if (target && target->by_name && !match &&
+            !duckdb_validity_row_is_valid(duckdb_vector_get_validity(field->vector), index))
             continue;
         g_string_append(out, out->len > start ? "," : "");
         text_append_json(out, text_of(field->name));

@@ -9,7 +9,7 @@ typedef struct {
     Row *row;
     /* Of the file at hand: */
     CsvFile *csv;
-    int *field_of_column; /* or ABSENT */
+    int *field_of_column;             /* or ABSENT */
     guint *other_fields, other_count; /* those of no column */
 } Decoder;
 
@@ -25,7 +25,8 @@ static bool fail_header(const Decoder *decoder, const Slot *missing, const char 
     g_autofree char *unknown = text_excerpt(text_of(unknown_name));
     g_autofree char *separator = text_excerpt(text_of(decoder->csv->record->options.separator));
     return fail(error, WEIR_ERROR_DATA,
-                "the header, read with sep => '%s', lacks the column `%s`, and has \"%s\", which the schema lacks: name "
+                "the header, read with sep => '%s', lacks the column `%s`, and has \"%s\", which the schema "
+                "lacks: name "
                 "the columns as the header does, pass over lines above the header with skipRows, or take the "
                 "columns by position with enforceSchema => true",
                 separator, missing->path, unknown);
@@ -41,7 +42,8 @@ static bool check_header(const Decoder *decoder, GError **error)
     if (has_match && (row->rescued || row->source->is_inferred))
         return true;
     for (guint other = 0; other < decoder->other_count; other++) {
-        const char *name = (csv->written_names ? csv->written_names : csv->names)->pdata[decoder->other_fields[other]];
+        const char *name =
+            (csv->written_names ? csv->written_names : csv->names)->pdata[decoder->other_fields[other]];
         for (guint i = 0; (*name || !has_match) && i < row->columns->child_count; i++)
             if (decoder->field_of_column[i] == ABSENT && !row->folders[i])
                 return fail_header(decoder, &row->columns->children[i], name, error);
@@ -106,7 +108,8 @@ static bool next(void *state, Record *record, GError **error)
 
 static inline bool store_field(const Decoder *decoder, Slot *column, idx_t index, guint field, GError **error)
 {
-    Text value = csv_field_value(decoder->csv, field, column->type->kind == TYPE_STRING || column->type->kind == TYPE_BINARY);
+    Text value = csv_field_value(decoder->csv, field,
+                                 column->type->kind == TYPE_STRING || column->type->kind == TYPE_BINARY);
     if (!value.at) {
         slot_set_null(column, index);
         return true;
@@ -115,7 +118,8 @@ static inline bool store_field(const Decoder *decoder, Slot *column, idx_t index
            row_set_misfit(decoder->row, column, index, csv_record_field(decoder->csv->record, field), error);
 }
 
-static bool store(void *state, const Record *record G_GNUC_UNUSED, idx_t index, bool *is_row G_GNUC_UNUSED, GError **error)
+static bool store(void *state, const Record *record G_GNUC_UNUSED, idx_t index, bool *is_row G_GNUC_UNUSED,
+                  GError **error)
 {
     Decoder *decoder = state;
     Row *row = decoder->row;
@@ -143,7 +147,8 @@ static bool can_split(const FileSource *source, const SourceFile *file)
     for (Record record; csv && csv_file_next(csv, &record, NULL);) {
         if (!record.raw.at || record.place.offset > file->start + SPLIT_SAMPLE_BYTES)
             return true;
-        if (memchr(record.raw.at, '\n', text_length(record.raw)) || memchr(record.raw.at, '\r', text_length(record.raw)))
+        if (memchr(record.raw.at, '\n', text_length(record.raw)) ||
+            memchr(record.raw.at, '\r', text_length(record.raw)))
             break;
     }
     return false;

@@ -39,7 +39,8 @@ static bool read_header(CsvFile *csv, GError **error)
     csv->header = text_of(copy_text(csv->arena, header.raw));
     csv->written_names = arena_list(csv->arena);
     for (guint i = 0; i < csv->record->count; i++)
-        g_ptr_array_add(csv->written_names, (char *)copy_text(csv->arena, text_trim(csv_record_field(csv->record, i))));
+        g_ptr_array_add(csv->written_names,
+                        (char *)copy_text(csv->arena, text_trim(csv_record_field(csv->record, i))));
     return true;
 }
 
@@ -71,7 +72,8 @@ static void survey(void *data)
     SourceFile whole = *csv->file;
     whole.start = 0;
     CsvFile *again = csv_file_open(arena, csv->source, &whole, NULL);
-    for (Record record; again && csv_file_next(again, &record, NULL) && record.raw.at && record.place.offset < SURVEY_BYTES;)
+    for (Record record;
+         again && csv_file_next(again, &record, NULL) && record.raw.at && record.place.offset < SURVEY_BYTES;)
         for (guint i = 0; !record.flaw && i < MIN(again->record->count, csv->record->width); i++)
             spelling_note(&csv->spellings[i], csv_record_field(again->record, i));
 }
@@ -97,15 +99,18 @@ static void find_widths(const CsvFile *csv, guint widths[2])
         widths[1] -= widths[1] > 1 && folder_value_find(folders, field->name);
 }
 
-CsvFile *csv_file_start(Arena *arena, const FileSource *source, const SourceFile *file, Lines *lines, GError **error)
+CsvFile *csv_file_start(Arena *arena, const FileSource *source, const SourceFile *file, Lines *lines,
+                        GError **error)
 {
     CsvFile *csv = ARENA_NEW(arena, CsvFile);
-    *csv = (CsvFile){arena, source, file, lines, csv_record_new(arena, &source->csv), strlen(source->csv.null_value)};
+    *csv = (CsvFile){
+        arena, source, file, lines, csv_record_new(arena, &source->csv), strlen(source->csv.null_value)};
     guint widths[2] = {0};
     if (!source->is_inferred && (source->csv.header != CHOICE_ON || source->csv.by_position))
         find_widths(csv, widths);
     CsvLayout layout;
-    if (!csv_layout_find(source, widths, lines, csv->record, &layout, error) || (layout.has_header && !read_header(csv, error)))
+    if (!csv_layout_find(source, widths, lines, csv->record, &layout, error) ||
+        (layout.has_header && !read_header(csv, error)))
         return NULL;
     csv->is_by_position = widths[0] && (!layout.has_header || source->csv.by_position);
     guint width = layout.has_header ? csv->written_names->len : layout.width;
@@ -138,7 +143,10 @@ static const char *describe_width(const CsvFile *csv)
     g_autofree char *separator = text_excerpt(text_of(record->options.separator));
     g_string_printf(record->flaw, "the record has %u field%s with sep => '%s', but %s %u", record->count,
                     record->count == 1 ? "" : "s", separator,
-                    csv->is_by_position ? "the schema has" : csv->written_names ? "the header has" : "others have", record->width);
+                    csv->is_by_position  ? "the schema has"
+                    : csv->written_names ? "the header has"
+                                         : "others have",
+                    record->width);
     return record->flaw->str;
 }
 
@@ -156,10 +164,13 @@ bool csv_file_next(CsvFile *csv, Record *record, GError **error)
         return true;
     /* Another thread has taken the record's later lines for records. */
     if (lines_went_too_far(csv->lines))
-        return fail(error, WEIR_ERROR_DATA, "a value holds a line break, though none does at the start of this large file: set multiLine => true");
+        return fail(error, WEIR_ERROR_DATA,
+                    "a value holds a line break, though none does at the start of this large file: set "
+                    "multiLine => true");
     if (csv->record->count != csv->record->width)
         record->flaw = describe_width(csv);
-    else if (text_length(record->raw) == text_length(csv->header) && csv->record->count > 1 && text_is(record->raw, csv->header.at))
+    else if (text_length(record->raw) == text_length(csv->header) && csv->record->count > 1 &&
+             text_is(record->raw, csv->header.at))
         record->flaw = "the line repeats the header";
     return true;
 }

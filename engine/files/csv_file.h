@@ -22,12 +22,14 @@ struct CsvFile {
 };
 
 /* As csv_file_open, on lines that are at the top of the file and that show where a failure lies. */
-CsvFile *csv_file_start(Arena *arena, const FileSource *source, const SourceFile *file, Lines *lines, GError **error);
+CsvFile *csv_file_start(Arena *arena, const FileSource *source, const SourceFile *file, Lines *lines,
+                        GError **error);
 
 static inline Text csv_field_value(const CsvFile *csv, guint field, bool is_text)
 {
     Text text = csv_record_field(csv->record, field), value = is_text ? text : text_trim(text);
     bool is_empty = !text_length(value) && !(is_text && csv->record->fields[field].quoted);
-    bool is_null = is_empty || (text_length(value) == csv->null_length && text_is(value, csv->source->csv.null_value));
+    bool is_null =
+        is_empty || (text_length(value) == csv->null_length && text_is(value, csv->source->csv.null_value));
     return is_null ? (Text){0} : value;
 }

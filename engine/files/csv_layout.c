@@ -8,7 +8,7 @@ enum { SAMPLE_ROWS = 30, SAMPLE_BYTES = 256 * 1024, MAX_NOTE_ROWS = 8, NONE = -1
 typedef struct {
     FilePlace place;
     guint count, filled;
-    guint named;   /* fields that name a column */
+    guint named;    /* fields that name a column */
     bool has_value; /* a number or a date */
     bool follows_gap, is_flawed;
 } SampleRow;
@@ -107,9 +107,11 @@ static int find_named_row(const Search *search, const Sample *sample)
     for (int i = 0; i < sample->count && search->columns; i++) {
         const SampleRow *row = &sample->rows[i];
         guint possible = MIN(row->filled, search->columns->child_count);
-        bool is_named = 2 * row->named > possible &&
-                        (search->expects_header || (!row->has_value && (row->named > 1 || (!i && row->filled == 1))));
-        if (is_named && (best == NONE || row->named > sample->rows[best].named) && has_only_notes_above(sample, i))
+        bool is_named =
+            2 * row->named > possible &&
+            (search->expects_header || (!row->has_value && (row->named > 1 || (!i && row->filled == 1))));
+        if (is_named && (best == NONE || row->named > sample->rows[best].named) &&
+            has_only_notes_above(sample, i))
             best = i;
     }
     return best;
@@ -120,9 +122,11 @@ static void find_shaped_row(Sample *sample)
     const SampleRow *rows = sample->rows;
     int header = 0;
     while (header < sample->count && (rows[header].count != sample->width || rows[header].filled <= 1 ||
-                                      (header + 1 < sample->count && rows[header + 1].follows_gap && 2 * rows[header].filled <= sample->width)))
+                                      (header + 1 < sample->count && rows[header + 1].follows_gap &&
+                                       2 * rows[header].filled <= sample->width)))
         header++;
-    if (!header || header == sample->count || rows[0].is_flawed || rows[header].has_value || !has_only_notes_above(sample, header))
+    if (!header || header == sample->count || rows[0].is_flawed || rows[header].has_value ||
+        !has_only_notes_above(sample, header))
         return;
     bool has_values_below = false;
     for (int i = header + 1; i < sample->count; i++)
@@ -157,7 +161,8 @@ static int64_t score(const Search *search, const Sample *sample)
         return (int64_t)sample->rows[sample->named_row].named << 2 * BITS;
     if (!search->widths[0])
         return sample->rows[sample->shaped_row].count > 1 || sample->is_unclear
-                   ? ((int64_t)sample->agreeing << BITS) + sample->width : 0;
+                   ? ((int64_t)sample->agreeing << BITS) + sample->width
+                   : 0;
     int suited = 0;
     for (int i = 0; i < sample->count; i++)
         suited += sample->rows[i].count == search->widths[0] || sample->rows[i].count == search->widths[1];
@@ -217,22 +222,26 @@ static bool check_header(const Search *search, const Sample *sample, GError **er
 {
     const CsvOptions *options = &search->source->csv;
     if (sample->is_unclear && !options->skip_rows)
-        return fail(error, WEIR_ERROR_DATA,
-                    "the first line may be a title or the header: pass over a title with skipRows, or name the "
-                    "separator with sep");
+        return fail(
+            error, WEIR_ERROR_DATA,
+            "the first line may be a title or the header: pass over a title with skipRows, or name the "
+            "separator with sep");
     return options->header == CHOICE_ON || !sample->rows[sample->shaped_row].has_value ||
            fail(error, WEIR_ERROR_DATA,
-                "the first row holds a number or a date: set header => true if it names the columns, or header "
+                "the first row holds a number or a date: set header => true if it names the columns, or "
+                "header "
                 "=> false if it is data");
 }
 
-bool csv_layout_find(const FileSource *source, const guint widths[2], Lines *lines, CsvRecord *csv, CsvLayout *layout,
-                     GError **error)
+bool csv_layout_find(const FileSource *source, const guint widths[2], Lines *lines, CsvRecord *csv,
+                     CsvLayout *layout, GError **error)
 {
     const CsvOptions *options = &source->csv;
     g_autoptr(Arena) arena = arena_new();
-    Search search = {source, source->schema && options->header != CHOICE_OFF ? slots_new(arena, source->schema) : NULL, widths,
-                     options->header == CHOICE_ON || (options->header == CHOICE_UNSTATED && source->is_inferred), lines, csv};
+    Search search = {
+        source, source->schema && options->header != CHOICE_OFF ? slots_new(arena, source->schema) : NULL,
+        widths, options->header == CHOICE_ON || (options->header == CHOICE_UNSTATED && source->is_inferred),
+        lines,  csv};
     const char *stated = options->separator;
     Sample sample;
     csv->options.trim_start = CHOICE_ON;

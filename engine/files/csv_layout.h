@@ -11,5 +11,5 @@ typedef struct {
 /* Sets the separator of `csv`, and moves `lines` from the top of the file to the header or the first record.
  * `widths` are the two numbers of fields that a file read by position may have, or zeros. What could be meant
  * in two ways is WEIR_ERROR_DATA. */
-bool csv_layout_find(const FileSource *source, const guint widths[2], Lines *lines, CsvRecord *csv, CsvLayout *layout,
-                     GError **error);
+bool csv_layout_find(const FileSource *source, const guint widths[2], Lines *lines, CsvRecord *csv,
+                     CsvLayout *layout, GError **error);

@@ -148,11 +148,12 @@ static bool read_again(Reading *reading, Lines *lines, Record *record)
     return is_split;
 }
 
-/* Spreadsheets write a backslash as plain text, and Spark as an escape. Unless the options settle it, it is an
- * escape only in a record that makes no sense otherwise. */
+/* Spreadsheets write a backslash as plain text, and Spark as an escape. Unless the options settle it, it is
+ * an escape only in a record that makes no sense otherwise. */
 static bool try_other_readings(CsvRecord *csv, Lines *lines, char escape, Record *record, GError **error)
 {
-    Reading readings[] = {{csv, csv->options.escape}, {csv, escape, lines}, {csv, csv->options.escape, lines}};
+    Reading readings[] = {
+        {csv, csv->options.escape}, {csv, escape, lines}, {csv, csv->options.escape, lines}};
     Reading last_resort = {csv, escape};
     bool is_whole_line = !record->flaw, is_settled = false;
     for (Reading *reading = readings; reading < readings + G_N_ELEMENTS(readings) && !is_settled; reading++) {
@@ -185,7 +186,8 @@ bool csv_record_next(CsvRecord *csv, Lines *lines, Record *record, GError **erro
     Reading reading = {csv, csv->options.is_escape_stated ? csv->options.escape : '\0'};
     if (!split(&reading, record->raw))
         record->flaw = csv->flaw->str;
-    if ((!record->flaw && has_width(csv)) || !memchr(record->raw.at, csv->options.quote, text_length(record->raw)))
+    if ((!record->flaw && has_width(csv)) ||
+        !memchr(record->raw.at, csv->options.quote, text_length(record->raw)))
         return true;
     lines_hold(lines, record->place);
     bool is_read = try_other_readings(csv, lines, reading.escape, record, error);

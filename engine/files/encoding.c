@@ -22,7 +22,8 @@ typedef struct {
 static const Signature *find_signature(Text start, const Signature *signatures)
 {
     for (; signatures->bytes; signatures++)
-        if (text_length(start) >= signatures->length && memcmp(start.at, signatures->bytes, signatures->length) == 0)
+        if (text_length(start) >= signatures->length &&
+            memcmp(start.at, signatures->bytes, signatures->length) == 0)
             return signatures;
     return NULL;
 }
@@ -32,9 +33,12 @@ static bool check_is_text(Text start, GError **error)
     static const Signature others[] = {
         {"PK\x03\x04", 4, "a ZIP archive or a workbook, not text: unpack it, or save it as CSV"},
         {"\xD0\xCF\x11\xE0", 4, "a workbook, not text: save it as CSV"},
-        {"PAR1\x15", 5, "Parquet, not text: set format => 'parquet', and do not compress the file as a whole"},
+        {"PAR1\x15", 5,
+         "Parquet, not text: set format => 'parquet', and do not compress the file as a whole"},
         {"BZh91AY", 7, "bzip2 data, which is not supported: use gzip or zstd"},
-        {"\xFD" "7zXZ", 5, "xz data, which is not supported: use gzip or zstd"},
+        {"\xFD"
+         "7zXZ",
+         5, "xz data, which is not supported: use gzip or zstd"},
         {"\x04\x22\x4D\x18", 4, "LZ4 data, which is not supported: use gzip or zstd"},
         {"Obj\x01", 4, "Avro, which is not supported"},
         {NULL},
@@ -44,7 +48,8 @@ static bool check_is_text(Text start, GError **error)
         return fail(error, WEIR_ERROR_DATA, "the file is %s", other->name);
     const char *at = start.at;
     return text_length(start) < 4 || !at[0] == !at[1] || !at[0] != !at[2] || !at[1] != !at[3] ||
-           fail(error, WEIR_ERROR_DATA, "the file seems to be UTF-16 without a byte order mark: set encoding => '%s'",
+           fail(error, WEIR_ERROR_DATA,
+                "the file seems to be UTF-16 without a byte order mark: set encoding => '%s'",
                 at[0] ? "UTF-16LE" : "UTF-16BE");
 }
 
@@ -72,7 +77,8 @@ bool encoding_find(Text start, const char *stated, Encoding *encoding, GError **
 void encoding_spell(const Encoding *encoding, char c, char unit[MAX_UNIT_BYTES])
 {
     gsize length = 0;
-    g_autofree char *spelt = encoding->name ? g_convert(&c, 1, encoding->name, "UTF-8", NULL, &length, NULL) : NULL;
+    g_autofree char *spelt =
+        encoding->name ? g_convert(&c, 1, encoding->name, "UTF-8", NULL, &length, NULL) : NULL;
     memset(unit, c, MAX_UNIT_BYTES);
     if (length >= encoding->unit_bytes && spelt)
         memcpy(unit, spelt + length - encoding->unit_bytes, encoding->unit_bytes);
@@ -85,7 +91,8 @@ bool encoding_seems_code_page(Text sample)
     for (const char *at = sample.at; at < sample.end; at++) {
         guchar byte = *at;
         is_counted = is_counted && byte != '\n' && byte != '\r';
-        if (byte < '\t' || byte >= 0xFE || (byte >= 0x80 && g_unichar_validate(g_utf8_get_char_validated(at, sample.end - at))))
+        if (byte < '\t' || byte >= 0xFE ||
+            (byte >= 0x80 && g_unichar_validate(g_utf8_get_char_validated(at, sample.end - at))))
             return false;
         lines += byte >= 0x80 && !is_counted;
         is_counted = is_counted || byte >= 0x80;
@@ -113,7 +120,8 @@ void converter_reset(Converter *converter)
     g_iconv(converter->iconv, NULL, NULL, NULL, NULL);
 }
 
-bool converter_read(Converter *converter, Bytes *bytes, char *buffer, size_t room, size_t *got, GError **error)
+bool converter_read(Converter *converter, Bytes *bytes, char *buffer, size_t room, size_t *got,
+                    GError **error)
 {
     size_t added = 0;
     memmove(converter->input, converter->next, converter->left);
@@ -122,7 +130,8 @@ bool converter_read(Converter *converter, Bytes *bytes, char *buffer, size_t roo
         return false;
     converter->left += added;
     char *out = buffer;
-    while (converter->left && g_iconv(converter->iconv, &converter->next, &converter->left, &out, &room) == (gsize)-1 &&
+    while (converter->left &&
+           g_iconv(converter->iconv, &converter->next, &converter->left, &out, &room) == (gsize)-1 &&
            (errno == EILSEQ || (errno == EINVAL && !added)) && room > MAX_UNIT_BYTES) {
         /* Kept for the quarantine, after a byte that no UTF-8 has. */
         size_t length = MIN(converter->unit_bytes, converter->left);

@@ -1,10 +1,10 @@
 #pragma once
-#include "engine/files/text.h"
 #include "engine/files/bytes.h"
+#include "engine/files/text.h"
 
 /* How a file's bytes stand for text. */
 typedef struct {
-    const char *name; /* iconv's; NULL is UTF-8 */
+    const char *name;  /* iconv's; NULL is UTF-8 */
     size_t mark_bytes; /* of the byte order mark */
     size_t unit_bytes; /* of a line break */
 } Encoding;
@@ -27,4 +27,5 @@ typedef struct Converter Converter;
 Converter *converter_new(Arena *arena, const Encoding *encoding);
 void converter_reset(Converter *converter);
 /* Gives nothing only at the end. What the encoding does not have comes out as bytes that are not UTF-8. */
-bool converter_read(Converter *converter, Bytes *bytes, char *buffer, size_t room, size_t *got, GError **error);
+bool converter_read(Converter *converter, Bytes *bytes, char *buffer, size_t room, size_t *got,
+                    GError **error);

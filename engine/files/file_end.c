@@ -21,8 +21,9 @@ static bool find_parquet_end(const SourceFile *file, FileEnd *end, GError **erro
     char magic[4] = "";
     size_t got = 0;
     g_autoptr(Bytes) bytes = bytes_open(file, error);
-    if (!bytes || (file->end >= SMALLEST_BYTES && (!bytes_move_to(bytes, file->end - (int64_t)sizeof magic, error) ||
-                                                   !bytes_read(bytes, magic, sizeof magic, &got, error))))
+    if (!bytes ||
+        (file->end >= SMALLEST_BYTES && (!bytes_move_to(bytes, file->end - (int64_t)sizeof magic, error) ||
+                                         !bytes_read(bytes, magic, sizeof magic, &got, error))))
         return false;
     end->tail = memcmp(magic, "PAR1", sizeof magic) == 0 ? TAIL_WHOLE : TAIL_UNFINISHED;
     return true;
@@ -43,7 +44,8 @@ static bool find_last_break(Search *search, GError **error)
     search->window_start = file->end;
     for (int64_t window = WINDOW_BYTES; !breaks && search->window_start > file->start; window *= 2) {
         search->window_start = MAX(file->end - window, file->start);
-        if (!lines_find_breaks(search->lines, search->window_start, file->end, &breaks, &search->end->records_end, error))
+        if (!lines_find_breaks(search->lines, search->window_start, file->end, &breaks,
+                               &search->end->records_end, error))
             return false;
     }
     search->end->can_resume = true;
@@ -83,7 +85,8 @@ static bool find_json_end(Search *search, GError **error)
     json = json_file_open(search->arena, search->source, from(search, end->records_end), error);
     if (!json || !json_file_next(json, &tail, error))
         return false;
-    end->tail = tail.raw.at && json_is_unfinished(&search->source->json, tail.raw) ? TAIL_UNFINISHED : TAIL_WHOLE;
+    end->tail =
+        tail.raw.at && json_is_unfinished(&search->source->json, tail.raw) ? TAIL_UNFINISHED : TAIL_WHOLE;
     return true;
 }
 
@@ -113,7 +116,8 @@ static bool find_csv_end(Search *search, GError **error)
         return false;
     if (!may_be_open && end->tail == TAIL_NONE)
         return true;
-    CsvFile *csv = csv_file_open(search->arena, search->source, may_be_open ? search->file : from(search, end->records_end), error);
+    CsvFile *csv = csv_file_open(search->arena, search->source,
+                                 may_be_open ? search->file : from(search, end->records_end), error);
     for (Record record; csv && csv_file_next(csv, &record, error);) {
         if (!record.raw.at)
             return true;
@@ -126,7 +130,9 @@ static bool find_csv_end(Search *search, GError **error)
         /* Where a converted record starts in the file is not known. */
         if (csv->record->is_open || lines_place(csv->lines).line > record.place.line + 1)
             end->records_end = lines_are_plain(csv->lines) ? record.place.offset : search->file->start;
-        end->tail = csv->record->is_open || (record.flaw && csv->record->count <= csv->record->width) ? TAIL_UNFINISHED : TAIL_UNSURE;
+        end->tail = csv->record->is_open || (record.flaw && csv->record->count <= csv->record->width)
+                        ? TAIL_UNFINISHED
+                        : TAIL_UNSURE;
         return true;
     }
     return false;

@@ -4,7 +4,8 @@ static const char *unescaped(Arena *arena, const char *start, const char *end)
 {
     g_autofree char *decoded = g_uri_unescape_segment(start, end, NULL);
     bool is_decoded = decoded && g_utf8_validate(decoded, -1, NULL);
-    return arena_own(arena, is_decoded ? g_steal_pointer(&decoded) : g_utf8_make_valid(start, end - start), g_free);
+    return arena_own(arena, is_decoded ? g_steal_pointer(&decoded) : g_utf8_make_valid(start, end - start),
+                     g_free);
 }
 
 static bool is_wanted(const FileSource *source, const char *name)

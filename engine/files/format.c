@@ -4,8 +4,10 @@
 
 const Format *format_of(FileFormat format)
 {
-    static const Format *const formats[] = {[FORMAT_JSON] = &json_format, [FORMAT_CSV] = &csv_format,
-                                            [FORMAT_PARQUET] = &parquet_format, [FORMAT_TEXT] = &text_format};
+    static const Format *const formats[] = {[FORMAT_JSON] = &json_format,
+                                            [FORMAT_CSV] = &csv_format,
+                                            [FORMAT_PARQUET] = &parquet_format,
+                                            [FORMAT_TEXT] = &text_format};
     return formats[format];
 }
 
@@ -16,8 +18,8 @@ static FileFormat format_by_name(const char *path)
         const char *ending;
         FileFormat format;
     } endings[] = {
-        {"json", FORMAT_JSON}, {"jsonl", FORMAT_JSON}, {"ndjson", FORMAT_JSON}, {"csv", FORMAT_CSV}, {"tsv", FORMAT_CSV},
-        {"parquet", FORMAT_PARQUET},
+        {"json", FORMAT_JSON}, {"jsonl", FORMAT_JSON}, {"ndjson", FORMAT_JSON},
+        {"csv", FORMAT_CSV},   {"tsv", FORMAT_CSV},    {"parquet", FORMAT_PARQUET},
     };
     g_auto(GStrv) parts = g_strsplit(strrchr(path, '/') + 1, ".", -1);
     for (guint part = g_strv_length(parts); part-- > 1;)
@@ -27,7 +29,8 @@ static FileFormat format_by_name(const char *path)
     return FORMAT_UNSTATED;
 }
 
-static bool find_by_content(const FileSource *source, const SourceFile *file, FileFormat *format, GError **error)
+static bool find_by_content(const FileSource *source, const SourceFile *file, FileFormat *format,
+                            GError **error)
 {
     char magic[4] = "";
     size_t got = 0;
@@ -48,7 +51,8 @@ static bool find_by_content(const FileSource *source, const SourceFile *file, Fi
         start = text_trimmed(start);
     return !text_length(start) || *start.at == '{' ||
            fail(error, WEIR_ERROR_DATA,
-                "neither its name nor its start tells the file's format: set format => 'csv', 'json', 'parquet' or "
+                "neither its name nor its start tells the file's format: set format => 'csv', 'json', "
+                "'parquet' or "
                 "'text', or leave the file out with pathGlobFilter");
 }
 

@@ -18,8 +18,8 @@ typedef struct {
     /* Whether a file of plain lines can be read from any of them on. NULL is never. */
     bool (*can_split)(const FileSource *source, const SourceFile *file);
 
-    /* If these are set and `has_chunks` is true after `begin`, `take_chunk` stands in for `next` and `store`. It
-     * fills an empty chunk, with no rows at the end. */
+    /* If these are set and `has_chunks` is true after `begin`, `take_chunk` stands in for `next` and `store`.
+     * It fills an empty chunk, with no rows at the end. */
     bool (*has_chunks)(const void *decoder);
     bool (*take_chunk)(void *decoder, idx_t *count, GError **error);
 } Format;

@@ -9,10 +9,8 @@ bool json_fail_expecting(JsonCursor *cursor, const char *expected)
     if (!text_check_encoding(cursor->line, cursor->error))
         return false;
     if (cursor->at == cursor->line.end)
-        return fail(
-            cursor->error, WEIR_ERROR_DATA,
-            "malformed JSON: the record ends where %s should follow",
-            expected);
+        return fail(cursor->error, WEIR_ERROR_DATA, "malformed JSON: the record ends where %s should follow",
+                    expected);
     g_autofree char *found = text_excerpt((Text){cursor->at, cursor->line.end});
     return fail(cursor->error, WEIR_ERROR_DATA, "malformed JSON at column %ld: expected %s, but found: %s",
                 g_utf8_pointer_to_offset(cursor->line.at, cursor->at) + 1, expected, found);

@@ -1,7 +1,15 @@
 #include "engine/files/json_file.h"
 
 /* What the next character of JSON is part of. */
-typedef enum { IN_SYNTAX, IN_STRING, IN_ESCAPE, AFTER_SLASH, IN_LINE_COMMENT, IN_COMMENT, AFTER_STAR } Context;
+typedef enum {
+    IN_SYNTAX,
+    IN_STRING,
+    IN_ESCAPE,
+    AFTER_SLASH,
+    IN_LINE_COMMENT,
+    IN_COMMENT,
+    AFTER_STAR
+} Context;
 
 /* Follows JSON just far enough to tell where its values end. */
 typedef struct {
@@ -75,7 +83,9 @@ static bool starts_document(const JsonOptions *options, Text start, Choice multi
     if (multi_line == CHOICE_OFF || end >= start.end || !json_is_unfinished(options, (Text){start.at, end}))
         return false;
     const char *word = next + strspn(next, " \t");
-    return text_is(text_trimmed((Text){start.at, end}), "{") ? *next != '{' : *word && strchr(word > next ? "\"'},{/" : "\"},", *word);
+    return text_is(text_trimmed((Text){start.at, end}), "{")
+               ? *next != '{'
+               : *word && strchr(word > next ? "\"'},{/" : "\"},", *word);
 }
 
 /* Notes each string as a possible date. Keys are noted too, and hardly ever are dates. */
@@ -101,14 +111,17 @@ static void survey(void *data)
     }
 }
 
-JsonFile *json_file_start(Arena *arena, const FileSource *source, const SourceFile *file, Lines *lines, GError **error)
+JsonFile *json_file_start(Arena *arena, const FileSource *source, const SourceFile *file, Lines *lines,
+                          GError **error)
 {
     Text start;
     if (!lines_peek(lines, 1, &start, error))
         return NULL;
     JsonFile *json = ARENA_NEW(arena, JsonFile);
-    *json = (JsonFile){source, file, lines, .strict = text_buffer_new(arena), .spelling = spelling_new(arena, source)};
-    json->is_document = source->multi_line == CHOICE_ON || (!file->start && starts_document(&source->json, start, source->multi_line));
+    *json = (JsonFile){source, file, lines, .strict = text_buffer_new(arena),
+                       .spelling = spelling_new(arena, source)};
+    json->is_document = source->multi_line == CHOICE_ON ||
+                        (!file->start && starts_document(&source->json, start, source->multi_line));
     json->spelling->survey = survey;
     json->spelling->file = json;
     return json;
@@ -134,7 +147,8 @@ static bool pass_gap(JsonFile *json, GError **error)
             bool is_syntax = follower.context == IN_SYNTAX;
             if (is_syntax && *at == (json->in_array ? ']' : '['))
                 json->in_array = !json->in_array;
-            else if (is_syntax && !is_space(*at) && *at != ',' && !(*at == '/' && follower.options->allow_comments))
+            else if (is_syntax && !is_space(*at) && *at != ',' &&
+                     !(*at == '/' && follower.options->allow_comments))
                 break;
             follow(&follower, *at);
         }
@@ -220,13 +234,15 @@ Text json_file_strict(JsonFile *json, Text raw)
         follow(&follower, *at);
         if (before == IN_STRING || before == IN_ESCAPE)
             append_quoted(out, before, follower.quote, *at);
-        else if (before == AFTER_SLASH && (follower.context == IN_COMMENT || follower.context == IN_LINE_COMMENT))
+        else if (before == AFTER_SLASH &&
+                 (follower.context == IN_COMMENT || follower.context == IN_LINE_COMMENT))
             out->str[out->len - 1] = ' ';
         else if (before == IN_SYNTAX || before == AFTER_SLASH)
             g_string_append_c(out, follower.context == IN_STRING ? '"' : *at);
     }
     bool is_same = out->len == text_length(raw) && memcmp(out->str, raw.at, out->len) == 0;
-    return is_same || follower.context == IN_COMMENT || follower.context == AFTER_STAR ? (Text){0} : text_in(out);
+    return is_same || follower.context == IN_COMMENT || follower.context == AFTER_STAR ? (Text){0}
+                                                                                       : text_in(out);
 }
 
 Spelling *json_file_spelling(JsonFile *json)

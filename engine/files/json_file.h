@@ -15,7 +15,8 @@ struct JsonFile {
 };
 
 /* As json_file_open, on lines that are at the top of the file. */
-JsonFile *json_file_start(Arena *arena, const FileSource *source, const SourceFile *file, Lines *lines, GError **error);
+JsonFile *json_file_start(Arena *arena, const FileSource *source, const SourceFile *file, Lines *lines,
+                          GError **error);
 
 /* Whether `text` stops within the object or array that it starts. */
 bool json_is_unfinished(const JsonOptions *options, Text text);

@@ -53,7 +53,8 @@ JsonRow *json_row_new(Arena *arena, Row *row)
 
 static bool fail_repeated(const JsonRow *json, const Member *member)
 {
-    return fail(json->cursor.error, WEIR_ERROR_DATA, "the object has two keys for the column `%s`", member->slot->path);
+    return fail(json->cursor.error, WEIR_ERROR_DATA, "the object has two keys for the column `%s`",
+                member->slot->path);
 }
 
 static inline bool take_usual_key(JsonCursor *cursor, const Member *field)
@@ -134,7 +135,8 @@ static bool read_or_rescue(JsonRow *json, Member *field, idx_t index)
 
 static inline bool read_field(JsonRow *json, Member *field, idx_t index)
 {
-    return json->row->rescued && !json->collection_depth ? read_or_rescue(json, field, index) : read_value(json, field, index);
+    return json->row->rescued && !json->collection_depth ? read_or_rescue(json, field, index)
+                                                         : read_value(json, field, index);
 }
 
 static bool read_members(JsonRow *json, Member *object, idx_t index)
@@ -208,7 +210,8 @@ static bool read_entry(JsonRow *json, Member *collection)
     Slot *slot = collection->slot;
     Member *value = &collection->children[slot->child_count - 1];
     idx_t entry = slot_add_entry(slot);
-    if ((slot->type->kind != TYPE_MAP || read_key(json, &slot->children[0], entry)) && read_value(json, value, entry))
+    if ((slot->type->kind != TYPE_MAP || read_key(json, &slot->children[0], entry)) &&
+        read_value(json, value, entry))
         return true;
     /* No row refers to the entry, but DuckDB may look at it. */
     slot_set_null(value->slot, entry);
@@ -225,7 +228,8 @@ static bool read_entries(JsonRow *json, Member *collection, char bracket)
     if (!json_close(&json->cursor, bracket))
         return false;
     const Type *key = collection->slot->type->key;
-    json->is_misfit = key && key->kind == TYPE_STRING && !json_check_keys_distinct(&json->cursor, collection->slot, first);
+    json->is_misfit =
+        key && key->kind == TYPE_STRING && !json_check_keys_distinct(&json->cursor, collection->slot, first);
     return !json->is_misfit;
 }
 
@@ -298,7 +302,8 @@ static bool check_some_key_counts(const JsonRow *json, Text text)
             return true;
     return json->row->rescued || !memchr(text.at, '"', text_length(text)) ||
            fail(json->cursor.error, WEIR_ERROR_DATA,
-                "none of the object's keys is a column, such as `%s`: if it wraps the records, declare them as an "
+                "none of the object's keys is a column, such as `%s`: if it wraps the records, declare them "
+                "as an "
                 "ARRAY and explode it",
                 json->root.slot->children[0].path);
 }

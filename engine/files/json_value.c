@@ -65,7 +65,8 @@ static bool store_quoted(Slot *slot, idx_t index, Text text, Text written, GErro
 {
     if (store_string(slot, index, text))
         return true;
-    bool is_unquoted = type_is_integer(slot->type) || type_is_floating(slot->type) || slot->type->kind == TYPE_BOOLEAN;
+    bool is_unquoted =
+        type_is_integer(slot->type) || type_is_floating(slot->type) || slot->type->kind == TYPE_BOOLEAN;
     return slot_refuse(slot, written, is_unquoted ? "it takes values without quotes" : NULL, error);
 }
 
@@ -87,7 +88,8 @@ static bool store_bare(Slot *slot, idx_t index, Text text, GError **error)
     }
     if (slot->type->kind == TYPE_TIMESTAMP && !slot->spelling->is_exact && !slot->spelling->timestamp_pattern)
         return store_epoch_seconds(slot, index, text, error);
-    return (slot->type->kind != TYPE_BINARY && slot_parse(slot, index, text)) || slot_refuse(slot, text, NULL, error);
+    return (slot->type->kind != TYPE_BINARY && slot_parse(slot, index, text)) ||
+           slot_refuse(slot, text, NULL, error);
 }
 
 bool json_read_scalar(JsonCursor *cursor, Slot *slot, idx_t index, bool *is_misfit)

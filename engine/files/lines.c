@@ -97,12 +97,14 @@ static void close_lines(void *data)
 static bool read_start(Arena *arena, Lines *lines, const char *stated_encoding, GError **error)
 {
     Text start;
-    if (!lines_peek(lines, 1, &start, error) || !encoding_find(start, stated_encoding, &lines->encoding, error))
+    if (!lines_peek(lines, 1, &start, error) ||
+        !encoding_find(start, stated_encoding, &lines->encoding, error))
         return false;
     lines->next = lines->encoding.mark_bytes;
     if (lines->encoding.name) {
         lines->converter = converter_new(arena, &lines->encoding);
-        if (!move_to(lines, (int64_t)lines->encoding.mark_bytes, error) || !lines_peek(lines, 1, &start, error))
+        if (!move_to(lines, (int64_t)lines->encoding.mark_bytes, error) ||
+            !lines_peek(lines, 1, &start, error))
             return false;
     }
     /* A CR at the very end may be half a CRLF. */
@@ -118,7 +120,8 @@ Lines *lines_open(Arena *arena, const FileSource *source, const SourceFile *file
     if (!bytes)
         return NULL;
     Lines *lines = arena_own(arena, ARENA_NEW(arena, Lines), close_lines);
-    *lines = (Lines){file, bytes, .line_break = '\n', .capacity = 2 * (size_t)READ_BYTES - 64, .end_offset = INT64_MAX};
+    *lines = (Lines){file, bytes, .line_break = '\n', .capacity = 2 * (size_t)READ_BYTES - 64,
+                     .end_offset = INT64_MAX};
     lines->buffer = g_malloc(lines->capacity);
     return read_start(arena, lines, source->encoding, error) ? lines : NULL;
 }
@@ -187,14 +190,16 @@ static bool pass_late_break(Lines *lines, int64_t start, GError **error)
         return false;
     if (!text_length(unread) || (*unread.at != '\r' && *unread.at != '\n'))
         return true;
-    return lines_find_breaks(lines, start - (int64_t)lines->encoding.unit_bytes, start, &breaks, &last_end, error) &&
+    return lines_find_breaks(lines, start - (int64_t)lines->encoding.unit_bytes, start, &breaks, &last_end,
+                             error) &&
            (breaks || lines_next(lines, &blank, error));
 }
 
 bool lines_narrow(Lines *lines, int64_t start, int64_t end, GError **error)
 {
     lines->end_offset = end;
-    if (start <= (lines->converter ? MAX(lines->origin, (int64_t)lines->encoding.mark_bytes) : next_offset(lines)))
+    if (start <=
+        (lines->converter ? MAX(lines->origin, (int64_t)lines->encoding.mark_bytes) : next_offset(lines)))
         return true;
     lines->origin = start;
     lines->line = 0;
@@ -243,7 +248,8 @@ void lines_return_to(Lines *lines, FilePlace place)
 
 Text lines_since(const Lines *lines, FilePlace place)
 {
-    return (Text){lines->buffer + (place.offset - lines->buffer_offset), lines->cut ? lines->cut : lines->buffer + lines->next};
+    return (Text){lines->buffer + (place.offset - lines->buffer_offset),
+                  lines->cut ? lines->cut : lines->buffer + lines->next};
 }
 
 int64_t lines_origin(const Lines *lines)

@@ -2,8 +2,8 @@
 #include "engine/files/bytes.h"
 #include "engine/files/text.h"
 
-/* The text of one file, unpacked and in UTF-8, without a byte order mark. Lines end in LF or CRLF, or in CR if
- * the file starts that way. Use from one thread. Failures do not name the file. */
+/* The text of one file, unpacked and in UTF-8, without a byte order mark. Lines end in LF or CRLF, or in CR
+ * if the file starts that way. Use from one thread. Failures do not name the file. */
 typedef struct Lines Lines;
 
 /* Where a record starts. */

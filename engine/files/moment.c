@@ -27,23 +27,27 @@ static bool take_year_first(Text *text, Civil *date)
     if (!take_number(text, 4, 4, 9999, &date->year) || !is_date_mark(text))
         return false;
     char mark = *text->at++;
-    return take_number(text, 1, 2, 12, &date->month) && text_take(text, mark) && take_number(text, 1, 2, 31, &date->day);
+    return take_number(text, 1, 2, 12, &date->month) && text_take(text, mark) &&
+           take_number(text, 1, 2, 31, &date->day);
 }
 
 static bool take_year_last(Text *text, DateOrder order, Civil *date)
 {
     bool is_day_first = order == ORDER_DAY_FIRST;
-    if (order == ORDER_UNKNOWN || !take_number(text, 1, 2, 31, is_day_first ? &date->day : &date->month) || !is_date_mark(text))
+    if (order == ORDER_UNKNOWN || !take_number(text, 1, 2, 31, is_day_first ? &date->day : &date->month) ||
+        !is_date_mark(text))
         return false;
     char mark = *text->at++;
-    return (is_day_first || mark != '.') && take_number(text, 1, 2, 31, is_day_first ? &date->month : &date->day) &&
-           text_take(text, mark) && take_number(text, 4, 4, 9999, &date->year);
+    return (is_day_first || mark != '.') &&
+           take_number(text, 1, 2, 31, is_day_first ? &date->month : &date->day) && text_take(text, mark) &&
+           take_number(text, 4, 4, 9999, &date->year);
 }
 
 static bool take_month_name(Text *text, int *month)
 {
-    static const char *const names[] = {"january", "february", "march", "april", "may", "june", "july",
-                                        "august", "september", "october", "november", "december"};
+    static const char *const names[] = {"january",   "february", "march",    "april",
+                                        "may",       "june",     "july",     "august",
+                                        "september", "october",  "november", "december"};
     Text word = {text->at, text->at};
     while (word.end < text->end && g_ascii_isalpha(*word.end))
         word.end++;
@@ -67,7 +71,8 @@ static bool take_named_month(Text *text, Civil *date)
 {
     bool has_both = take_month_name(text, &date->month)
                         ? take_gap(text) && take_number(text, 1, 2, 31, &date->day)
-                        : take_number(text, 1, 2, 31, &date->day) && take_gap(text) && take_month_name(text, &date->month);
+                        : take_number(text, 1, 2, 31, &date->day) && take_gap(text) &&
+                              take_month_name(text, &date->month);
     return has_both && take_gap(text) && take_number(text, 4, 4, 9999, &date->year);
 }
 
@@ -116,7 +121,8 @@ static bool take_time(Text *text, int64_t *time_us)
     if (!take_number(text, 1, 2, 23, &hour) || !text_take(text, ':') || !take_number(text, 1, 2, 59, &minute))
         return false;
     if (text_take(text, ':') &&
-        (!take_number(text, 1, 2, 59, &second) || ((text_take(text, '.') || text_take(text, ',')) && !take_fraction(text, &us))))
+        (!take_number(text, 1, 2, 59, &second) ||
+         ((text_take(text, '.') || text_take(text, ',')) && !take_fraction(text, &us))))
         return false;
     if (!take_half_of_day(text, &hour))
         return false;
@@ -155,7 +161,8 @@ bool moment_read(Text text, DateOrder order, Moment *moment)
         return false;
     if (!text_length(text))
         return true;
-    if ((!text_take(&text, 'T') && !text_take(&text, ' ') && !text_take_word(&text, ", ")) || !take_time(&text, &moment->time_us))
+    if ((!text_take(&text, 'T') && !text_take(&text, ' ') && !text_take_word(&text, ", ")) ||
+        !take_time(&text, &moment->time_us))
         return false;
     moment->has_zone = text_length(text) > 0;
     return !moment->has_zone || read_zone(text, &moment->zone_us);

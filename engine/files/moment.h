@@ -16,8 +16,9 @@ typedef struct {
 typedef enum { ORDER_UNKNOWN, ORDER_DAY_FIRST, ORDER_MONTH_FIRST } DateOrder;
 
 /* Reads a date with a year of four digits: 2026-01-31 or, in a known order, 31-01-2026, with -, / or points;
- * 31 Jan 2026; January 31, 2026. Then optionally T or a space and [h]h:mm[:ss[.fraction]] [AM|PM], and a zone:
- * Z, UTC, GMT or an offset. Digits beyond microseconds are cut off. False unless all of `text` is that. */
+ * 31 Jan 2026; January 31, 2026. Then optionally T or a space and [h]h:mm[:ss[.fraction]] [AM|PM], and a
+ * zone: Z, UTC, GMT or an offset. Digits beyond microseconds are cut off. False unless all of `text` is that.
+ */
 bool moment_read(Text text, DateOrder order, Moment *moment);
 
 /* Whether so many seconds after 1970 fall into the years 1 to 9999. */

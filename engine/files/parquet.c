@@ -1,5 +1,6 @@
 /* Parquet files as rows. Where each column's type holds all that the file's can, chunks are passed on whole.
- * Otherwise each row is spelt as JSON and read back, so that its values are checked and rescued one by one. */
+ * Otherwise each row is spelt as JSON and read back, so that its values are checked and rescued one by one.
+ */
 #include "base/error.h"
 #include "engine/files/cell_json.h"
 #include "engine/files/format.h"
@@ -33,7 +34,8 @@ static void *new_decoder(Arena *arena, Row *row)
 
 static int whole_digits(const Type *type)
 {
-    static const int digits[] = {[TYPE_TINYINT] = 3, [TYPE_SMALLINT] = 5, [TYPE_INT] = 10, [TYPE_BIGINT] = 19};
+    static const int digits[] = {
+        [TYPE_TINYINT] = 3, [TYPE_SMALLINT] = 5, [TYPE_INT] = 10, [TYPE_BIGINT] = 19};
     return type->kind == TYPE_DECIMAL ? type->precision - type->scale : digits[type->kind];
 }
 
@@ -73,14 +75,17 @@ static bool match_columns(Decoder *decoder, const GPtrArray *fields, GError **er
     }
     for (guint i = 0; i < row->columns->child_count; i++) {
         const FolderValue *folder = row->folders[i];
-        if (folder && folder->value && !spelling_fits(decoder->spelling, row->columns->children[i].type, text_of(folder->value)))
+        if (folder && folder->value &&
+            !spelling_fits(decoder->spelling, row->columns->children[i].type, text_of(folder->value)))
             decoder->has_chunks = false;
     }
     return has_match || row->rescued ||
-           fail(error, WEIR_ERROR_DATA, "none of the file's columns, such as `%s`, is in the schema", ((Field *)fields->pdata[0])->name);
+           fail(error, WEIR_ERROR_DATA, "none of the file's columns, such as `%s`, is in the schema",
+                ((Field *)fields->pdata[0])->name);
 }
 
-static bool begin(void *state, Arena *arena, const SourceFile *file, Lines *lines G_GNUC_UNUSED, GError **error)
+static bool begin(void *state, Arena *arena, const SourceFile *file, Lines *lines G_GNUC_UNUSED,
+                  GError **error)
 {
     Decoder *decoder = state;
     Slot *columns = decoder->row->columns;
@@ -125,7 +130,8 @@ static bool next(void *state, Record *record, GError **error)
         for (guint i = 0; i < decoder->fields->child_count; i++)
             slot_attach(&decoder->fields->children[i], duckdb_data_chunk_get_vector(chunk, i));
     }
-    cell_append_json(g_string_truncate(decoder->text, 0), decoder->fields, decoder->next_in_chunk++, decoder->row->columns);
+    cell_append_json(g_string_truncate(decoder->text, 0), decoder->fields, decoder->next_in_chunk++,
+                     decoder->row->columns);
     record->raw = text_in(decoder->text);
     decoder->rows++;
     return true;

@@ -22,8 +22,11 @@ struct ParquetFile {
 static void *open_database(void *unused G_GNUC_UNUSED)
 {
     static const char *const settings[][2] = {
-        {"threads", "1"}, {"temp_directory", ""}, {"autoinstall_known_extensions", "false"},
-        {"autoload_known_extensions", "false"}, {"enable_external_file_cache", "false"},
+        {"threads", "1"},
+        {"temp_directory", ""},
+        {"autoinstall_known_extensions", "false"},
+        {"autoload_known_extensions", "false"},
+        {"enable_external_file_cache", "false"},
     };
     duckdb_config config = NULL;
     duckdb_database database = NULL;
@@ -41,14 +44,15 @@ static bool fail_reading(ParquetFile *parquet, GError **error)
     g_string_replace(cause, parquet->path, "", 0);
     g_string_replace(cause, " ''", "", 0);
     bool lacks_memory = duckdb_result_error_type(&parquet->result) == DUCKDB_ERROR_OUT_OF_MEMORY;
-    return fail(error, lacks_memory ? WEIR_ERROR_OUT_OF_MEMORY : WEIR_ERROR_DATA, "the file cannot be read as Parquet: %.*s",
-                (int)strcspn(cause->str, "\n"), cause->str);
+    return fail(error, lacks_memory ? WEIR_ERROR_OUT_OF_MEMORY : WEIR_ERROR_DATA,
+                "the file cannot be read as Parquet: %.*s", (int)strcspn(cause->str, "\n"), cause->str);
 }
 
 static bool run(ParquetFile *parquet, const char *sql, GError **error)
 {
     duckdb_destroy_result(&parquet->result);
-    return duckdb_query(parquet->connection, sql, &parquet->result) == DuckDBSuccess || fail_reading(parquet, error);
+    return duckdb_query(parquet->connection, sql, &parquet->result) == DuckDBSuccess ||
+           fail_reading(parquet, error);
 }
 
 static const Type *type_of(Arena *arena, duckdb_logical_type stored, int depth);
@@ -64,8 +68,9 @@ static const Type *struct_of(Arena *arena, duckdb_logical_type stored, int depth
 {
     GPtrArray *fields = arena_list(arena);
     for (idx_t i = 0; i < duckdb_struct_type_child_count(stored); i++)
-        g_ptr_array_add(fields, field_new(arena, arena_own(arena, duckdb_struct_type_child_name(stored, i), duckdb_free),
-                                          take_type(arena, duckdb_struct_type_child_type(stored, i), depth)));
+        g_ptr_array_add(
+            fields, field_new(arena, arena_own(arena, duckdb_struct_type_child_name(stored, i), duckdb_free),
+                              take_type(arena, duckdb_struct_type_child_type(stored, i), depth)));
     return type_struct(arena, fields);
 }
 
@@ -74,12 +79,22 @@ static const Type *type_of(Arena *arena, duckdb_logical_type stored, int depth)
 {
     enum { UNSIGNED_BIGINT_DIGITS = 20 };
     static const TypeKind kinds[] = {
-        [DUCKDB_TYPE_BOOLEAN] = TYPE_BOOLEAN, [DUCKDB_TYPE_TINYINT] = TYPE_TINYINT, [DUCKDB_TYPE_SMALLINT] = TYPE_SMALLINT,
-        [DUCKDB_TYPE_INTEGER] = TYPE_INT, [DUCKDB_TYPE_BIGINT] = TYPE_BIGINT, [DUCKDB_TYPE_UTINYINT] = TYPE_SMALLINT,
-        [DUCKDB_TYPE_USMALLINT] = TYPE_INT, [DUCKDB_TYPE_UINTEGER] = TYPE_BIGINT, [DUCKDB_TYPE_FLOAT] = TYPE_FLOAT,
-        [DUCKDB_TYPE_DOUBLE] = TYPE_DOUBLE, [DUCKDB_TYPE_BLOB] = TYPE_BINARY, [DUCKDB_TYPE_DATE] = TYPE_DATE,
-        [DUCKDB_TYPE_TIMESTAMP] = TYPE_TIMESTAMP_NTZ, [DUCKDB_TYPE_TIMESTAMP_S] = TYPE_TIMESTAMP_NTZ,
-        [DUCKDB_TYPE_TIMESTAMP_MS] = TYPE_TIMESTAMP_NTZ, [DUCKDB_TYPE_TIMESTAMP_NS] = TYPE_TIMESTAMP_NTZ,
+        [DUCKDB_TYPE_BOOLEAN] = TYPE_BOOLEAN,
+        [DUCKDB_TYPE_TINYINT] = TYPE_TINYINT,
+        [DUCKDB_TYPE_SMALLINT] = TYPE_SMALLINT,
+        [DUCKDB_TYPE_INTEGER] = TYPE_INT,
+        [DUCKDB_TYPE_BIGINT] = TYPE_BIGINT,
+        [DUCKDB_TYPE_UTINYINT] = TYPE_SMALLINT,
+        [DUCKDB_TYPE_USMALLINT] = TYPE_INT,
+        [DUCKDB_TYPE_UINTEGER] = TYPE_BIGINT,
+        [DUCKDB_TYPE_FLOAT] = TYPE_FLOAT,
+        [DUCKDB_TYPE_DOUBLE] = TYPE_DOUBLE,
+        [DUCKDB_TYPE_BLOB] = TYPE_BINARY,
+        [DUCKDB_TYPE_DATE] = TYPE_DATE,
+        [DUCKDB_TYPE_TIMESTAMP] = TYPE_TIMESTAMP_NTZ,
+        [DUCKDB_TYPE_TIMESTAMP_S] = TYPE_TIMESTAMP_NTZ,
+        [DUCKDB_TYPE_TIMESTAMP_MS] = TYPE_TIMESTAMP_NTZ,
+        [DUCKDB_TYPE_TIMESTAMP_NS] = TYPE_TIMESTAMP_NTZ,
         [DUCKDB_TYPE_TIMESTAMP_TZ] = TYPE_TIMESTAMP,
     };
     duckdb_type id = depth++ < MAX_DEPTH ? duckdb_get_type_id(stored) : DUCKDB_TYPE_VARCHAR;
@@ -103,14 +118,17 @@ static const Type *type_of(Arena *arena, duckdb_logical_type stored, int depth)
 static bool read_columns(ParquetFile *parquet, GError **error)
 {
     Arena *arena = parquet->arena;
-    if (!run(parquet, arena_printf(arena, "SET TimeZone = 'UTC'; FROM read_parquet('%s') LIMIT 0", parquet->path), error))
+    if (!run(parquet,
+             arena_printf(arena, "SET TimeZone = 'UTC'; FROM read_parquet('%s') LIMIT 0", parquet->path),
+             error))
         return false;
     GPtrArray *fields = arena_list(arena);
     parquet->stored = arena_alloc(arena, duckdb_column_count(&parquet->result) * sizeof(duckdb_type));
     for (idx_t i = 0; i < duckdb_column_count(&parquet->result); i++) {
         parquet->stored[i] = duckdb_column_type(&parquet->result, i);
-        g_ptr_array_add(fields, field_new(arena, arena_strdup(arena, duckdb_column_name(&parquet->result, i)),
-                                          take_type(arena, duckdb_column_logical_type(&parquet->result, i), 0)));
+        g_ptr_array_add(fields,
+                        field_new(arena, arena_strdup(arena, duckdb_column_name(&parquet->result, i)),
+                                  take_type(arena, duckdb_column_logical_type(&parquet->result, i), 0)));
     }
     parquet->type = type_struct(arena, fields);
     return true;
@@ -121,11 +139,13 @@ static bool correct_columns(ParquetFile *parquet, GError **error)
 {
     if (!type_contains(parquet->type, TYPE_DOUBLE) && !type_contains(parquet->type, TYPE_TIMESTAMP_NTZ))
         return true;
-    const char *sql = "SELECT name, type = 'INT96' FROM parquet_schema('%s') WHERE type = 'INT96' OR precision > 38";
+    const char *sql =
+        "SELECT name, type = 'INT96' FROM parquet_schema('%s') WHERE type = 'INT96' OR precision > 38";
     if (!run(parquet, arena_printf(parquet->arena, sql, parquet->path), error))
         return false;
     for (idx_t row = 0; row < duckdb_row_count(&parquet->result); row++) {
-        const char *name = arena_own(parquet->arena, duckdb_value_varchar(&parquet->result, 0, row), duckdb_free);
+        const char *name =
+            arena_own(parquet->arena, duckdb_value_varchar(&parquet->result, 0, row), duckdb_free);
         if (!duckdb_value_boolean(&parquet->result, 1, row))
             return fail(error, WEIR_ERROR_DATA, "the decimal column `%s` has more than 38 digits", name);
         FOR_EACH (Field, field, parquet->type->fields)
@@ -185,7 +205,9 @@ void parquet_file_select(ParquetFile *parquet, guint column, const Type *type)
     if (parquet->stored[column] == DUCKDB_TYPE_TIMESTAMP_TZ)
         g_string_append_printf(sql, "make_timestamp(epoch_us(#%u))", column + 1);
     else if (parquet->stored[column] == DUCKDB_TYPE_TIMESTAMP_NS)
-        g_string_append_printf(sql, "make_timestamp(epoch_ns(#%u) // 1000 - (epoch_ns(#%u) %% 1000 < 0)::INT)", column + 1, column + 1);
+        g_string_append_printf(sql,
+                               "make_timestamp(epoch_ns(#%u) // 1000 - (epoch_ns(#%u) %% 1000 < 0)::INT)",
+                               column + 1, column + 1);
     else
         g_string_append_printf(sql, "#%u", column + 1);
     g_string_append(sql, " AS ");
@@ -199,9 +221,12 @@ static bool start(ParquetFile *parquet, GError **error)
     g_string_append_printf(parquet->select, " FROM read_parquet('%s')", parquet->path);
     duckdb_destroy_result(&parquet->result);
     duckdb_prepared_statement statement = NULL;
-    bool has_started = duckdb_prepare(parquet->connection, parquet->select->str, &statement) == DuckDBSuccess
-                           ? duckdb_execute_prepared_streaming(statement, &parquet->result) == DuckDBSuccess || fail_reading(parquet, error)
-                           : fail(error, WEIR_ERROR_DATA, "the file cannot be read as Parquet: %s", duckdb_prepare_error(statement));
+    bool has_started =
+        duckdb_prepare(parquet->connection, parquet->select->str, &statement) == DuckDBSuccess
+            ? duckdb_execute_prepared_streaming(statement, &parquet->result) == DuckDBSuccess ||
+                  fail_reading(parquet, error)
+            : fail(error, WEIR_ERROR_DATA, "the file cannot be read as Parquet: %s",
+                   duckdb_prepare_error(statement));
     duckdb_destroy_prepare(&statement);
     return has_started;
 }

@@ -8,7 +8,8 @@ enum { PIECE_BYTES = 4 * 1024 * 1024 };
 static bool can_split(const FileSource *source, const SourceFile *file)
 {
     FileFormat format;
-    if (file->end - file->start <= PIECE_BYTES || !file_format_find(source, file, &format, NULL) || !format_of(format)->can_split)
+    if (file->end - file->start <= PIECE_BYTES || !file_format_find(source, file, &format, NULL) ||
+        !format_of(format)->can_split)
         return false;
     g_autoptr(Arena) arena = arena_new();
     const Lines *lines = lines_open(arena, source, file, NULL);

@@ -69,7 +69,8 @@ static bool open_piece(PieceReader *reader, Piece *piece, GError **error)
     if (!reader->decoders[format])
         reader->decoders[format] = current->format->new_decoder(reader->arena, reader->row);
     current->decoder = reader->decoders[format];
-    if (current->format->is_text && !(current->lines = lines_open(current->arena, reader->source, piece->file, error)))
+    if (current->format->is_text &&
+        !(current->lines = lines_open(current->arena, reader->source, piece->file, error)))
         return false;
     return current->format->begin(current->decoder, current->arena, piece->file, current->lines, error) &&
            (!current->lines || lines_narrow(current->lines, piece->start, piece->end, error));
@@ -94,7 +95,8 @@ static bool check_understood(PieceReader *reader, int64_t fewest, GError **error
     current->place = current->first_rejected;
     current->has_place = true;
     return fail(error, WEIR_ERROR_DATA,
-                "%s. None of the file's first %" G_GINT64_FORMAT " records can be read: correct the options or the "
+                "%s. None of the file's first %" G_GINT64_FORMAT
+                " records can be read: correct the options or the "
                 "file, or quarantine them with mode => 'DROPMALFORMED'",
                 current->first_reason, current->rejected);
 }
@@ -103,8 +105,8 @@ static bool check_understood(PieceReader *reader, int64_t fewest, GError **error
 static bool is_in_code_page(PieceReader *reader, const Record *record)
 {
     Current *current = &reader->current;
-    if (!current->lines || current->knows_encoding || reader->source->encoding || !judges_files(reader->source) ||
-        text_check_encoding(record->raw, NULL))
+    if (!current->lines || current->knows_encoding || reader->source->encoding ||
+        !judges_files(reader->source) || text_check_encoding(record->raw, NULL))
         return false;
     current->knows_encoding = true;
     g_autoptr(Arena) arena = arena_new();
@@ -113,11 +115,13 @@ static bool is_in_code_page(PieceReader *reader, const Record *record)
     return lines && lines_peek(lines, SURVEY_BYTES, &start, NULL) && encoding_seems_code_page(start);
 }
 
-static bool reject(PieceReader *reader, const Record *record, const char *reason, bool is_about_file, GError **error)
+static bool reject(PieceReader *reader, const Record *record, const char *reason, bool is_about_file,
+                   GError **error)
 {
     Current *current = &reader->current;
     current->has_place = true;
-    if (!reader->queue->rejects || reader->source->mode == MODE_FAIL_FAST || (is_about_file && judges_files(reader->source)))
+    if (!reader->queue->rejects || reader->source->mode == MODE_FAIL_FAST ||
+        (is_about_file && judges_files(reader->source)))
         return fail(error, WEIR_ERROR_DATA, "%s", reason);
     if (is_in_code_page(reader, record))
         return text_check_encoding(record->raw, error);
@@ -125,8 +129,10 @@ static bool reject(PieceReader *reader, const Record *record, const char *reason
         current->first_reason = arena_strdup(current->arena, reason);
         current->first_rejected = record->place;
     }
-    RecordOrigin origin = {current->piece->file->path, record->place.offset, line_number(current, record->place)};
-    return rejects_add_malformed(reader->queue->rejects, origin, reason, (RejectText){record->raw.at, text_length(record->raw)}, error) &&
+    RecordOrigin origin = {current->piece->file->path, record->place.offset,
+                           line_number(current, record->place)};
+    return rejects_add_malformed(reader->queue->rejects, origin, reason,
+                                 (RejectText){record->raw.at, text_length(record->raw)}, error) &&
            check_understood(reader, ENOUGH_TO_JUDGE, error);
 }
 
@@ -164,7 +170,8 @@ static bool read_records(PieceReader *reader, bool *is_done, GError **error)
         if (!is_read)
             return false;
         if ((*is_done = !record.raw.at))
-            return check_understood(reader, FEWEST_TO_JUDGE, error) && (!current->lines || bytes_check(lines_bytes(current->lines), error));
+            return check_understood(reader, FEWEST_TO_JUDGE, error) &&
+                   (!current->lines || bytes_check(lines_bytes(current->lines), error));
         reader->bytes += (int64_t)text_length(record.raw);
         if (!take_record(reader, &record, error))
             return false;
@@ -196,9 +203,11 @@ static bool give_up_piece(PieceReader *reader, const GError *cause, GError **err
     if (error_code(cause) != WEIR_ERROR_DATA)
         return fail(error, error_code(cause), "%s: %s", file->path, cause->message);
     int64_t line = current->has_place ? line_number(current, current->place) : 0;
-    if (reader->source->ignore_corrupt_files && reader->queue->rejects && reader->source->mode != MODE_FAIL_FAST) {
+    if (reader->source->ignore_corrupt_files && reader->queue->rejects &&
+        reader->source->mode != MODE_FAIL_FAST) {
         g_autofree char *reason = g_strconcat("the rest of the file is passed over: ", cause->message, NULL);
-        return rejects_add_malformed(reader->queue->rejects, (RecordOrigin){file->path, INT64_MAX - 1, line}, reason, (RejectText){"", 0}, error);
+        return rejects_add_malformed(reader->queue->rejects, (RecordOrigin){file->path, INT64_MAX - 1, line},
+                                     reason, (RejectText){"", 0}, error);
     }
     if (!line)
         return fail(error, WEIR_ERROR_DATA, "%s: %s", file->path, cause->message);

@@ -92,7 +92,8 @@ bool row_set_missing(Row *row, guint column, idx_t index, GError **error)
     Slot slot = row->columns->children[column];
     slot.spelling = row->folder_spelling;
     return slot_parse(&slot, index, text_of(folder->value)) ||
-           set_misfit(row, &slot, index, text_of(folder->value), "it comes from the name of the file's folder", error);
+           set_misfit(row, &slot, index, text_of(folder->value),
+                      "it comes from the name of the file's folder", error);
 }
 
 bool row_finish(Row *row, idx_t index)

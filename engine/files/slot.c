@@ -24,7 +24,8 @@ char *slot_fold_name(Text name)
 {
     enum { FIRST_ACCENT = 0x300, LAST_ACCENT = 0x36F };
     g_autofree char *valid = g_utf8_make_valid(name.at, (gssize)text_length(name));
-    g_autofree char *lower = g_utf8_casefold(valid, -1), *parts = g_utf8_normalize(lower, -1, G_NORMALIZE_ALL);
+    g_autofree char *lower = g_utf8_casefold(valid, -1),
+                    *parts = g_utf8_normalize(lower, -1, G_NORMALIZE_ALL);
     GString *key = g_string_new(NULL);
     for (const char *at = parts; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
@@ -211,4 +212,3 @@ void slot_set_bytes(Slot *slot, idx_t index, Text bytes)
     *value = (duckdb_string_t){.value.inlined.length = length};
     memcpy(value->value.inlined.inlined, bytes.at, length);
 }
-

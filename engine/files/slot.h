@@ -39,7 +39,8 @@ void slot_set_spelling(Slot *slot, Spelling *spelling);
 
 /* A name without its letter case, accents and the spaces, _ and - between its words. For g_free. */
 char *slot_fold_name(Text name);
-/* The field of a STRUCT that has `name`, which is UTF-8, or else the only one whose name folds to the same; or NULL. */
+/* The field of a STRUCT that has `name`, which is UTF-8, or else the only one whose name folds to the same;
+ * or NULL. */
 Slot *slot_find(const Slot *slot, Text name);
 
 /* The index in the children at which an ARRAY's or MAP's next entry is to be written. */

@@ -61,7 +61,9 @@ static bool parse_decimal(Slot *slot, idx_t index, Text text)
 {
     Int128 value = 0;
     Numeral numeral;
-    bool fits = numeral_parse(text, &numeral) && !((slot->spelling->is_exact || slot->is_inferred) && has_more_decimals(&numeral, slot->type->scale)) &&
+    bool fits = numeral_parse(text, &numeral) &&
+                !((slot->spelling->is_exact || slot->is_inferred) &&
+                  has_more_decimals(&numeral, slot->type->scale)) &&
                 numeral_to_decimal(&numeral, slot->type->precision, slot->type->scale, &value);
     store_integer(slot, index, slot_integer_bytes(slot->type), value);
     return fits;
@@ -119,7 +121,8 @@ static bool parse_floating(Slot *slot, idx_t index, Text text)
         ((float *)slot->values)[index] = (float)value;
     else
         ((double *)slot->values)[index] = value;
-    bool must_keep_digits = slot->spelling->is_exact || (slot->is_inferred && fabs(value) >= 0x1p53 && is_whole(text));
+    bool must_keep_digits =
+        slot->spelling->is_exact || (slot->is_inferred && fabs(value) >= 0x1p53 && is_whole(text));
     return fits && (!must_keep_digits || keeps_digits(text, value, is_float));
 }
 
@@ -127,7 +130,8 @@ static inline bool parse_fraction(Slot *slot, idx_t index, Text text)
 {
     bool (*parse)(Slot *, idx_t, Text) = slot->type->kind == TYPE_DECIMAL ? parse_decimal : parse_floating;
     return (!spelling_may_group(slot->spelling, text) && parse(slot, index, text)) ||
-           (slot->spelling->separator && spelling_plain_number(slot->spelling, &text) && parse(slot, index, text));
+           (slot->spelling->separator && spelling_plain_number(slot->spelling, &text) &&
+            parse(slot, index, text));
 }
 
 static bool parse_moment(Slot *slot, idx_t index, Text text)
@@ -135,12 +139,14 @@ static bool parse_moment(Slot *slot, idx_t index, Text text)
     int64_t value = 0;
     bool fits = spelling_read_moment(slot->spelling, slot->type->kind, text, &value);
     store_integer(slot, index, slot->type->kind == TYPE_DATE ? sizeof(int32_t) : sizeof(int64_t), value);
-    return fits && !(slot->is_inferred && slot->type->kind == TYPE_DATE && memchr(text.at, ':', text_length(text)));
+    return fits &&
+           !(slot->is_inferred && slot->type->kind == TYPE_DATE && memchr(text.at, ':', text_length(text)));
 }
 
 bool slot_parse(Slot *slot, idx_t index, Text text)
 {
-    if (slot->is_inferred && text_length(text) > 1 && text.at[0] == '0' && is_digit(text.at[1]) && type_is_numeric(slot->type))
+    if (slot->is_inferred && text_length(text) > 1 && text.at[0] == '0' && is_digit(text.at[1]) &&
+        type_is_numeric(slot->type))
         return false;
     switch (slot->type->kind) {
     case TYPE_BOOLEAN:
@@ -172,7 +178,8 @@ bool spelling_fits(Spelling *spelling, const Type *type, Text text)
 {
     duckdb_hugeint value;
     Slot slot = {type, .spelling = spelling, .values = &value};
-    bool fits = type->kind == TYPE_STRING || type->kind == TYPE_BINARY || slot_parse(&slot, 0, text_trim(text));
+    bool fits =
+        type->kind == TYPE_STRING || type->kind == TYPE_BINARY || slot_parse(&slot, 0, text_trim(text));
     spelling->doubt = NULL;
     return fits;
 }
@@ -207,8 +214,10 @@ bool slot_refuse(const Slot *slot, Text value, const char *advice, GError **erro
     g_autofree char *shown = text_excerpt(value);
     const char *doubt = g_steal_pointer(&slot->spelling->doubt);
     if (doubt)
-        return fail(error, slot->spelling->is_doubt_general ? WEIR_ERROR_INVALID : WEIR_ERROR_DATA,
-                    "%s in the column `%s` can be read in two ways, and the file does not show which is meant: %s", shown, slot->path, doubt);
+        return fail(
+            error, slot->spelling->is_doubt_general ? WEIR_ERROR_INVALID : WEIR_ERROR_DATA,
+            "%s in the column `%s` can be read in two ways, and the file does not show which is meant: %s",
+            shown, slot->path, doubt);
     return fail(error, WEIR_ERROR_DATA,
                 "%s does not fit the column `%s` of type %s (%s): correct the file, or declare the column as "
                 "STRING and convert it in the query",

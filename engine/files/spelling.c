@@ -11,9 +11,9 @@ static TimePattern *own_pattern(Arena *arena, const char *written)
 Spelling *spelling_new(Arena *arena, const FileSource *source)
 {
     Spelling *spelling = ARENA_NEW(arena, Spelling);
-    *spelling = (Spelling){own_pattern(arena, source->date_format), own_pattern(arena, source->timestamp_format),
-                           source->time_zone ? zone_find(text_of(source->time_zone)) : NULL,
-                           .mark = source->csv.decimal_mark};
+    *spelling = (Spelling){
+        own_pattern(arena, source->date_format), own_pattern(arena, source->timestamp_format),
+        source->time_zone ? zone_find(text_of(source->time_zone)) : NULL, .mark = source->csv.decimal_mark};
     return spelling;
 }
 
@@ -53,9 +53,11 @@ static bool respell(Text text, char mark, char out[MAX_NUMBER_BYTES])
         text_take(&text, '+');
     Text lead = text_take_all_digits(&text);
     out = put(out, lead);
-    for (size_t first = take_group_mark(&text, mark), next = first; next; next = take_group_mark(&text, mark)) {
+    for (size_t first = take_group_mark(&text, mark), next = first; next;
+         next = take_group_mark(&text, mark)) {
         Text group = text_take_all_digits(&text);
-        if (next != first || text_length(group) != 3 || !text_length(lead) || text_length(lead) > 3 || *lead.at == '0')
+        if (next != first || text_length(group) != 3 || !text_length(lead) || text_length(lead) > 3 ||
+            *lead.at == '0')
             return false;
         out = put(out, group);
     }
@@ -147,7 +149,8 @@ bool spelling_plain_number(Spelling *spelling, Text *text)
     bool is_plain = has_point && text_is(*text, spelling->number) && spelling->separator != ';' &&
                     !(spelling->of_file && spelling->of_file->comma);
     if (!spelling->mark && has_point && has_comma && !is_plain && !g_str_equal(spelling->number, as_comma))
-        return doubt(spelling, spelling->own.either_mark > 1, "set decimalSeparator => '.' or decimalSeparator => ','");
+        return doubt(spelling, spelling->own.either_mark > 1,
+                     "set decimalSeparator => '.' or decimalSeparator => ','");
     if (spelling->mark == ',' || !has_point)
         g_strlcpy(spelling->number, as_comma, sizeof spelling->number);
     *text = text_of(spelling->number);
@@ -167,12 +170,15 @@ static bool read_year_last(Spelling *spelling, TypeKind kind, Text text, Moment 
         return false;
     survey(spelling);
     const Evidence *own = &spelling->own;
-    DateOrder order = order_shown(own->day_first || own->month_first || !spelling->of_file ? own : spelling->of_file);
+    DateOrder order =
+        order_shown(own->day_first || own->month_first || !spelling->of_file ? own : spelling->of_file);
     if (order != ORDER_UNKNOWN)
         return moment_read(text, order, moment);
-    return doubt(spelling, !own->plain_dates && own->either_order + own->day_first + own->month_first > 1,
-                 kind == TYPE_DATE ? "set dateFormat, such as dateFormat => 'd/M/yyyy' or 'M/d/yyyy'"
-                                   : "set timestampFormat, such as timestampFormat => 'd/M/yyyy H:mm:ss' or 'M/d/yyyy H:mm:ss'");
+    return doubt(
+        spelling, !own->plain_dates && own->either_order + own->day_first + own->month_first > 1,
+        kind == TYPE_DATE
+            ? "set dateFormat, such as dateFormat => 'd/M/yyyy' or 'M/d/yyyy'"
+            : "set timestampFormat, such as timestampFormat => 'd/M/yyyy H:mm:ss' or 'M/d/yyyy H:mm:ss'");
 }
 
 bool spelling_read_moment(Spelling *spelling, TypeKind kind, Text text, int64_t *value)
@@ -201,6 +207,6 @@ bool spelling_is_value(Text text)
     char number[MAX_NUMBER_BYTES];
     Moment moment;
     text = text_trim(text);
-    return respell(text, '.', number) || respell(text, ',', number) || moment_read(text, ORDER_DAY_FIRST, &moment) ||
-           moment_read(text, ORDER_MONTH_FIRST, &moment);
+    return respell(text, '.', number) || respell(text, ',', number) ||
+           moment_read(text, ORDER_DAY_FIRST, &moment) || moment_read(text, ORDER_MONTH_FIRST, &moment);
 }

@@ -44,8 +44,9 @@ bool text_check_encoding(Text text, GError **error)
     text = skip_ascii(text);
     const char *invalid = NULL;
     return g_utf8_validate_len(text.at, text_length(text), &invalid) ||
-           fail(error, WEIR_ERROR_DATA, "the byte 0x%02X is not UTF-8 text: save the file as UTF-8, or name its encoding, as in "
- "encoding => 'windows-1252'",
+           fail(error, WEIR_ERROR_DATA,
+                "the byte 0x%02X is not UTF-8 text: save the file as UTF-8, or name its encoding, as in "
+                "encoding => 'windows-1252'",
                 (unsigned char)*invalid);
 }
 

@@ -54,7 +54,7 @@ static const char *run_scan(Tree *tree, const FileSource *source, const GPtrArra
     g_autoptr(GString) sql = g_string_new(NULL), out = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
     g_string_printf(sql, "SELECT %s FROM (", select);
-    ck_assert(file_scan_print(tree, duck, source, files, sql, &error));
+    file_scan_print(tree, source, files, NULL, sql);
     g_autoptr(DuckRows) rows = duck_query(duck, g_string_append(sql, ") t")->str, &error);
     if (!rows) {
         ck_assert_msg(error_code(error) == WEIR_ERROR_DATA &&
@@ -77,7 +77,7 @@ static const char *scan(const char *options, const char *schema, const char *sel
     return run_scan(tree, source, listing_read(scratch.arena, source, scratch.access, NULL), select);
 }
 
-#define ROWS "concat_ws('|', UNPACK(coalesce(COLUMNS(*)::VARCHAR, '-')))"
+#define ROWS "concat_ws('|', UNPACK(coalesce(COLUMNS(* EXCLUDE (_metadata))::VARCHAR, '-')))"
 
 /* An expected text that starts with "!" is part of a data error. */
 static void check_file(const char *options, const char *schema, const char *content, const char *expected)
