@@ -1,6 +1,7 @@
 sources += files(
   'build_job.c',
   'duck.c',
+  'evolution.c',
   'expectation_counts.c',
   'file_digest.c',
   'file_names.c',

@@ -8,6 +8,7 @@
 #include "engine/stored_form.h"
 #include "plan/narrow.h"
 #include "plan/shape.h"
+#include "sql/cast_duckdb.h"
 #include "sql/print_duckdb.h"
 
 /* Shares are runs of files with about equal rows; a file goes to the share in which it starts. */
@@ -112,15 +113,28 @@ static void print_null(const Type *type, GString *out)
     g_string_append_c(out, ')');
 }
 
-static void print_columns(Job *job, const Rel *leaf, guint width, const guint *positions, guint file_count,
-                          GString *out)
+bool scan_is_narrower(Job *job, const Rel *leaf, const DataFile *file)
+{
+    const Store *store = store_of(input_of(leaf));
+    guint count = MIN((guint)file->width, store->names->len - store->hidden);
+    return file->types != stored_form_digest(job->arena, leaf->columns, count);
+}
+
+/* For files like `first`, or with NULL for none. */
+static void print_columns(Job *job, const Rel *leaf, const DataFile *first, const guint *positions,
+                          guint file_count, GString *out)
 {
     const Scan *scan = leaf->binding;
     guint stored = leaf->columns->len - (scan->mode == SCAN_PLACED && positions ? 2 : 0);
+    guint width = first ? first->width : 0;
+    bool is_narrower = first && scan_is_narrower(job, leaf, first);
     for (guint i = 0; i < stored; i++) {
         const Type *type = ((Column *)leaf->columns->pdata[i])->type;
         g_string_append(out, i ? ", " : "SELECT ");
-        if (i < width)
+        if (i < width && is_narrower)
+            g_string_append(out, form_apply(job->arena, retype_duckdb(job->arena, type),
+                                            arena_printf(job->arena, "p%u", i)));
+        else if (i < width)
             stored_form_print_read(type, arena_printf(job->arena, "p%u", i), out);
         else
             print_null(type, out);
@@ -141,7 +155,7 @@ static bool print_files(Job *job, const Rel *leaf, const GPtrArray *files, const
     const Scan *scan = leaf->binding;
     const Table *table = store_of(scan->input)->table;
     guint width = ((DataFile *)files->pdata[0])->width;
-    print_columns(job, leaf, width, positions, files->len, out);
+    print_columns(job, leaf, files->pdata[0], positions, files->len, out);
     FOR_EACH (DataFile, file, files) {
         g_string_append(out, file_index ? ", " : " FROM read_parquet([");
         duck_print_path(arena_printf(job->arena, "%s/%s", table->folder, file->path), out);
@@ -156,18 +170,22 @@ static bool print_files(Job *job, const Rel *leaf, const GPtrArray *files, const
     return live_rows_print(job, table, files, out, error);
 }
 
+static bool have_same_columns(const DataFile *a, const DataFile *b)
+{
+    return a->width == b->width && a->types == b->types;
+}
+
 static bool print_table(Job *job, const Rel *leaf, GString *out, GError **error)
 {
     g_autoptr(GArray) positions = g_array_new(false, false, sizeof(guint));
     const GPtrArray *files = scan_choose_files(job, leaf, positions);
     if (files->len == 0) {
-        print_columns(job, leaf, 0, NULL, 0, out);
+        print_columns(job, leaf, NULL, NULL, 0, out);
         g_string_append(out, " WHERE false");
     }
     /* One read_parquet for each run of files with the same columns. */
     for (guint first = 0, end = 0; first < files->len; first = end) {
-        while (end < files->len &&
-               ((DataFile *)files->pdata[end])->width == ((DataFile *)files->pdata[first])->width)
+        while (end < files->len && have_same_columns(files->pdata[end], files->pdata[first]))
             end++;
         g_string_append(out, first ? " UNION ALL " : "");
         if (!print_files(job, leaf, list_slice(job->tree, files, first, end),

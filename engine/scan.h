@@ -10,3 +10,6 @@ GPtrArray *scan_choose_files(Job *job, const Rel *leaf, GArray *positions);
 
 /* How many rows the leaves of `rel` hold in the files that statistics cannot rule out. */
 int64_t scan_rows_after_pruning(Job *job, Rel *rel);
+
+/* Whether `file` was written before one of the leaf's columns got its present type. */
+bool scan_is_narrower(Job *job, const Rel *leaf, const DataFile *file);

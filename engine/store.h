@@ -10,6 +10,7 @@ typedef struct {
     const Table *table;
     int64_t version;
     GPtrArray *names; /* of the columns in its files */
+    guint hidden;     /* how many of those come after the visible ones */
     /* DataFile, for each ScanMode. For a stream, `now` is the batch. */
     GPtrArray *now, *before, *inserted, *deleted;
 

@@ -66,3 +66,11 @@ void stored_form_print_ordinal(const Type *type, int64_t ordinal, GString *out)
                                                           : "%" G_GINT64_FORMAT;
     g_string_append_printf(out, form, ordinal);
 }
+
+int stored_form_digest(Arena *arena, const GPtrArray *columns, guint count)
+{
+    guint digest = 0;
+    for (guint i = 0; i < count; i++)
+        digest = digest * 1000003 + g_str_hash(type_name(arena, ((Column *)columns->pdata[i])->type));
+    return (int)(digest >> 1);
+}

@@ -1,5 +1,5 @@
 #pragma once
-#include "sql/type.h"
+#include "sql/tree.h"
 
 /* Weir computes a TIMESTAMP as DuckDB's plain one, which is far faster, but Parquet must mark it as UTC. */
 
@@ -9,3 +9,6 @@ void stored_form_print_read(const Type *type, const char *value, GString *out);
 
 /* Appends the constant that a stored integer, date or timestamp has at `ordinal` (see Range). */
 void stored_form_print_ordinal(const Type *type, int64_t ordinal, GString *out);
+
+/* DataFile.types, for a file whose visible columns are the first `count` of `columns`. */
+int stored_form_digest(Arena *arena, const GPtrArray *columns, guint count);

@@ -1,51 +1,11 @@
 #include "engine/jobs.h"
 
+#include "engine/evolution.h"
 #include "engine/refresh_guard.h"
 #include "engine/stage_refresh.h"
 #include "engine/stream_batch.h"
 #include "plan/cost.h"
 #include "plan/shape.h"
-
-static int field_position(const Type *schema, const char *name)
-{
-    FOR_EACH (Field, field, schema->fields)
-        if (g_ascii_strcasecmp(field->name, name) == 0)
-            return (int)field_index;
-    return -1;
-}
-
-/* Files are read by position, so the stored columns keep their places and spelling, and new ones follow them.
- */
-static bool keep_stored_columns(FlowRun *run, GError **error)
-{
-    Job *job = run->job;
-    Flow *flow = run->flow;
-    const Type *stored = type_from_json(job->arena, json_get(run->table->metadata, "schema"), error);
-    if (!stored)
-        return false;
-    GPtrArray *fields = arena_list(job->arena);
-    GPtrArray *columns = arena_list(job->arena);
-    FOR_EACH (Field, old, stored->fields) {
-        int position = field_position(flow->schema, old->name);
-        Field *field = position < 0 ? NULL : flow->schema->fields->pdata[position];
-        if (!field || !type_equal(field->type, old->type) || !g_str_equal(field->name, old->name))
-            return flow_run_needs_full_refresh(
-                run,
-                arena_printf(job->arena, "the stored column %s %s is dropped, renamed or retyped", old->name,
-                             type_name(job->arena, old->type)),
-                error);
-        g_ptr_array_add(fields, field);
-        g_ptr_array_add(columns, flow->query->columns->pdata[position]);
-    }
-    FOR_EACH (Field, field, flow->schema->fields)
-        if (field_position(stored, field->name) < 0) {
-            g_ptr_array_add(fields, field);
-            g_ptr_array_add(columns, flow->query->columns->pdata[field_index]);
-        }
-    flow->schema = type_struct(job->arena, fields);
-    flow->query = rel_select(job->tree, flow->query, columns);
-    return true;
-}
 
 static void note_sources(FlowRun *run)
 {
@@ -71,7 +31,8 @@ static bool check_edit(const FlowRun *run, const Checkpoint *from, GError **erro
             error);
     }
     bool is_same = g_str_equal(from->fingerprint, run->next->fingerprint) &&
-                   cJSON_Compare(json_get(old, "layout"), json_get(new, "layout"), true);
+                   (cJSON_Compare(json_get(old, "layout"), json_get(new, "layout"), true) ||
+                    evolution_can_convert(run, from));
     return is_same || !(json_bool(old, "keeps_state") || json_bool(new, "keeps_state")) ||
            flow_run_needs_full_refresh(run,
                                        "the definition or the type of a column has changed, and the "
@@ -145,7 +106,11 @@ static bool run_batch(FlowRun *run, const Checkpoint *from, bool replaces, GErro
     double all = (double)MAX(done + batch.taken + batch.left, 1);
     job_set_progress(job, (double)done / all, (double)(done + batch.taken) / all);
     int64_t version = !from ? VERSION_NONE : replaces ? VERSION_STAGED : run->table->version;
-    if (!flow_run_begin(run, version, error) || ((batch.taken || !from) && !run_stages(run, !from, error)))
+    if (!flow_run_begin(run, version, error) || !evolution_convert(run, from, error))
+        return false;
+    if (job_is_promoted(job))
+        return true;
+    if ((batch.taken || !from) && !run_stages(run, !from, error))
         return false;
 
     bool is_loading = !from || from->loading;
@@ -182,7 +147,7 @@ bool stream_job(FlowRun *run, GError **error)
     const Checkpoint *from = !replaces ? live : flow_run_staged_by_this_update(run) ? run->staged : NULL;
     if (!from && job_promote_always(run->job, "the table is built from nothing"))
         return true;
-    if (!replaces && !keep_stored_columns(run, error))
+    if (!evolution_fit_columns(run, from, error))
         return false;
     flow_run_plan(run);
     note_sources(run);

@@ -5,6 +5,7 @@
 #include "engine/live_rows.h"
 #include "engine/parquet.h"
 #include "engine/run.h"
+#include "engine/stored_form.h"
 #include "plan/shape.h"
 
 /* Up to here a rewrite costs a few milliseconds, and spares readers the deletionVectors feature. */
@@ -38,6 +39,7 @@ Part *target_add_part(Target *target, int number, Input *input, GPtrArray *colum
     Store *store = input->store = ARENA_NEW(arena, Store);
     *store = (Store){.table = target->table,
                      .names = file_column_names(arena, number, columns, visible),
+                     .hidden = columns->len - visible,
                      .before = files_of_part(arena, target->found, number),
                      .inserted = arena_list(arena),
                      .deleted = arena_list(arena)};
@@ -63,16 +65,24 @@ Part *target_part(const Target *target, int number)
     return NULL;
 }
 
+static GPtrArray *write_files(const Part *part, const ParquetLayout *layout, Rel *rows, GError **error)
+{
+    Job *job = part->target->job;
+    GPtrArray *files = parquet_write(job, layout, rows, error);
+    FOR_EACH (DataFile, file, files) {
+        file->part = part->number;
+        file->types = stored_form_digest(job->arena, part->columns, part->visible);
+    }
+    return files;
+}
+
 static GPtrArray *write_data(const Part *part, Rel *rows, GError **error)
 {
     const Store *store = store_of(part->input);
     ParquetLayout layout = {store->table, store->names, part->number ? store->names->len : part->visible,
                             .is_private = part->number != 0,
                             .loses_rows = part->number == 0 && !part->target->append_only};
-    GPtrArray *files = parquet_write(part->target->job, &layout, rows, error);
-    FOR_EACH (DataFile, file, files)
-        file->part = part->number;
-    return files;
+    return write_files(part, &layout, rows, error);
 }
 
 /* Lists of files are never changed in place: `before` and earlier scans may share them. */
@@ -147,7 +157,7 @@ bool part_delete(Part *part, Rel *placed, GError **error)
         return true;
     if (part->number || part->target->records_changes) {
         ParquetLayout layout = {store->table, list_slice(job->tree, store->names, 0, part->visible), 0, true};
-        GPtrArray *files = parquet_write(job, &layout, placed, error);
+        GPtrArray *files = write_files(part, &layout, placed, error);
         if (!files)
             return false;
         g_ptr_array_extend(store->deleted, files, NULL, NULL);
@@ -157,20 +167,43 @@ bool part_delete(Part *part, Rel *placed, GError **error)
     return mark_deleted(part, rel_select(job->tree, placed, place), error);
 }
 
-bool part_rewrite(Part *part, GPtrArray *files, GError **error)
+static bool rewrite_as(Part *part, GPtrArray *files, Rel *rows, GError **error)
 {
-    Job *job = part->target->job;
-    Store store = *store_of(part->input);
-    Input chosen = {.store = &store};
-    store_set_files(&chosen, files);
-    const GPtrArray *rewritten =
-        write_data(part, rel_scan(job->tree, part->columns, &chosen, SCAN_NOW), error);
+    const GPtrArray *rewritten = write_data(part, rows, error);
     if (!rewritten)
         return false;
-    if (files_live_rows(rewritten) != chosen.rows)
+    if (files_live_rows(rewritten) != files_live_rows(files))
         return fail(error, WEIR_ERROR_DAMAGED, "the files of %s hold other rows than state.db says",
-                    store.table->name);
+                    part->target->table->name);
     replace_files(part, files, rewritten);
+    return true;
+}
+
+Rel *part_scan_as(const Part *part, GPtrArray *columns, guint visible)
+{
+    Job *job = part->target->job;
+    Store *store = ARENA_NEW(job->arena, Store);
+    *store = *store_of(part->input);
+    store->names = file_column_names(job->arena, part->number, columns, visible);
+    store->hidden = columns->len - visible;
+    Input *input = ARENA_NEW(job->arena, Input);
+    *input = (Input){.rows = part->input->rows, .store = store};
+    return rel_scan(job->tree, columns, input, SCAN_NOW);
+}
+
+bool part_rewrite(Part *part, GPtrArray *files, GError **error)
+{
+    Rel *rows = part_scan_as(part, part->columns, part->visible);
+    store_set_files(input_of(rows), files);
+    return rewrite_as(part, files, rows, error);
+}
+
+bool part_convert(Part *part, Rel *rows, GError **error)
+{
+    Store *store = store_of(part->input);
+    if (!rewrite_as(part, store->now, rows, error))
+        return false;
+    store->before = store->now;
     return true;
 }
 
@@ -205,8 +238,8 @@ static void compare_files(const Target *target, TableChange *change)
                 g_hash_table_add(kept, file);
             else
                 g_ptr_array_add(change->added, file);
-        FOR_EACH (DataFile, file, store_of(part->input)->before)
-            if (!g_hash_table_contains(kept, file))
+        FOR_EACH (DataFile, file, target->found)
+            if (file->part == part->number && !g_hash_table_contains(kept, file))
                 g_ptr_array_add(change->removed, file);
     }
 }

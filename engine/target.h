@@ -38,6 +38,10 @@ bool part_delete(Part *part, Rel *placed, GError **error);
 bool part_settle(Part *part, GError **error);
 /* Replaces `files`, which are among the part's, with new ones that have their live rows. */
 bool part_rewrite(Part *part, GPtrArray *files, GError **error);
+/* A scan of the part's files, which were written with other `columns`. */
+Rel *part_scan_as(const Part *part, GPtrArray *columns, guint visible);
+/* Before any other change: replaces all files with `rows`, which are theirs in the part's present columns. */
+bool part_convert(Part *part, Rel *rows, GError **error);
 
 /* Syncs the new files and puts the commit into the reply. `change` brings the checkpoint or upkeep, and the
  * generation's fields if its kind is COMMIT_REPLACE. `metadata` may gain features. */

@@ -1,5 +1,7 @@
 #include "engine/view_changes.h"
 
+#include "sql/widen.h"
+
 bool view_changes_list_files(FlowRun *run, GError **error)
 {
     Job *job = run->job;
@@ -22,6 +24,15 @@ bool view_changes_files_differ(const FlowRun *run)
     return g_strcmp0(json_string(run->live->state, "files"), json_string(run->next->state, "files")) != 0;
 }
 
+/* Then its rows may give other results than they did: 1 and 1.0 differ as text. */
+static bool was_widened(const Job *job, const Table *table, int64_t version)
+{
+    const cJSON *then = table_metadata_at(job->arena, job->session->db, table, version);
+    const Type *before = type_from_json(job->arena, json_get(then, "schema"), NULL);
+    const Type *now = type_from_json(job->arena, json_get(table->metadata, "schema"), NULL);
+    return before && now && type_growth(before, now) > GROWTH_FIELDS;
+}
+
 /* Returns what is wrong with the input, or NULL. */
 static const char *load_changes(FlowRun *run, Input *input)
 {
@@ -41,6 +52,8 @@ static const char *load_changes(FlowRun *run, Input *input)
     FOR_EACH (Commit, commit, commits) {
         if (!commit->has_changes)
             return "changed before this view was known to read it";
+        if (commit->sets_metadata && was_widened(run->job, table, pin->version))
+            return "has a column whose type has become wider";
         input->changes_may_cancel |= store->inserted->len && commit->deleted->len;
         g_ptr_array_extend(store->inserted, commit->inserted, NULL, NULL);
         g_ptr_array_extend(store->deleted, commit->deleted, NULL, NULL);

@@ -16,6 +16,7 @@ typedef struct {
     Tree *tree;
     GPtrArray *states;
     bool retracts;
+    guint call_number; /* from 1 */
 } Splitter;
 
 static State *add_state(Splitter *splitter, StateKind kind, Expr *call)
@@ -24,7 +25,9 @@ static State *add_state(Splitter *splitter, StateKind kind, Expr *call)
         if (state->kind == kind && expr_equal(state->call, call))
             return state;
     State *state = ARENA_NEW(splitter->tree->arena, State);
-    *state = (State){.kind = kind, .call = call, .column = column_new(splitter->tree, "state", call->type)};
+    /* By its name, a stream finds the state again once a column has a wider type. */
+    const char *name = arena_printf(splitter->tree->arena, "state %u.%d", splitter->call_number, kind);
+    *state = (State){.kind = kind, .call = call, .column = column_new(splitter->tree, name, call->type)};
     g_ptr_array_add(splitter->states, state);
     return state;
 }
@@ -106,8 +109,10 @@ Rel *merge_split(Tree *tree, const Rel *aggregate, bool retracts, GPtrArray *sta
         add_state(&splitter, STATE_COUNT, count_rows(tree));
     GPtrArray *columns = list_slice(tree, aggregate->columns, 0, list_length(aggregate->keys));
     GPtrArray *results = expr_columns(tree, columns);
-    FOR_EACH (Expr, call, aggregate->exprs)
+    FOR_EACH (Expr, call, aggregate->exprs) {
+        splitter.call_number++;
         g_ptr_array_add(results, expr_cast(tree, finish(&splitter, call), call->type));
+    }
 
     GPtrArray *calls = arena_list(tree->arena);
     FOR_EACH (State, state, states) {

@@ -8,6 +8,7 @@ sources += files(
   'plan.c',
   'refresh.c',
   'rejected.c',
+  'retype.c',
   'shape.c',
   'slice.c',
   'window_tail.c',

@@ -325,3 +325,24 @@ const char *cast_duckdb(Arena *arena, const Type *from, const Type *to, bool is_
         return between_datetimes(arena, from, to, is_try);
     return from->kind == to->kind ? between_nested(arena, from, to, is_try) : NULL;
 }
+
+static const Type *with_decimals_as_text(Arena *arena, const Type *type)
+{
+    if (type->kind == TYPE_DECIMAL)
+        return type_simple(TYPE_STRING);
+    Type *copy = ARENA_NEW(arena, Type);
+    *copy = *type;
+    copy->element = type->element ? with_decimals_as_text(arena, type->element) : NULL;
+    copy->fields = arena_list(arena);
+    FOR_EACH (Field, field, type->fields)
+        g_ptr_array_add(copy->fields,
+                        field_new(arena, field->name, with_decimals_as_text(arena, field->type)));
+    return copy;
+}
+
+/* By way of its text, a DOUBLE becomes the DECIMAL that it was written as. */
+const char *retype_duckdb(Arena *arena, const Type *type)
+{
+    return arena_printf(arena, "CAST(CAST($1 AS %s) AS %s)",
+                        form_type(arena, with_decimals_as_text(arena, type)), form_type(arena, type));
+}

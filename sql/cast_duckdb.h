@@ -5,6 +5,8 @@
 
 /* Spark's cast, or NULL if there is none. */
 const char *cast_duckdb(Arena *arena, const Type *from, const Type *to, bool is_try);
+/* To `type` from any that sql/widen.h widens to it. Fields match by name. */
+const char *retype_duckdb(Arena *arena, const Type *type);
 /* The value as Spark writes it in JSON. */
 const char *json_duckdb(Arena *arena, const Type *type);
 /* Something that DuckDB sorts as Spark sorts the value: they differ on NULLs inside arrays and structs. */

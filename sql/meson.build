@@ -57,4 +57,5 @@ sources += files(
   'values/number_pattern.c',
   'values/regex.c',
   'values/time_pattern.c',
+  'widen.c',
 )

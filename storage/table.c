@@ -2,7 +2,7 @@
 
 #define SELECT_FILES                                                                                         \
     "SELECT id, part, path, bytes, rows, width, stats, vector_path, vector_offset, vector_bytes, "           \
-    "deleted_rows"                                                                                           \
+    "deleted_rows, types"                                                                                    \
     " FROM files WHERE table_id = ?1 AND "
 
 static const char *const kind_names[] = {
@@ -94,6 +94,7 @@ static GPtrArray *read_files(Arena *arena, DbRows *rows)
             .bytes = db_rows_int(rows, 3),
             .rows = db_rows_int(rows, 4),
             .width = (int)db_rows_int(rows, 5),
+            .types = (int)db_rows_int(rows, 11),
             .stats = arena_strdup(arena, db_rows_text(rows, 6)),
             .vector = {arena_strdup(arena, db_rows_text(rows, 7)), db_rows_int(rows, 8), db_rows_int(rows, 9),
                        db_rows_int(rows, 10)},
@@ -130,11 +131,11 @@ GPtrArray *table_files_removed(Arena *arena, Db *db, const Table *table, int64_t
 
 static GPtrArray *change_files(Arena *arena, Db *db, const Table *table, int64_t version, int sign)
 {
-    return read_files(arena,
-                      db_query(db,
-                               "SELECT 0, 0, path, bytes, rows, width, NULL, NULL, 0, 0, 0 FROM changes"
-                               " WHERE table_id = ?1 AND version = ?2 AND sign = ?3 ORDER BY rowid",
-                               DB_INT(table->id), DB_INT(version), DB_INT(sign)));
+    return read_files(
+        arena, db_query(db,
+                        "SELECT 0, 0, path, bytes, rows, width, NULL, NULL, 0, 0, 0, types FROM changes"
+                        " WHERE table_id = ?1 AND version = ?2 AND sign = ?3 ORDER BY rowid",
+                        DB_INT(table->id), DB_INT(version), DB_INT(sign)));
 }
 
 GPtrArray *table_commits(Arena *arena, Db *db, const Table *table, int64_t after, int64_t last)

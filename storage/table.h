@@ -21,6 +21,7 @@ typedef struct {
     const char *path;
     int64_t bytes, rows;
     int width;         /* how many columns it has; those that the table gained later are NULL */
+    int types;         /* a digest of the types that its visible columns had; they may have become wider */
     const char *stats; /* Delta's per-file statistics; NULL for a change file */
     VectorPlace vector;
 } DataFile;

@@ -1,4 +1,5 @@
 /* Which of a job's trees go to Spark. */
+#include "engine/scan.h"
 #include "engine/spark/parts.h"
 #include "plan/shape.h"
 #include "sql/function.h"
@@ -45,8 +46,22 @@ void spark_review_plan(Job *job, const Plan *plan)
             job->spark->needs_exact_bits = true;
 }
 
+static bool reads_narrower_files(Job *job, const Rel *rel)
+{
+    const GPtrArray *leaves = rel_leaves(job->tree, (Rel *)rel);
+    FOR_EACH (Rel, leaf, leaves) {
+        const GPtrArray *files = store_of(input_of(leaf))->table ? scan_choose_files(job, leaf, NULL) : NULL;
+        FOR_EACH (DataFile, file, files)
+            if (scan_is_narrower(job, leaf, file))
+                return true;
+    }
+    return false;
+}
+
 static const char *reason_to_stay(Job *job, const Rel *rel)
 {
+    if (reads_narrower_files(job, rel))
+        return "some files are older than the type of a column";
     const Expr *call = find_in_tree(job->tree, rel, is_unknown_to_spark);
     if (call)
         return arena_printf(job->arena, "Spark has nothing like %s", call->function->name);

@@ -21,10 +21,16 @@ void cast_first_to_decimal(Tree *tree, Expr *call)
 {
     Expr *value = argument(call, 0);
     /* A column of the type: a literal would count with its own digits only. */
-    const Type *type = value->type->kind == TYPE_DOUBLE  ? type_decimal(tree->arena, 30, 15)
-                       : value->type->kind == TYPE_FLOAT ? type_decimal(tree->arena, 14, 7)
-                                                         : operand_as_decimal(tree->arena, &(Expr){EXPR_COLUMN, .type = value->type});
+    const Type *type = value->type->kind == TYPE_DOUBLE ? type_decimal(tree->arena, 30, 15)
+                       : value->type->kind == TYPE_FLOAT
+                           ? type_decimal(tree->arena, 14, 7)
+                           : operand_as_decimal(tree->arena, &(Expr){EXPR_COLUMN, .type = value->type});
     call->args->pdata[0] = coerce(tree, value, type);
+}
+
+static const char *retype_form(Tree *tree, const Expr *call)
+{
+    return retype_duckdb(tree->arena, call->type);
 }
 
 #define CAST_TO(type) type, "any", type, .rule = cast_rule, .shown = "$1", .is_cast = true
@@ -42,5 +48,6 @@ const Function conversion_functions[] = {
     {CAST_TO("date")},
     {CAST_TO("timestamp")},
     {"decimal", "any", .rule = decimal_rule, .shown = "$1", .is_cast = true},
+    {"weir_retype", "any", "string", .duckdb_for = retype_form, .is_internal = true},
     {NULL},
 };

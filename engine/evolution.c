@@ -1,0 +1,177 @@
+#include "engine/evolution.h"
+
+#include "plan/retype.h"
+#include "plan/shape.h"
+#include "sql/widen.h"
+
+/* The columns of a part's files. */
+typedef struct {
+    const Type *columns;
+    guint visible;
+} Layout;
+
+typedef enum { PART_FITS, PART_NEEDS_REWRITE, PART_IS_UNFIT } Fitness;
+
+static const cJSON *part_json(const Checkpoint *checkpoint, int number)
+{
+    return cJSON_GetArrayItem(json_get(checkpoint->state, "parts"), number);
+}
+
+static Layout layout_of(const FlowRun *run, const Checkpoint *checkpoint, int number)
+{
+    const cJSON *json = part_json(checkpoint, number);
+    return (Layout){type_from_json(run->job->arena, json_get(json, "columns"), NULL),
+                    json_int(json, "visible")};
+}
+
+static const Type *stored_schema(const FlowRun *run, const Checkpoint *from)
+{
+    if (from != run->staged)
+        return type_from_json(run->job->arena, json_get(run->table->metadata, "schema"), NULL);
+    Layout layout = layout_of(run, from, 0);
+    return type_struct(run->job->arena,
+                       list_slice(run->job->tree, layout.columns->fields, 0, layout.visible));
+}
+
+/* `last` is the type that the query gave the column last time, or NULL. An edit must lose nothing by its very
+ * types; a change that came with the data is one that its values allow. */
+static const Type *choose_type(Arena *arena, const Type *stored, const Type *last, const Type *own,
+                               bool is_edit)
+{
+    bool has_changed = !last || !type_equal(last, own);
+    if (is_edit && has_changed && type_growth(last ?: stored, own) > GROWTH_EXACT)
+        return NULL;
+    const Type *both = type_widen(arena, stored, own);
+    if (both)
+        return both;
+    if (has_changed && type_growth(stored, own) != GROWTH_IMPOSSIBLE)
+        return own;
+    return type_growth(own, stored) != GROWTH_IMPOSSIBLE ? stored : NULL;
+}
+
+static bool fail_column(const FlowRun *run, const Field *stored, const Field *own, GError **error)
+{
+    Arena *arena = run->job->arena;
+    const char *fate =
+        own ? arena_printf(arena, "retyped as %s", type_name(arena, own->type)) : "dropped or renamed";
+    return flow_run_needs_full_refresh(run,
+                                       arena_printf(arena, "the stored column %s %s is %s", stored->name,
+                                                    type_name(arena, stored->type), fate),
+                                       error);
+}
+
+bool evolution_fit_columns(FlowRun *run, const Checkpoint *from, GError **error)
+{
+    Arena *arena = run->job->arena;
+    Flow *flow = run->flow;
+    cJSON_AddItemToObject(run->next->state, "query_schema", type_to_json(flow->schema));
+    if (!from)
+        return true;
+    const Type *stored = stored_schema(run, from);
+    const Type *last = type_from_json(arena, json_get(from->state, "query_schema"), NULL) ?: stored;
+    bool is_edit = !g_str_equal(from->fingerprint, run->next->fingerprint);
+    const int *in_query = retype_match(arena, flow->schema, stored),
+              *in_last = retype_match(arena, last, stored);
+    GPtrArray *fields = arena_list(arena);
+    FOR_EACH (Field, old, stored->fields) {
+        const Field *own = in_query[old_index] < 0 ? NULL : flow->schema->fields->pdata[in_query[old_index]];
+        const Field *before = in_last[old_index] < 0 ? NULL : last->fields->pdata[in_last[old_index]];
+        if (!own || (is_edit && before && !g_str_equal(own->name, before->name)))
+            return fail_column(run, old, NULL, error);
+        Field *field =
+            field_new(arena, old->name,
+                      choose_type(arena, old->type, before ? before->type : NULL, own->type, is_edit));
+        if (!field->type)
+            return fail_column(run, old, own, error);
+        field->comment = own->comment;
+        g_ptr_array_add(fields, field);
+    }
+    const int *in_stored = retype_match(arena, stored, flow->schema);
+    FOR_EACH (Field, field, flow->schema->fields)
+        if (in_stored[field_index] < 0)
+            g_ptr_array_add(fields, field);
+    retype_flow(run->job->tree, flow, type_struct(arena, fields));
+    return true;
+}
+
+/* The table itself may have been widened by another of its flows. */
+static Layout stored_layout(const FlowRun *run, const Checkpoint *from, int number)
+{
+    Layout layout = layout_of(run, from, number);
+    if (number)
+        return layout;
+    const GPtrArray *visible = stored_schema(run, from)->fields;
+    const GPtrArray *hidden =
+        list_slice(run->job->tree, layout.columns->fields, layout.visible, layout.columns->fields->len);
+    return (Layout){type_struct(run->job->arena, arena_concat(run->job->arena, visible, hidden)),
+                    visible->len};
+}
+
+/* A column that came with the data was NULL in all earlier rows, but a new state has no value to start from.
+ */
+static Fitness judge(Arena *arena, Layout stored, Layout wanted)
+{
+    const int *positions = retype_match(arena, stored.columns, wanted.columns);
+    guint stored_count = stored.columns->fields->len;
+    bool is_in_place = wanted.columns->fields->len >= stored_count;
+    Growth most = GROWTH_NONE;
+    FOR_EACH (Field, field, wanted.columns->fields) {
+        int position = positions[field_index];
+        if (position < 0 && field_index >= wanted.visible)
+            return PART_IS_UNFIT;
+        Growth growth =
+            position < 0 ? GROWTH_NONE
+                         : type_growth(((Field *)stored.columns->fields->pdata[position])->type, field->type);
+        most = MAX(most, growth);
+        is_in_place &= field_index >= stored_count || position == (int)field_index;
+    }
+    if (most == GROWTH_IMPOSSIBLE)
+        return PART_IS_UNFIT;
+    bool has_hidden = stored.visible < stored_count;
+    return is_in_place && most <= (has_hidden ? GROWTH_NONE : GROWTH_FIELDS) ? PART_FITS : PART_NEEDS_REWRITE;
+}
+
+static bool has_same_parts(const FlowRun *run, const Checkpoint *from)
+{
+    return cJSON_Compare(json_get(from->state, "parts"), json_get(run->next->state, "parts"), true);
+}
+
+bool evolution_can_convert(const FlowRun *run, const Checkpoint *from)
+{
+    int count = (int)run->plan->stages->len;
+    if (has_same_parts(run, from) || cJSON_GetArraySize(json_get(from->state, "parts")) != count)
+        return false;
+    for (int number = 0; number < count; number++)
+        if (judge(run->job->arena, stored_layout(run, from, number), layout_of(run, run->next, number)) ==
+            PART_IS_UNFIT)
+            return false;
+    return true;
+}
+
+static bool convert_part(Part *part, Layout stored, GError **error)
+{
+    Tree *tree = part->target->job->tree;
+    Rel *rows = part_scan_as(part, columns_from_schema(tree, stored.columns), stored.visible);
+    return part_convert(part, retype_rows(tree, rows, columns_like(tree, part->columns)), error);
+}
+
+bool evolution_convert(FlowRun *run, const Checkpoint *from, GError **error)
+{
+    Job *job = run->job;
+    if (!from || has_same_parts(run, from))
+        return true;
+    GPtrArray *outdated = arena_list(job->arena);
+    int64_t rows = 0;
+    FOR_EACH (Part, part, run->target->parts)
+        if (part->input->rows && judge(job->arena, stored_layout(run, from, part->number),
+                                       layout_of(run, run->next, part->number)) != PART_FITS) {
+            g_ptr_array_add(outdated, part);
+            rows += part->input->rows;
+        }
+    if (job_promote(job, rows, "a widening"))
+        return true;
+    FOR_EACH (Part, part, outdated)
+        if (!convert_part(part, stored_layout(run, from, part->number), error))
+            return false;
+    return true;
+}

@@ -1,0 +1,21 @@
+#pragma once
+#include "sql/type.h"
+
+/* How the type of a stored column may grow. Fields match by name. */
+
+/* A type for the values of both, or NULL. Fields keep `first`'s order, and `second`'s other ones follow. Only
+ * the values can tell whether a BIGINT keeps its digits as a DOUBLE, or a DOUBLE as a DECIMAL. */
+const Type *type_widen(Arena *arena, const Type *first, const Type *second);
+
+typedef enum {
+    GROWTH_NONE,   /* the same type */
+    GROWTH_FIELDS, /* structs outside arrays and maps have gained fields, which all readers fill with NULL */
+    GROWTH_EXACT,  /* every value of the old type is one of the new */
+    GROWTH_BY_VALUE, /* the new type may hold the values at hand, or their text */
+    GROWTH_IMPOSSIBLE,
+} Growth;
+
+Growth type_growth(const Type *from, const Type *to);
+
+/* The field of that name, in any letter case, or NULL. */
+const Field *type_field(const Type *type, const char *name);
