@@ -65,6 +65,6 @@ Rel *expectations_example(const Plan *plan, Rel *rows, const Expectation *expect
                    .columns = rows->columns,
                    .input = violations,
                    .order = arena_list(tree->arena),
-                   .limit = expr_bigint(tree, 1)};
+                   .limit = expr_literal(tree, type_simple(TYPE_INT), "1")};
     return rel_as_text(tree, rel_select(tree, first, plan->flow->query->columns));
 }

@@ -62,6 +62,15 @@ DATA_CLASSES = ("21", "22", "23", "54", "P0")
 STATEMENT_CLASSES = ("0A", "42")
 
 
+def new_session(spark: SparkSession) -> SparkSession:
+    session = spark.newSession()
+    for key, value in FIXED_SETTINGS.items():
+        # Some of them are deprecated, and setting those is logged.
+        if session.conf.get(key) != value:
+            session.conf.set(key, value)
+    return session
+
+
 def literal_path(path: str) -> str:
     return "file://" + re.sub(r"[][{}*?\\]", r"\\\g<0>", path)
 
@@ -79,7 +88,7 @@ def define_view(session: SparkSession, view: Json) -> None:
 
 
 def write(session: SparkSession, request: Json) -> Json:
-    for key, value in (request["settings"] | FIXED_SETTINGS).items():
+    for key, value in request["settings"].items():
         session.conf.set(key, value)
     for view in request["views"]:
         define_view(session, view)
@@ -160,7 +169,7 @@ class Connection(socketserver.StreamRequestHandler):
             work.cancel()
 
     def handle(self) -> None:
-        session = self.spark.newSession()
+        session = new_session(self.spark)
         for line in self.rfile:
             self.answer(session, json.loads(line))
 
@@ -170,7 +179,7 @@ def probe_storage(spark: SparkSession, folder: Path) -> Json:
     lines = [uuid.uuid4().hex for _ in range(spark.sparkContext.defaultParallelism)]
     folder.mkdir(parents=True)
     (folder / "lines").write_text("".join(f"{line}\n" for line in lines))
-    session = spark.newSession()
+    session = new_session(spark)
     session.conf.set("spark.sql.files.maxPartitionBytes", len(lines[0]) + 1)
     session.read.text(literal_path(f"{folder}/lines")).write.text(f"file://{folder}/copies")
     copied = [line for part in (folder / "copies").glob("part-*") for line in part.read_text().split()]
