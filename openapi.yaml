@@ -147,6 +147,7 @@ paths:
               $ref: "#/components/schemas/Spec"
               properties:
                 explain: {type: boolean, description: Adds how each flow would be maintained.}
+                print_specs: {type: boolean, description: "Adds the data flow specs, filled in and mapped."}
       responses:
         "200":
           description: The verdict. Mistakes in the sources are listed in `errors`.
@@ -160,6 +161,35 @@ paths:
                   valid: {type: boolean}
                   errors: {$ref: "#/components/schemas/Strings"}
                   flows: {type: array, items: {$ref: "#/components/schemas/GraphFlow"}}
+                  build:
+                    description: How the build went. See docs/bundles.md.
+                    type: object
+                    additionalProperties: false
+                    required: [logical_cores, default_max_workers, max_workers, stages, warnings]
+                    properties:
+                      logical_cores: {type: integer}
+                      default_max_workers: {type: integer}
+                      max_workers: {type: integer}
+                      stages:
+                        type: array
+                        items:
+                          type: object
+                          additionalProperties: false
+                          properties:
+                            name: {enum: [read, map_versions, validate, create, initialise]}
+                            milliseconds: {type: number}
+                            cpu_milliseconds: {type: number}
+                      warnings: {$ref: "#/components/schemas/Strings"}
+                  specs:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [path, spec]
+                      properties:
+                        path: {type: string}
+                        copy: {type: string, description: Which entry of a template this is.}
+                        spec: {type: object}
         default: {$ref: "#/components/responses/Error"}
 
   /api/2.0/pipelines/{pipeline_id}:
@@ -866,7 +896,7 @@ components:
         event_type:
           enum:
             [user_action, create_update, update_progress, dataset_definition, flow_definition, flow_progress,
-             planning_information, maintenance_progress, spark_progress]
+             planning_information, pipeline_build, maintenance_progress, spark_progress]
         level: {enum: [INFO, WARN, ERROR]}
         maturity_level: {enum: [STABLE, EVOLVING]}
         message: {type: string}

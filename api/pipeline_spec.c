@@ -37,6 +37,7 @@ static const Field request_fields[] = {
     {"explain", FIELD_BOOLEAN},
     {"expected_last_modified", FIELD_INTEGER},
     {"pipeline_id", FIELD_STRING},
+    {"print_specs", FIELD_BOOLEAN},
     {"run_as", FIELD_OBJECT},
     {0},
 };

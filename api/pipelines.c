@@ -206,12 +206,16 @@ static cJSON *verdict(const JobNews *news)
     cJSON *reply = cJSON_CreateObject();
     cJSON_AddBoolToObject(reply, "valid", !news->error);
     cJSON_AddItemToObject(reply, "errors", news->error ? job_build_errors(news) : cJSON_CreateArray());
-    cJSON *flows =
-        cJSON_Duplicate(json_get(json_get(news->reply, "graph"), "flows"), true) ?: cJSON_CreateArray();
-    cJSON *flow;
-    cJSON_ArrayForEach (flow, flows)
-        cJSON_DeleteItemFromObjectCaseSensitive(flow, "definition");
-    cJSON_AddItemToObject(reply, "flows", flows);
+    cJSON *flows = cJSON_AddArrayToObject(reply, "flows");
+    const cJSON *flow, *member;
+    cJSON_ArrayForEach (flow, json_get(json_get(news->reply, "graph"), "flows")) {
+        cJSON *shown = json_append_object(flows);
+        cJSON_ArrayForEach (member, flow)
+            if (!g_str_equal(member->string, "definition"))
+                json_add_copy(shown, member->string, member);
+    }
+    json_add_copy(reply, "build", json_get(news->reply, "build"));
+    json_add_copy(reply, "specs", json_get(news->reply, "specs"));
     return reply;
 }
 
@@ -230,6 +234,7 @@ cJSON *validate_pipeline(Request *request, GError **error)
         return NULL;
     cJSON *build = job_build_request(json_string(spec, "id"), spec, NULL);
     cJSON_AddBoolToObject(build, "explain", json_bool(request->arguments, "explain"));
+    cJSON_AddBoolToObject(build, "print_specs", json_bool(request->arguments, "print_specs"));
     request_defer(request);
     step_begin(request->daemon);
     job_submit(request->daemon,

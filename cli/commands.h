@@ -4,6 +4,7 @@
 enum { EXIT_MISUSE = 2 };
 
 /* Each takes its own name as argv[0] and returns the exit status. */
+int command_init(int argc, char **argv);
 int command_serve(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_validate(int argc, char **argv);

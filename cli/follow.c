@@ -114,6 +114,18 @@ static bool print_expectations(Client *client, const char *pipeline_id, const ch
     return true;
 }
 
+static void print_warning(G_GNUC_UNUSED void *unused, const cJSON *event)
+{
+    terminal_print(stderr, "warning: %s\n", json_string(event, "message"));
+}
+
+static bool print_warnings(Client *client, const char *pipeline_id, const char *update_id, GError **error)
+{
+    g_autofree char *filter =
+        g_strdup_printf("update_id='%s' AND event_type='pipeline_build' AND level='WARN'", update_id);
+    return follow_events_each(client, pipeline_id, filter, print_warning, NULL, error);
+}
+
 static void print_outcome(const cJSON *update)
 {
     print_errors(update);
@@ -127,7 +139,8 @@ bool follow_update(Client *client, const char *pipeline_id, const char *update_i
 {
     g_autoptr(cJSON) update = await_end(client, pipeline_id, update_id, ours, error);
     bool is_continuous = json_bool(update, "continuous");
-    if (!update || (!is_continuous && !print_expectations(client, pipeline_id, update_id, error)))
+    if (!update || !print_warnings(client, pipeline_id, update_id, error) ||
+        (!is_continuous && !print_expectations(client, pipeline_id, update_id, error)))
         return false;
     print_outcome(update);
     *completed = g_str_equal(json_string(update, "state"), is_continuous ? "CANCELED" : "COMPLETED");

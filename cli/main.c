@@ -11,6 +11,7 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
+    {"init", command_init, "Write a small working bundle"},
     {"serve", command_serve, "Run the daemon and its REST API"},
     {"run", command_run, "Bring a pipeline's tables up to date"},
     {"validate", command_validate, "Check a pipeline without running it"},

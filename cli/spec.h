@@ -7,11 +7,11 @@
             "KEY=VALUE"                                                                                      \
     }
 
-/* The API's spec for a folder or one .sql file, named after the path's last part. `settings`
+/* The API's spec for a folder, a .sql file or a spec, named after the path's last part. `settings`
  * (NULL-terminated, or NULL) become its configuration; one that is not KEY=VALUE is a G_OPTION_ERROR. */
 cJSON *spec_for_path(const char *path, char **settings, GError **error);
 
-/* The folder, or else the first file, that a spec is read from; NULL when it names neither. */
+/* The first file, or else the folder, that a spec is read from; NULL when it names neither. */
 const char *spec_source(const cJSON *spec);
 
 /* Whether both are read from the same place, by whatever path. */

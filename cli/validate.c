@@ -7,6 +7,7 @@
 #include "cli/spec.h"
 #include "cli/terminal.h"
 #include "daemon/folder.h"
+#include "pipeline/build_report.h"
 
 static cJSON *ask_daemon(const char *data, const cJSON *spec, GError **error)
 {
@@ -36,9 +37,24 @@ static void print_flow(const cJSON *flow)
         terminal_print(stdout, "  %s: %s\n", json_string(item, "strategy"), json_string(item, "reason"));
 }
 
+static void print_build(const cJSON *build)
+{
+    const cJSON *item = NULL;
+    g_auto(GStrv) lines = build_report_lines(build);
+    for (char **line = lines; *line; line++)
+        terminal_print(stderr, "%s\n", *line);
+    cJSON_ArrayForEach (item, json_get(build, "warnings"))
+        terminal_print(stderr, "warning: %s\n", cJSON_GetStringValue(item));
+}
+
 static int print_verdict(const char *path, const cJSON *verdict, bool explain)
 {
-    const cJSON *flows = json_get(verdict, "flows"), *item = NULL;
+    const cJSON *flows = json_get(verdict, "flows"), *specs = json_get(verdict, "specs"), *item = NULL;
+    if (!explain)
+        print_build(json_get(verdict, "build"));
+    g_autofree char *printed = specs ? cJSON_Print(specs) : NULL;
+    if (printed)
+        terminal_print(stdout, "%s\n", printed);
     if (!json_bool(verdict, "valid")) {
         cJSON_ArrayForEach (item, json_get(verdict, "errors"))
             terminal_print(stderr, "%s\n", cJSON_GetStringValue(item));
@@ -49,7 +65,8 @@ static int print_verdict(const char *path, const cJSON *verdict, bool explain)
             print_flow(item);
     } else {
         int count = cJSON_GetArraySize(flows);
-        terminal_print(stdout, "%s is valid: %d %s\n", path, count, count == 1 ? "flow" : "flows");
+        terminal_print(printed ? stderr : stdout, "%s is valid: %d %s\n", path, count,
+                       count == 1 ? "flow" : "flows");
     }
     return EXIT_SUCCESS;
 }
@@ -58,9 +75,12 @@ static int build_graph(int argc, char **argv, const char *summary, const char *e
 {
     g_autofree char *path = NULL, *data = NULL;
     g_auto(GStrv) settings = NULL;
+    gboolean print = false;
     const GOptionEntry options[] = {
         SPEC_SET_OPTION(&settings),
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "A data folder whose tables the pipeline reads", "DIR"},
+        {explain ? NULL : "print", 0, 0, G_OPTION_ARG_NONE, &print,
+         "Print the specs as JSON, with templates and version mappings applied"},
         {0},
     };
     if (!options_parse(&(Usage){"PATH", summary, example, options}, argc, argv, &path))
@@ -70,6 +90,7 @@ static int build_graph(int argc, char **argv, const char *summary, const char *e
     if (!spec || (data && !folder_check_exists(data, &error)))
         return report_failure(error);
     cJSON_AddBoolToObject(spec, "explain", explain);
+    cJSON_AddBoolToObject(spec, "print_specs", print);
 
     interrupt_catch();
     g_autoptr(cJSON) verdict = data ? ask_daemon(data, spec, &error) : ask_temporary_daemon(spec, &error);
@@ -78,7 +99,7 @@ static int build_graph(int argc, char **argv, const char *summary, const char *e
 
 int command_validate(int argc, char **argv)
 {
-    return build_graph(argc, argv, "Check a pipeline, a folder or one .sql file, without running it.",
+    return build_graph(argc, argv, "Check a pipeline, a folder or one file, without running it.",
                        "weir validate examples/transactions --set landing=$PWD/landing", false);
 }
 

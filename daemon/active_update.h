@@ -78,6 +78,8 @@ const char *flow_state_name(FlowState state);
 /* update_events.c */
 void event_of_creation(Update *update);
 void event_of_state(Update *update, const GError *error);
+/* `report` is as in pipeline/build_report.h. It is logged too. */
+void event_of_build(Update *update, const cJSON *report);
 void event_of_definition(Update *update, const FlowNode *node);
 /* The flow has a new state, or news from its job; `news` may be NULL. */
 void event_of_flow(const FlowRun *flow, const JobNews *news);

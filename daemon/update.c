@@ -211,6 +211,8 @@ static void on_build_news(void *owner, const JobNews *news)
         set_state(update, "INITIALIZING");
     if (news->kind >= JOB_DONE)
         update->build = NULL;
+    if (json_get(news->reply, "build"))
+        event_of_build(update, json_get(news->reply, "build"));
     if (news->kind == JOB_FAILED) {
         update->errors = own_json(update, job_build_errors(news));
         update->failure_code = error_code(news->error);

@@ -1,5 +1,7 @@
 #include "daemon/active_update.h"
+#include "daemon/log.h"
 #include "daemon/step.h"
+#include "pipeline/build_report.h"
 
 static void add_event(Update *update, const FlowNode *node, Event event)
 {
@@ -32,6 +34,27 @@ void event_of_state(Update *update, const GError *error)
                       .message = message,
                       .details = details,
                       .error = error});
+}
+
+void event_of_build(Update *update, const cJSON *report)
+{
+    g_auto(GStrv) lines = build_report_lines(report);
+    for (char **line = lines; *line; line++)
+        log_info("%s: %s", update->origin.pipeline_name, *line);
+    g_autofree char *message = g_strjoinv("; ", lines);
+    cJSON *details = cJSON_Duplicate(report, true);
+    cJSON_DeleteItemFromObjectCaseSensitive(details, "warnings");
+    add_event(update, NULL, (Event){.type = "pipeline_build", .message = message, .details = details});
+
+    const cJSON *warning;
+    cJSON_ArrayForEach (warning, json_get(report, "warnings")) {
+        log_warning("%s: %s", update->origin.pipeline_name, warning->valuestring);
+        add_event(update, NULL,
+                  (Event){.type = "pipeline_build",
+                          .level = "WARN",
+                          .message = warning->valuestring,
+                          .details = cJSON_CreateObject()});
+    }
 }
 
 static bool is_view(const FlowNode *node)

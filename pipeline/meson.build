@@ -1,5 +1,6 @@
 sources += files(
   'access.c',
+  'build_report.c',
   'builder.c',
   'change_capture.c',
   'column_list.c',

@@ -3,6 +3,10 @@
 #include "base/json.h"
 #include "pipeline/access.h"
 
+/* The parts of a bundle, from its root. */
+#define BUNDLE_SPECS "dataflows"
+#define BUNDLE_CONFIG "src/config/default"
+
 /* The files that define a pipeline. */
 
 /* Their resolved paths, sorted and each once: those of the spec's libraries or, if it has none, every .sql

@@ -110,19 +110,21 @@ cJSON *metadata_delta_protocol(const cJSON *metadata)
     return protocol;
 }
 
-/* A delta.* property that Weir does not act on would promise readers what the files do not hold. */
+bool metadata_claims_property(const char *key, const char *value)
+{
+    TableSettings settings = defaults;
+    return g_ascii_strncasecmp(key, "delta.", strlen("delta.")) != 0 ||
+           apply_property(key, value, &settings, NULL) == PROPERTY_APPLIED;
+}
+
 static cJSON *claimed_properties(const cJSON *metadata)
 {
     cJSON *claimed = cJSON_CreateObject();
-    TableSettings settings = defaults;
     const cJSON *property;
-    cJSON_ArrayForEach (property, json_get(metadata, "properties")) {
-        bool is_tag = g_ascii_strncasecmp(property->string, "delta.", strlen("delta.")) != 0;
-        if (is_tag ||
-            apply_property(property->string, property->valuestring, &settings, NULL) == PROPERTY_APPLIED)
+    cJSON_ArrayForEach (property, json_get(metadata, "properties"))
+        if (metadata_claims_property(property->string, property->valuestring))
             json_add_string(claimed, property->string, property->valuestring);
-    }
-    if (settings.vectors != VECTORS_NEVER) {
+    if (metadata_settings(metadata).vectors != VECTORS_NEVER) {
         cJSON_DeleteItemFromObject(claimed, VECTORS_PROPERTY);
         json_add_string(claimed, VECTORS_PROPERTY, json_bool(metadata, "deletion_vectors") ? "true" : NULL);
     }

@@ -26,6 +26,10 @@ TableSettings metadata_settings(const cJSON *metadata);
 /* WEIR_ERROR_INVALID if Weir acts on `key` and cannot read `value`. */
 bool metadata_check_property(const char *key, const char *value, GError **error);
 
+/* False for a delta.* property that Weir does not act on. The Delta log leaves such a one out: it would
+ * promise readers what the files do not hold. */
+bool metadata_claims_property(const char *key, const char *value);
+
 /* The `protocol` and `metaData` of the Delta log. The caller owns them. */
 cJSON *metadata_delta_protocol(const cJSON *metadata);
 cJSON *metadata_delta_description(const cJSON *metadata, const char *table_uuid);

@@ -27,9 +27,9 @@ static bool read_into(const char *text, GPtrArray *documents, Problems *problems
                                 "the text is not valid UTF-8: save the file as UTF-8");
     if (g_str_has_prefix(text, "\xEF\xBB\xBF"))
         text += strlen("\xEF\xBB\xBF");
-    guint earlier = problems->messages->len;
+    guint earlier = problems->count;
     bool read = (has_ending(problems->path, ".json") ? read_json : read_yaml)(text, documents, problems);
-    return read && problems->messages->len == earlier &&
+    return read && problems->count == earlier &&
            (documents->len || complain_at_line(problems, 1, "the file is empty: fill it in or remove it"));
 }
 

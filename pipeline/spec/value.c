@@ -140,18 +140,26 @@ void problems_print_place(const Problems *problems, const Value *value, GString 
         g_string_append_printf(out, value->parent ? " with %s" : "%s", problems->copy);
 }
 
+void problems_add(Problems *problems, const char *message)
+{
+    Arena *arena = problems->arena;
+    problems->messages = problems->messages ?: arena_list(arena);
+    if (problems->count < MAX_PROBLEMS)
+        g_ptr_array_add(problems->messages, arena_own(arena, g_utf8_make_valid(message, -1), g_free));
+    else if (problems->count == MAX_PROBLEMS)
+        g_ptr_array_add(problems->messages,
+                        arena_printf(arena, "%s: too many errors to show", problems->path));
+    problems->count++;
+}
+
 G_GNUC_PRINTF(4, 0)
 static void add_message(Problems *problems, int line, const char *place, const char *format,
                         va_list arguments)
 {
-    if (problems->messages->len > MAX_PROBLEMS)
-        return;
     g_autofree char *what = g_strdup_vprintf(format, arguments);
-    g_ptr_array_add(problems->messages,
-                    problems->messages->len == MAX_PROBLEMS
-                        ? arena_printf(problems->arena, "%s: too many errors to show", problems->path)
-                        : arena_printf(problems->arena, "%s:%d: %s%s%s", problems->path, line, place,
-                                       *place ? ": " : "", what));
+    g_autofree char *message =
+        g_strdup_printf("%s:%d: %s%s%s", problems->path, line, place, *place ? ": " : "", what);
+    problems_add(problems, message);
 }
 
 bool complain(Problems *problems, Value *value, const char *format, ...)

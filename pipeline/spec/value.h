@@ -57,8 +57,12 @@ typedef struct {
     Arena *arena;
     const char *path;
     const char *copy;    /* which copy of a template this is, such as "for_each[3]"; or NULL */
-    GPtrArray *messages; /* in the arena */
+    GPtrArray *messages; /* in the arena; NULL before the first */
+    guint count;         /* with those that were too many to keep */
 } Problems;
+
+/* Adds a message that names its place already. */
+void problems_add(Problems *problems, const char *message);
 
 /* These add "PATH:LINE: KEY.PATH: what", or "PATH:LINE: what", and return false. */
 bool complain(Problems *problems, Value *value, const char *format, ...) G_GNUC_PRINTF(3, 4);
