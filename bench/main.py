@@ -5,11 +5,13 @@ import os
 import tempfile
 from pathlib import Path
 
+from bundles import BUILD_SCENARIOS
 from harness import ROOT
 from harness.duck import Duck
 from scenarios import SCENARIOS, Bench, Settings
 
 DEFAULT_SCENARIOS = ("snapshot", "memory", "update")
+ALL_SCENARIOS = {**SCENARIOS, **BUILD_SCENARIOS}
 
 
 def positive(text: str) -> int:
@@ -19,7 +21,7 @@ def positive(text: str) -> int:
 
 
 def parse_arguments() -> argparse.Namespace:
-    listing = "\n".join(f"  {name:<11}{scenario.__doc__}" for name, scenario in SCENARIOS.items())
+    listing = "\n".join(f"  {name:<15}{scenario.__doc__}" for name, scenario in ALL_SCENARIOS.items())
     parser = argparse.ArgumentParser(
         prog="bench/run",
         description=__doc__,
@@ -33,6 +35,8 @@ def parse_arguments() -> argparse.Namespace:
         ("--snapshots", 3, "timed snapshots of each side"),
         ("--updates", 15, "timed updates of each side"),
         ("--endurance-updates", 1000, "updates in a row"),
+        ("--specs", 5000, "specs in the largest bundle; dry_run takes a 25th as many"),
+        ("--builds", 5, "timed validations of each bundle"),
     ):
         parser.add_argument(
             option, type=positive, default=default, metavar="N", help=f"{meaning} ({default:,})"
@@ -48,7 +52,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--jobs", action="store_true", help="print each job's time")
     parser.add_argument("--unchecked", action="store_true", help="leave out the comparison of results")
     arguments = parser.parse_args()
-    if unknown := [name for name in arguments.scenarios if name not in SCENARIOS]:
+    if unknown := [name for name in arguments.scenarios if name not in ALL_SCENARIOS]:
         parser.error(f"unknown scenario {unknown[0]}")
     return arguments
 
@@ -56,15 +60,19 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = vars(parse_arguments())
     names, work = arguments.pop("scenarios") or DEFAULT_SCENARIOS, arguments.pop("work").resolve()
+    specs, builds = arguments.pop("specs"), arguments.pop("builds")
     settings = Settings(**arguments)
     work.mkdir(parents=True, exist_ok=True)
     with Duck() as duck:
         version = duck.run("SELECT version()")
     print(f"{settings.events:,} events, {len(os.sched_getaffinity(0))} cores, DuckDB {version}")
     for name in names:
-        print(f"\n{name}: {SCENARIOS[name].__doc__}")
+        print(f"\n{name}: {ALL_SCENARIOS[name].__doc__}")
         with tempfile.TemporaryDirectory(dir=work, prefix=f"{name}-") as folder:
-            SCENARIOS[name](Bench(settings, Path(folder), work / "events"))
+            if name in BUILD_SCENARIOS:
+                BUILD_SCENARIOS[name](Path(folder), specs, builds)
+            else:
+                SCENARIOS[name](Bench(settings, Path(folder), work / "events"))
 
 
 if __name__ == "__main__":
