@@ -17,6 +17,9 @@ bool dataset_is_view(const Dataset *dataset)
 static bool check_name(const Datasets *datasets, const Dataset *dataset, GError **error)
 {
     const Statement *statement = dataset->statement;
+    if (!statement->query || statement->kind > STATEMENT_TEMPORARY_VIEW || statement->changes ||
+        statement->once || statement->schema || (statement->is_private && !dataset_is_view(dataset)))
+        return fail_at(error, statement->position, "this statement is not supported");
     if (dataset_is_view(dataset) && !table_name_is_bare(statement->name))
         return fail_at(error, statement->name_position, "a temporary view has no catalog or schema");
     const Dataset *earlier = g_hash_table_lookup(datasets->by_full_name, dataset->full_name);

@@ -27,6 +27,9 @@ Expr *analyse_row_condition(Tree *tree, const Expr *condition, const GPtrArray *
 Expr *analyse_row_value(Tree *tree, const Expr *value, const GPtrArray *columns, const char *clause,
                         GError **error);
 
+/* A TIMESTAMP or TIMESTAMP_NTZ as a BIGINT: microseconds since 1970 began. */
+Expr *event_time_micros(Tree *tree, Expr *time);
+
 /* `value` as it is stored into a column of `type`, by Spark's ANSI store assignment. */
 Expr *analyse_assignment(Tree *tree, Expr *value, const Type *type, Position position, GError **error);
 

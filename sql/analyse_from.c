@@ -238,6 +238,8 @@ static Rel *analyse_kind(Analyser *analyser, const Rel *rel, Scope *scope)
         return analyse_values(analyser, rel);
     case REL_ALIAS:
         return analyse_alias(analyser, rel, scope);
+    case REL_WATERMARK:
+        return analyse_watermark(analyser, rel, scope);
     case REL_CTE:
         return analyse_cte(analyser, rel, scope);
     case REL_JOIN:

@@ -345,6 +345,7 @@ Rel *analyse_select(Analyser *analyser, const Rel *syntax, const Scope *outer)
                      .order = arena_list(analyser->arena)};
     Rel *rel =
         syntax->input ? analyse_rel(analyser, syntax->input, &select.scope) : rel_one_row(analyser->tree);
+    rel = analyse_time_windows(analyser, syntax, &select.scope, rel);
     if (rel && syntax->condition) {
         Expr *condition = analyse_condition(analyser, &(Place){&select.scope, "WHERE", .subqueries = true},
                                             syntax->condition);

@@ -90,6 +90,10 @@ const char *field_name(Tree *tree, const Expr *value, guint index);
 Rel *analyse_rel(Analyser *analyser, const Rel *rel, Scope *scope);
 Rel *analyse_select(Analyser *analyser, const Rel *syntax, const Scope *outer);
 Rel *analyse_join(Analyser *analyser, const Rel *syntax, Scope *scope);
+Rel *analyse_watermark(Analyser *analyser, const Rel *syntax, Scope *scope);
+/* `input`, which may be NULL, with the column that the SELECT's calls of window() stand for, if it has any.
+ */
+Rel *analyse_time_windows(Analyser *analyser, const Rel *select, Scope *scope, Rel *input);
 /* The columns that an analysed generator call makes, under `aliases` if there are any. */
 GPtrArray *generator_columns(Analyser *analyser, const Expr *generator, const GPtrArray *aliases);
 /* One row, for a SELECT that reads nothing. */

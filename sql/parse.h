@@ -1,5 +1,5 @@
 #pragma once
-#include "sql/tree.h"
+#include "sql/change_spec.h"
 
 /* Failures are WEIR_ERROR_INVALID with a position. What the parser does not know, it refuses. */
 
@@ -7,6 +7,8 @@ typedef enum {
     STATEMENT_STREAMING_TABLE,
     STATEMENT_MATERIALIZED_VIEW,
     STATEMENT_TEMPORARY_VIEW,
+    STATEMENT_VIEW,
+    STATEMENT_FLOW,
 } StatementKind;
 
 typedef enum { VIOLATION_COUNT, VIOLATION_DROP_ROW, VIOLATION_FAIL_UPDATE } ViolationAction;
@@ -20,11 +22,20 @@ typedef struct {
 } Expectation;
 
 typedef struct {
+    bool by_default; /* the query may give the values instead */
+    int64_t start, step;
+} Identity;
+
+typedef struct {
     const char *name;
     Position position;
     const Type *type; /* NULL in a list of names only */
     bool not_null;
     const char *comment;
+    /* At most one of these three is set. */
+    Expr *default_value, *generated;
+    const Identity *identity;
+    const char *value_text; /* the clause that sets it */
 } ColumnDefinition;
 
 typedef struct {
@@ -32,7 +43,7 @@ typedef struct {
     Position position;
 } Property;
 
-/* A column that PARTITIONED BY or CLUSTER BY names. */
+/* A column that PARTITIONED BY, CLUSTER BY or a key names. */
 typedef struct {
     GPtrArray *path; /* strings: the column, then fields within it */
     Position position;
@@ -44,16 +55,25 @@ typedef struct {
     StatementKind kind;
     Position position; /* of its first word */
     const char *text;  /* after substitution, from its first word: parses to this statement again */
-    GPtrArray *name;   /* one to three strings */
+    const char *catalog, *schema; /* as the USE statements before it left them; NULL is the pipeline's */
+    GPtrArray *name;              /* one to three strings; a flow that has none takes its target's */
     Position name_position;
+    bool is_private;
     GPtrArray *columns;      /* ColumnDefinition */
     GPtrArray *expectations; /* Expectation */
     GPtrArray *properties;   /* Property */
     GPtrArray *layout;       /* LayoutColumn; NULL without such a clause */
+    GPtrArray *key_columns;  /* LayoutColumn: those in primary and foreign keys */
     const char *comment;
     RefreshPolicy refresh_policy;
-    Rel *query;
-    GPtrArray *tables; /* Rel: each REL_TABLE in the query that is not a CTE's name */
+
+    GPtrArray *target; /* FLOW: the table's name */
+    Position target_position;
+    Rel *query;             /* NULL for a streaming table that has only its CREATE FLOW statements */
+    const char *query_text; /* with the clauses of `changes` */
+    bool once;
+    const ChangeSpec *changes; /* AUTO CDC; the query is then SELECT * FROM its source */
+    GPtrArray *tables;         /* Rel: each REL_TABLE in the query that is not a CTE's name */
 } Statement;
 
 /* A pipeline's file, as a list of Statement. */

@@ -3,7 +3,8 @@
 Expr *parse_column_name(Parser *parser)
 {
     Expr *name = syntax_node(parser, EXPR_NAME, here(parser));
-    name->syntax->name = parse_dotted_name(parser);
+    name->syntax->name =
+        looking_at(parser, "IDENTIFIER (") ? parse_identifier(parser) : parse_dotted_name(parser);
     return name;
 }
 
@@ -122,7 +123,11 @@ Expr *parse_primary(Parser *parser)
     if (looking_at(parser, "EXISTS (") && at_query(parser, 2) && take(parser, "EXISTS"))
         return parse_subquery(parser, EXPR_EXISTS, position);
     if (looking_at(parser, ":"))
-        refuse_at(parser, position, "named parameters are not supported; write ${key}");
+        return parse_parameter(parser);
+    if (looking_at(parser, "IDENTIFIER ("))
+        return parse_column_name(parser);
+    if (looking_at(parser, "WINDOW ("))
+        return parse_time_window(parser);
     if (!at_name(parser) ||
         token_is(peek(parser, 0), "SELECT FROM WHERE AND OR WHEN THEN ELSE AS UNION HAVING"))
         refuse_token(parser, "an expression");

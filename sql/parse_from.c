@@ -2,16 +2,15 @@
 
 static Rel *with_alias(Parser *parser, Rel *input)
 {
-    if (looking_at(parser, "WATERMARK") && peek(parser, 1)->kind != TOKEN_END)
-        refuse_at(parser, here(parser), "WATERMARK is not supported");
     if (looking_at(parser, "WITH ("))
-        refuse_at(parser, here(parser), "options after WITH are not supported");
+        refuse_at(parser, here(parser), "only STREAM(table) takes options after WITH");
+    input = parse_watermark(parser, input);
     Rel *alias = syntax_rel(parser, REL_ALIAS, here(parser), input);
     alias->syntax->alias = parse_alias(parser);
     if (alias->syntax->alias && looking_at(parser, "("))
         alias->syntax->column_aliases = parse_name_list(parser);
-    refuse_unsupported(parser, (const char *const[]){"WATERMARK", "TABLESAMPLE", "PIVOT", "UNPIVOT", NULL});
-    return alias->syntax->alias ? alias : input;
+    refuse_unsupported(parser, (const char *const[]){"TABLESAMPLE", "PIVOT", "UNPIVOT", NULL});
+    return parse_watermark(parser, alias->syntax->alias ? alias : input);
 }
 
 Rel *parse_values(Parser *parser)
@@ -83,6 +82,23 @@ Rel *parse_table(Parser *parser)
     return table;
 }
 
+/* (name [[=] value], ...), where no value means true. */
+static GPtrArray *parse_stream_options(Parser *parser)
+{
+    GPtrArray *options = arena_list(parser->arena);
+    do {
+        Argument *option = ARENA_NEW(parser->arena, Argument);
+        option->position = here(parser);
+        option->name = at_name(parser) ? parse_name(parser) : parse_string(parser);
+        bool has_value = take(parser, "=") || take(parser, "=>") || !token_is(peek(parser, 0), ", )");
+        option->value =
+            has_value ? parse_value(parser) : expr_literal(parser->tree, type_simple(TYPE_BOOLEAN), "true");
+        g_ptr_array_add(options, option);
+    } while (take(parser, ","));
+    expect(parser, ")");
+    return options;
+}
+
 static Rel *parse_stream(Parser *parser)
 {
     bool bracketed = take(parser, "(");
@@ -93,7 +109,14 @@ static Rel *parse_stream(Parser *parser)
         refuse_at(parser, table->position,
                   "STREAM takes a table or a view, not a CTE; write STREAM inside the CTE");
     table->stream = true;
+    if (table->kind == REL_TABLE && take(parser, "WITH ("))
+        table->arguments = parse_stream_options(parser);
     return table;
+}
+
+Rel *parse_source(Parser *parser)
+{
+    return take(parser, "STREAM") ? parse_stream(parser) : parse_table(parser);
 }
 
 /* After any number of opening brackets. */

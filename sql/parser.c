@@ -197,9 +197,9 @@ GPtrArray *parse_dotted_name(Parser *parser)
 GPtrArray *parse_table_name(Parser *parser)
 {
     Position position = here(parser);
-    if (looking_at(parser, "IDENTIFIER ("))
-        refuse_at(parser, position, "IDENTIFIER is not supported; write ${key} in the name");
-    GPtrArray *parts = parse_dotted_name(parser);
+    bool is_computed = looking_at(parser, "IDENTIFIER (") &&
+                       (peek(parser, 2)->kind == TOKEN_STRING || token_is(peek(parser, 2), ":"));
+    GPtrArray *parts = is_computed ? parse_identifier(parser) : parse_dotted_name(parser);
     if (parts->len > 3)
         refuse_at(parser, position, "a table's name has at most three parts: catalog.schema.table");
     return parts;

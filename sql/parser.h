@@ -21,6 +21,8 @@ typedef struct {
     GPtrArray *tables;        /* Rel: the tables named so far */
     GPtrArray *named_windows; /* Expr: the current SELECT's calls that end in OVER name */
     const GPtrArray *template_arguments;
+    GPtrArray *bindings; /* each :name in the statement so far, or NULL */
+    size_t bound_bytes;
 } Parser;
 
 Parser parser_start(Tree *tree, const Source *source);
@@ -59,6 +61,17 @@ GPtrArray *parse_table_name(Parser *parser);
 GPtrArray *parse_name_list(Parser *parser);
 /* Strings that stand side by side are one. */
 const char *parse_string(Parser *parser);
+
+/* :name, as a STRING literal. */
+Expr *parse_parameter(Parser *parser);
+/* IDENTIFIER('a.' || :b), as the parts of a name. */
+GPtrArray *parse_identifier(Parser *parser);
+/* At window(. */
+Expr *parse_time_window(Parser *parser);
+/* `input` under its WATERMARK clause, if one comes next. */
+Rel *parse_watermark(Parser *parser, Rel *input);
+/* A table or files, with or without STREAM, and with no alias. */
+Rel *parse_source(Parser *parser);
 
 const Type *parse_type(Parser *parser);
 /* The target of a cast, which may also be a type that no column has. */

@@ -2,11 +2,13 @@
 
 #include "base/error.h"
 #include "sql/origins.h"
+#include "sql/script.h"
 
 /* A long line is shown only around the caret. */
 enum { SHOWN_CHARACTERS_EACH_SIDE = 120 };
+enum { MAX_SETTINGS = 1000 };
 
-/* One `${key}`: where it was written, and where its value went. */
+/* One `${key}` or SET: where it was written, and where its value went. */
 typedef struct {
     size_t written_start, written_end, start, end;
 } Substitution;
@@ -17,44 +19,135 @@ struct Source {
     const char *written, *text;
     GPtrArray *substitutions; /* Substitution, in order */
     GPtrArray *line_breaks;   /* each one's place in `written` */
+    GPtrArray *settings;      /* SetStatement, in order */
+    const cJSON *parameters;
     const char *origins;
 };
 
 size_t source_parameter_length(const char *text)
 {
-    if (text[0] != '$' || text[1] != '{')
-        return 0;
-    size_t end = 2;
-    while (g_ascii_isalnum(text[end]) || (text[end] && strchr("_-.", text[end])))
-        end++;
-    return end > 2 && text[end] == '}' ? end + 1 : 0;
+    size_t length = text[0] == '$' && text[1] == '{' ? script_key_length(text + 2) : 0;
+    return length && text[length + 2] == '}' ? length + 3 : 0;
 }
 
-static bool substitute(Arena *arena, Source *source, const cJSON *parameters, GError **error)
+/* Where the filling in of parameters has come to. */
+typedef struct {
+    Arena *arena;
+    Source *source;
+    size_t at; /* in the written text */
+    GString *text;
+    size_t value_bytes; /* of the SET statements so far */
+    GError **error;
+} Filling;
+
+static Position filling_position(const Filling *filling)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t at = 0; source->written[at];) {
-        size_t length = source_parameter_length(source->written + at);
-        if (!length) {
-            g_string_append_c(text, source->written[at++]);
-            continue;
-        }
-        Position position = {source, text->len};
-        g_autofree char *key = g_strndup(source->written + at + 2, length - 3);
-        const char *value = json_string(parameters, key);
+    return (Position){filling->source, filling->text->len};
+}
+
+static void replace_written(Filling *filling, size_t length, const char *value)
+{
+    size_t start = filling->text->len;
+    g_string_append(filling->text, value);
+    Substitution *substitution = ARENA_NEW(filling->arena, Substitution);
+    *substitution = (Substitution){filling->at, filling->at + length, start, filling->text->len};
+    g_ptr_array_add(filling->source->substitutions, substitution);
+    filling->at += length;
+}
+
+/* The value of the `${key}` that `written` starts with, which is to follow `bytes_before`. */
+static const char *value_of(const Filling *filling, const char *written, size_t bytes_before)
+{
+    Position position = filling_position(filling);
+    g_autofree char *key = g_strndup(written + 2, source_parameter_length(written) - 3);
+    const char *value = source_parameter(position, key);
+    if (!value)
+        fail_at(filling->error, position, "${%s} is not set in the pipeline's configuration", key);
+    else if (!g_utf8_validate(value, -1, NULL))
+        fail_at(filling->error, position, "the value of ${%s} is not valid UTF-8", key);
+    else if (bytes_before + strlen(value) > MAX_SOURCE_BYTES)
+        fail_at(filling->error, position, "the text is longer than %d bytes with its parameters filled in",
+                MAX_SOURCE_BYTES);
+    else
+        return value;
+    return NULL;
+}
+
+static bool fill_sql(Filling *filling, size_t length)
+{
+    const char *written = filling->source->written;
+    for (size_t end = filling->at + length; filling->at < end;) {
+        size_t parameter = source_parameter_length(written + filling->at);
+        const char *value = parameter ? value_of(filling, written + filling->at, filling->text->len) : "";
         if (!value)
-            return fail_at(error, position, "${%s} is not set in the pipeline's configuration", key);
-        if (!g_utf8_validate(value, -1, NULL))
-            return fail_at(error, position, "the value of ${%s} is not valid UTF-8", key);
-        if (text->len + strlen(value) > MAX_SOURCE_BYTES)
-            return fail_at(error, position, "the text is longer than %d bytes with its parameters filled in",
-                           MAX_SOURCE_BYTES);
-        g_string_append(text, value);
-        Substitution *substitution = ARENA_NEW(arena, Substitution);
-        *substitution = (Substitution){at, at + length, position.offset, text->len};
-        g_ptr_array_add(source->substitutions, substitution);
-        at += length;
+            return false;
+        if (parameter)
+            replace_written(filling, parameter, value);
+        else
+            g_string_append_c(filling->text, written[filling->at++]);
     }
+    return true;
+}
+
+/* The statement leaves only a semicolon in the text. */
+static bool take_assignment(Filling *filling, const Assignment *assignment)
+{
+    const char *written = filling->source->written + filling->at;
+    Position position = filling_position(filling);
+    if (!assignment->end)
+        return fail_at(filling->error, position,
+                       "expected SET key = value; with the ';' on the value's line");
+    if (filling->source->settings->len == MAX_SETTINGS)
+        return fail_at(filling->error, position, "a file may have at most %d SET statements", MAX_SETTINGS);
+    g_autoptr(GString) value = g_string_new(NULL);
+    for (size_t at = assignment->value; at < assignment->value_end;) {
+        size_t parameter = source_parameter_length(written + at);
+        const char *part =
+            parameter ? value_of(filling, written + at, filling->value_bytes + value->len) : written + at;
+        if (!part)
+            return false;
+        g_string_append_len(value, part, parameter ? -1 : 1);
+        at += MAX(parameter, 1);
+    }
+    filling->value_bytes += value->len;
+    SetStatement *setting = ARENA_NEW(filling->arena, SetStatement);
+    *setting =
+        (SetStatement){arena_printf(filling->arena, "%.*s", (int)(assignment->key_end - assignment->key),
+                                    written + assignment->key),
+                       arena_strdup(filling->arena, value->str), position};
+    g_ptr_array_add(filling->source->settings, setting);
+    replace_written(filling, assignment->end, ";");
+    return true;
+}
+
+static bool fill_piece(Filling *filling, bool *in_statement)
+{
+    const char *written = filling->source->written + filling->at;
+    Assignment assignment;
+    if (!*in_statement && script_assignment(written, &assignment))
+        return take_assignment(filling, &assignment);
+    PieceKind kind = PIECE_BLANK;
+    size_t length = script_piece(written, &kind);
+    *in_statement = kind == PIECE_SQL || (*in_statement && kind == PIECE_BLANK);
+    if (kind == PIECE_SQL)
+        return fill_sql(filling, length);
+    g_string_append_len(filling->text, written, (gssize)length);
+    filling->at += length;
+    return true;
+}
+
+static bool substitute(Arena *arena, Source *source, GError **error)
+{
+    const char *magic = script_magic_definition(source->written);
+    if (magic)
+        return fail_at(
+            error, (Position){source, magic - source->written},
+            "a cell with a magic command is not run, so it cannot define a dataset; write it as a SQL cell");
+    g_autoptr(GString) text = g_string_new(NULL);
+    Filling filling = {arena, source, .text = text, .error = error};
+    for (bool in_statement = false; source->written[filling.at];)
+        if (!fill_piece(&filling, &in_statement))
+            return false;
     source->text = arena_strdup(arena, text->str);
     return true;
 }
@@ -70,8 +163,9 @@ const Source *source_new(Arena *arena, const char *path, int first_line, const c
         text += strlen("\xEF\xBB\xBF");
     Source *source = ARENA_NEW(arena, Source);
     const char *written = arena_own(arena, g_utf8_make_valid(text, -1), g_free);
-    *source = (Source){arena_strdup(arena, path), first_line,       written, written,
-                       arena_list(arena),         arena_list(arena)};
+    *source = (Source){arena_strdup(arena, path), first_line,        written,          written,
+                       arena_list(arena),         arena_list(arena), arena_list(arena)};
+    source->parameters = arena_own(arena, cJSON_Duplicate(parameters, true), (GDestroyNotify)cJSON_Delete);
     for (const char *c = written; (c = strchr(c, '\n')); c++)
         g_ptr_array_add(source->line_breaks, (char *)c);
     const char *invalid = NULL;
@@ -79,7 +173,7 @@ const Source *source_new(Arena *arena, const char *path, int first_line, const c
         fail_at(error, (Position){source, invalid - text}, "the text is not valid UTF-8");
         return NULL;
     }
-    return !parameters || substitute(arena, source, parameters, error) ? source : NULL;
+    return !parameters || substitute(arena, source, error) ? source : NULL;
 }
 
 const char *source_text(const Source *source)
@@ -95,6 +189,22 @@ void source_set_origins(const Source *source, const char *origins)
 char *position_origins(Position start)
 {
     return start.source && start.source->origins ? origins_from(start.source->origins, start.offset) : NULL;
+}
+
+const GPtrArray *source_settings(const Source *source)
+{
+    return source->settings;
+}
+
+const char *source_parameter(Position position, const char *key)
+{
+    const GPtrArray *settings = position.source->settings;
+    for (guint i = settings->len; i-- > 0;) {
+        const SetStatement *setting = settings->pdata[i];
+        if (setting->position.offset < position.offset && g_str_equal(setting->key, key))
+            return setting->value;
+    }
+    return json_string(position.source->parameters, key);
 }
 
 /* How many items at the start of `list` precede `place`. */

@@ -12,9 +12,15 @@ typedef struct {
     size_t offset;        /* into the text after substitution */
 } Position;
 
-/* Copies `text`, which starts at `first_line` (from 1) of `path`. Each `${key}` is replaced from
- * `parameters`, an object of strings; with NULL none is. Fails on an undefined key, invalid UTF-8 or too much
- * text. */
+/* SET key = value, which holds for the rest of its file. */
+typedef struct {
+    const char *key, *value;
+    Position position;
+} SetStatement;
+
+/* Copies `text`, which starts at `first_line` (from 1) of `path`. With `parameters`, an object of strings, it
+ * is a pipeline's file: its SET statements are taken out, and each `${key}` outside comments is replaced.
+ * Fails on an undefined key, invalid UTF-8 or too much text. */
 const Source *source_new(Arena *arena, const char *path, int first_line, const char *text,
                          const cJSON *parameters, GError **error);
 
@@ -29,6 +35,11 @@ const char *source_text(const Source *source);
 void source_set_origins(const Source *source, const char *origins);
 /* The origins for a copy of the text from `start` on, for g_free; NULL if the user wrote it as SQL. */
 char *position_origins(Position start);
+
+/* SetStatement, in order. */
+const GPtrArray *source_settings(const Source *source);
+/* The value that `key` has at a place, or NULL. */
+const char *source_parameter(Position position, const char *key);
 
 const char *position_path(Position position);
 int position_line(Position position);

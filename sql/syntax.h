@@ -17,6 +17,13 @@ enum {
     MAX_GROUPING_MENTIONS = 1000, /* keys as written, with those that repeat */
 };
 
+/* A call of window() is a NAME with this qualifier: its SELECT's input gains the column. */
+#define TIME_WINDOW_QUALIFIER "window()"
+typedef struct {
+    Expr *time;
+    int64_t length_us, slide_us, offset_us;
+} TimeWindow;
+
 struct ExprSyntax {
     GPtrArray
         *name; /* NAME: its parts. STAR: the qualifier. CALL: the name after OVER. LAMBDA: its parameters. */
@@ -30,6 +37,7 @@ struct ExprSyntax {
     guint qualifier_length; /* NAME: how many parts analysis took for the table */
     const Function *row;    /* CALL: the one that analysis chose, which decides the name of its column */
     const char *field_name; /* an argument of struct() with AS */
+    const TimeWindow *time_window;
 };
 
 typedef struct {

@@ -99,6 +99,14 @@ typedef struct {
     Expr *value;
 } Argument;
 
+/* On the REL_PROJECT that WATERMARK or window() makes. */
+typedef struct {
+    Expr *time;
+    int64_t delay_us; /* WATERMARK */
+    Column *window;   /* window(): the column that it adds */
+    Rel *unwindowed;  /* window(): the rows that it was given, those with no time among them */
+} EventTime;
+
 typedef enum { JOIN_INNER, JOIN_LEFT, JOIN_RIGHT, JOIN_FULL, JOIN_SEMI, JOIN_ANTI } JoinKind;
 
 typedef enum {
@@ -119,6 +127,7 @@ typedef enum {
     REL_SELECT,
     REL_CTE,
     REL_ALIAS,
+    REL_WATERMARK,
 } RelKind;
 
 struct Rel {
@@ -136,11 +145,12 @@ struct Rel {
     Expr *limit, *offset;
 
     GPtrArray *name;      /* one to three strings, as written */
-    GPtrArray *arguments; /* Argument */
+    GPtrArray *arguments; /* Argument; for a table, the options after WITH */
     bool stream;
     Expr *version_as_of, *timestamp_as_of; /* literals */
     void *binding;                         /* what the resolver or the planner says a leaf is */
 
     bool outer;        /* GENERATE: a row that makes none is kept, with NULLs */
     RelSyntax *syntax; /* before analysis */
+    const EventTime *event_time;
 };
