@@ -36,4 +36,6 @@ core = declare_dependency(
   dependencies: libraries)
 weir = executable('weir', 'cli/main.c', dependencies: core)
 
+executable('time-functions', 'bench/time_functions.c', dependencies: core)
+
 subdir('tests/unit')

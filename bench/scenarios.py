@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from functions import time_functions
 from harness import workload
 from harness.daemon import Daemon, Pipeline
 from harness.duck import Duck
@@ -140,6 +141,11 @@ def endurance(bench: Bench) -> None:
     bench.check()
 
 
+def functions(bench: Bench) -> None:
+    """The 40 commonest functions over --events rows, against DuckDB's nearest expressions."""
+    time_functions(bench.settings.events)
+
+
 SCENARIOS: dict[str, Callable[[Bench], None]] = {
-    scenario.__name__: scenario for scenario in (snapshot, memory, update, endurance)
+    scenario.__name__: scenario for scenario in (snapshot, memory, update, endurance, functions)
 }

@@ -41,7 +41,7 @@ static void double_to_decimal(Call *call)
     double value = ARGUMENT(call, 0, double);
     int precision = ARGUMENT(call, 1, int32_t), scale = ARGUMENT(call, 2, int32_t);
     double whole = 0;
-    if (floating_round_quickly(value, scale, &whole) && fabs(whole) < (double)power_of_ten(precision)) {
+    if (floating_round_quickly(value, scale, &whole) && (int64_t)fabs(whole) < power_of_ten(precision)) {
         return_decimal(call, (int64_t)whole);
         return;
     }

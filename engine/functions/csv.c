@@ -59,7 +59,8 @@ static void from_csv(Call *call)
         }
         Text value = {buffer->str, buffer->str + buffer->len};
         bool is_null = !buffer->len || texts_are_equal(value, dialect.null_value);
-        typed_append_name(field, g_string_append_c(call->text, field_index ? ',' : '{'));
+        json_append_string(text_of(field->name), (JsonStyle){0}, g_string_append_c(call->text, field_index ? ',' : '{'));
+        g_string_append_c(call->text, ':');
         if (is_null || !append_field(call, plan, field->type, value)) {
             g_string_append(call->text, "null");
             fits &= is_null;

@@ -185,8 +185,26 @@ static bool has_divisor(Call *call)
     return !call->error;
 }
 
+/* Most values are small enough for one division in hardware. */
+static bool divide_small(Call *call)
+{
+    enum { MOST_PLACES = 18 };
+    Int128 a = call_decimal(call, 0), b = call_decimal(call, 1);
+    int places = ARGUMENT(call, 3, int32_t) + call->inputs[1].scale - call->inputs[0].scale;
+    int64_t dividend = 0, divisor = (int64_t)b;
+    if (places < 0 || places > MOST_PLACES || a != (int64_t)a || b != divisor ||
+        __builtin_mul_overflow((int64_t)a, (int64_t)power_of_ten(places), &dividend))
+        return false;
+    uint64_t top = dividend < 0 ? -(uint64_t)dividend : (uint64_t)dividend, bottom = divisor < 0 ? -(uint64_t)divisor : (uint64_t)divisor;
+    Int128 magnitude = (top + bottom / 2) / bottom;
+    return_decimal(call, (dividend < 0) != (divisor < 0) ? -magnitude : magnitude);
+    return magnitude < power_of_ten(ARGUMENT(call, 2, int32_t));
+}
+
 static void finish_division(Call *call, bool lenient)
 {
+    if (divide_small(call))
+        return;
     Exact a = operand(call, 0), b = operand(call, 1);
     int scale = ARGUMENT(call, 3, int32_t), places = scale + b.scale - a.scale;
     Wide magnitude = rounded_quotient(shifted(a.magnitude, places), shifted(b.magnitude, -places));
@@ -242,6 +260,43 @@ static void rescale(Call *call)
 {
     finish(call, operand(call, 0), ARGUMENT(call, 1, int32_t), ARGUMENT(call, 2, int32_t),
            ARGUMENT(call, 3, bool));
+}
+
+static void place_point(duckdb_data_chunk chunk, duckdb_vector output, bool narrows)
+{
+    Values given = values_of(duckdb_data_chunk_get_vector(chunk, 0), false);
+    idx_t rows = duckdb_data_chunk_get_size(chunk);
+    uint64_t *results = duckdb_vector_get_data(output);
+    if (given.validity) {
+        duckdb_vector_ensure_validity_writable(output);
+        memcpy(duckdb_vector_get_validity(output), given.validity, (rows + 63) / 64 * sizeof *given.validity);
+    }
+    if (!narrows)
+        memcpy(results, given.data, rows * sizeof(duckdb_hugeint));
+    for (idx_t row = 0; narrows && row < rows; row++)
+        results[row] = ((duckdb_hugeint *)given.data)[row].lower;
+}
+
+static void place_wide(duckdb_function_info info G_GNUC_UNUSED, duckdb_data_chunk chunk, duckdb_vector output)
+{
+    place_point(chunk, output, false);
+}
+
+static void place_narrow(duckdb_function_info info G_GNUC_UNUSED, duckdb_data_chunk chunk, duckdb_vector output)
+{
+    place_point(chunk, output, true);
+}
+
+bool decimal_points_register(duckdb_connection connection, GError **error)
+{
+    for (int scale = 0; scale <= MAX_DECIMAL_PRECISION; scale++) {
+        g_autofree char *wide_name = g_strdup_printf("weir_wide_%d", scale), *narrow_name = g_strdup_printf("weir_narrow_%d", scale);
+        if (!scalar_register(connection, &(Scalar){wide_name, "n>n", .compute_all = place_wide, .scale = scale}, NULL, error) ||
+            (scale <= MAX_NARROW_PRECISION &&
+             !scalar_register(connection, &(Scalar){narrow_name, "n>m", .compute_all = place_narrow, .scale = scale}, NULL, error)))
+            return false;
+    }
+    return true;
 }
 
 const Scalar decimal_scalars[] = {

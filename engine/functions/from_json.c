@@ -16,18 +16,21 @@ static const JsonStyle style = {.escapes_pairs = true, .allows_nan = true};
 
 static bool read_value(Reader *reader, const Type *type);
 
-static bool next_item(Reader *reader, char closing, int *count)
+static inline bool next_item(Reader *reader, char closing, int *count)
 {
     bool found = !reader->malformed && json_next(&reader->cursor, closing, count);
     reader->malformed |= *count < 0;
     return found;
 }
 
-static bool next_member(Reader *reader, int *count, Text *key)
+/* Also writes the key and its colon, as they are spelt. */
+static inline bool next_member(Reader *reader, int *count, Text *key)
 {
     if (!next_item(reader, '}', count))
         return false;
+    const char *start = reader->cursor.at;
     reader->malformed = !json_read_key(&reader->cursor, key);
+    buffer_append(reader->out, (Text){start, reader->cursor.at});
     return !reader->malformed;
 }
 
@@ -41,7 +44,8 @@ static bool pass_over(Reader *reader)
 static void close_with(Reader *reader, char bracket)
 {
     GString *out = reader->out;
-    g_string_append_c(g_string_truncate(out, out->len - (out->str[out->len - 1] == ',')), bracket);
+    out->len -= out->str[out->len - 1] == ',';
+    g_string_append_c(out, bracket);
 }
 
 /* Keys nearly always come in the schema's order, so the search starts after the last one found. */
@@ -49,31 +53,36 @@ static const Field *find_field(const GPtrArray *fields, Text key, guint *index)
 {
     for (guint tried = 0; tried < fields->len; tried++) {
         *index = *index + 1 < fields->len ? *index + 1 : 0;
-        if (text_is(key, ((Field *)fields->pdata[*index])->name))
+        const char *name = ((Field *)fields->pdata[*index])->name, *c = key.at;
+        for (; c < key.end && *name && *name == *c; c++)
+            name++;
+        if (c == key.end && !*name)
             return fields->pdata[*index];
     }
     return NULL;
 }
 
+typedef struct {
+    guint start, length;
+} Span;
+
 static bool read_struct(Reader *reader, const Type *type)
 {
     GString *out = g_string_append_c(reader->out, '{');
-    g_autofree struct {
-        size_t start, length;
-    } *written = g_malloc0_n(type->fields->len, sizeof *written);
+    /* The schema bounds the size of this. */
+    Span *written = g_newa0(Span, type->fields->len);
     guint index = type->fields->len;
     Text key;
-    for (int count = 0; next_member(reader, &count, &key);) {
+    size_t start = out->len;
+    for (int count = 0; next_member(reader, &count, &key); start = out->len) {
         const Field *field = find_field(type->fields, key, &index);
-        size_t start = out->len;
-        if (field)
-            typed_append_name(field, out);
         if (field ? !read_value(reader, field->type) : !pass_over(reader)) {
-            g_string_truncate(out, start);
+            out->len = start;
             continue;
         }
         /* Of two values for a field, the later counts. */
-        memset(out->str + written[index].start, ' ', written[index].length);
+        if (written[index].length)
+            memset(out->str + written[index].start, ' ', written[index].length);
         written[index].start = start;
         written[index].length = g_string_append_c(out, ',')->len - start;
     }
@@ -93,15 +102,12 @@ static bool read_array(Reader *reader, const Type *type)
 
 static bool read_map(Reader *reader, const Type *type)
 {
-    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     bool fits = true, repeats = false;
     Text key;
     g_string_append_c(reader->out, '{');
     for (int count = 0; next_member(reader, &count, &key); g_string_append_c(reader->out, ',')) {
-        size_t start = reader->out->len;
-        json_append_string(key, (JsonStyle){0}, reader->out);
-        repeats |= !g_hash_table_add(keys, g_strdup(reader->out->str + start));
-        g_string_append_c(reader->out, ':');
+        repeats |= !g_hash_table_add(keys, g_bytes_new(key.at, text_length(key)));
         fits &= read_value(reader, type->element);
     }
     close_with(reader, '}');
@@ -115,10 +121,13 @@ static bool read_map(Reader *reader, const Type *type)
 static bool read_quoted(Reader *reader, const Type *type)
 {
     Text text;
-    if ((reader->malformed = !json_read_string(&reader->cursor, &text)))
-        return false;
-    bool takes_text = type->kind == TYPE_STRING || type->kind == TYPE_DECIMAL || type_is_datetime(type) ||
-                      (type_is_floating(type) && json_is_special_number(text));
+    const char *start = reader->cursor.at;
+    reader->malformed = !json_read_string(&reader->cursor, &text);
+    if (reader->malformed || type->kind == TYPE_STRING) {
+        buffer_append(reader->out, (Text){start, reader->cursor.at});
+        return true;
+    }
+    bool takes_text = type->kind == TYPE_DECIMAL || type_is_datetime(type) || (type_is_floating(type) && json_is_special_number(text));
     if (takes_text && typed_append(reader->plan, type, text, reader->out))
         return true;
     /* Old versions of Spark wrote a DATE as its number of days. */
@@ -135,8 +144,9 @@ static bool read_bare(Reader *reader, const Type *type)
 {
     Text text;
     int64_t number = 0;
-    if ((reader->malformed = !json_read_bare(&reader->cursor, &text) ||
-                             text_is_special_number(text) != json_is_special_number(text)))
+    reader->malformed = !json_read_bare(&reader->cursor, &text) ||
+                        (!is_digit(text.end[-1]) && text_is_special_number(text) && !json_is_special_number(text));
+    if (reader->malformed)
         return false;
     if (*text.at == 'n') {
         g_string_append(reader->out, "null");
@@ -155,6 +165,19 @@ static bool read_bare(Reader *reader, const Type *type)
     }
     return (type_is_numeric(type) || type->kind == TYPE_BOOLEAN) &&
            typed_append(reader->plan, type, text, reader->out);
+}
+
+/* The commonest value, in one pass. Leaves all but a plain number that surely fits to read_bare. */
+static inline bool copy_small_integer(Reader *reader, TypeKind kind)
+{
+    enum { SAFE_INT_DIGITS = 9, SAFE_BIGINT_DIGITS = 18 };
+    Text rest = {reader->cursor.at, reader->cursor.line.end}, digits = text_take_all_digits(&rest);
+    size_t most = kind == TYPE_INT ? SAFE_INT_DIGITS : kind == TYPE_BIGINT ? SAFE_BIGINT_DIGITS : 0;
+    if (!text_length(digits) || text_length(digits) > most || *digits.at == '0' || (*rest.at != ',' && *rest.at != '}'))
+        return false;
+    buffer_append(reader->out, digits);
+    reader->cursor.at = rest.at;
+    return true;
 }
 
 static bool read_as_text(Reader *reader)
@@ -181,7 +204,7 @@ static bool read_value(Reader *reader, const Type *type)
                : type->kind == TYPE_MAP  ? read_map(reader, type)
                                          : pass_over(reader);
     else
-        fits = read_bare(reader, type);
+        fits = copy_small_integer(reader, type->kind) || read_bare(reader, type);
     reader->has_misfit |= !fits;
     return fits;
 }

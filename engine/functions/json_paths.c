@@ -13,6 +13,7 @@ static const JsonStyle strict = {.escapes_pairs = true};
 
 static bool take_key(Text *rest, const char *stops, Step *step)
 {
+    *rest = text_trim_start(*rest);
     *step = (Step){STEP_KEY, {rest->at, rest->at}};
     while (rest->at < rest->end && !strchr(stops, *rest->at))
         rest->at++;
@@ -29,6 +30,7 @@ static bool take_step(Text *rest, Step *step)
     if (!text_take(rest, '['))
         return false;
     step->kind = text_take(rest, '*') ? STEP_ALL : STEP_INDEX;
+    *rest = step->kind == STEP_INDEX ? text_trim_start(*rest) : *rest;
     return (step->kind == STEP_ALL || text_take_digits(rest, 9, &step->index)) && text_take(rest, ']');
 }
 
@@ -98,7 +100,7 @@ static bool write_value(Walk *walk, Manner manner)
     if (first != '"' || manner != WRITE_RAW)
         walk->malformed |= !json_copy_value(&walk->cursor, walk->style, walk->out);
     else if (json_read_string(&walk->cursor, &text))
-        g_string_append_len(walk->out, text.at, (gssize)text_length(text));
+        buffer_append(walk->out, text);
     else
         walk->malformed = true;
     return true;

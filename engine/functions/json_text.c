@@ -2,12 +2,24 @@
 
 #include <math.h>
 
-static bool is_standard(Text text)
+static uint64_t has_byte_below(uint64_t word, guchar limit)
 {
-    bool odd = false;
-    for (const char *c = text.at; c < text.end; c++)
-        odd |= ((guchar)*c < ' ') | (*c == '\'') | (*c == '\\');
-    return !odd;
+    return (word - EACH_BYTE(limit)) & ~word & EACH_BYTE(0x80);
+}
+
+static uint64_t has_special_or(uint64_t word, char quote)
+{
+    return has_byte_below(word, ' ') | has_byte_below(word ^ EACH_BYTE('\\'), 1) | has_byte_below(word ^ EACH_BYTE(quote), 1);
+}
+
+static uint64_t may_need_respelling(uint64_t word)
+{
+    return has_special_or(word, '\'');
+}
+
+static uint64_t may_need_escapes(uint64_t word)
+{
+    return has_special_or(word, '"') | word_beyond_ascii(word);
 }
 
 /* Whether the escape of half a character, from D800 if `high` and else from DC00, comes next. */
@@ -58,29 +70,21 @@ JsonCursor json_argument(Call *call, bool for_paths)
 {
     Text text = call_text(call, 0);
     GString *copy = call_scratch(call, 0);
-    if (is_standard(text))
-        g_string_append_len(copy, text.at, (gssize)text_length(text));
-    else
+    if (text_has_word(text, may_need_respelling))
         respell(text, for_paths, copy);
+    else
+        buffer_append(copy, text);
     return (JsonCursor){.line = {copy->str, copy->str + copy->len}, .at = copy->str, .unescaped = call_scratch(call, 1)};
-}
-
-bool json_next(JsonCursor *cursor, char closing, int *count)
-{
-    if (*count < 0)
-        return false;
-    cursor->at += !*count;
-    if (json_take(cursor, closing))
-        return false;
-    if ((*count)++ && !json_take(cursor, ','))
-        *count = -1;
-    return *count > 0;
 }
 
 void json_append_string(Text text, JsonStyle style, GString *out)
 {
     static const char special[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
     g_string_append_c(out, '"');
+    if (!text_has_word(text, may_need_escapes)) {
+        buffer_append(out, text);
+        text.at = text.end;
+    }
     for (const char *c = text.at; c < text.end; c++) {
         guchar byte = *c;
         if (byte >= 0xF0 && style.escapes_pairs) {
@@ -168,7 +172,7 @@ bool json_pass_value(JsonCursor *cursor, JsonStyle style, Text *written)
     if (!json_skip_value(cursor, written))
         return false;
     size_t length = text_length(*written);
-    if (style.allows_nan || *written->at == '"' || (!memchr(written->at, 'N', length) && !memchr(written->at, 'I', length)))
+    if (style.allows_nan || *written->at == '"' || is_digit(*written->at) || (!memchr(written->at, 'N', length) && !memchr(written->at, 'I', length)))
         return true;
     g_autoptr(GString) unused = g_string_new(NULL);
     return copy_checked(&start, style, unused);

@@ -10,7 +10,17 @@ JsonCursor json_argument(Call *call, bool for_paths);
 
 /* Moves to the next item of an array or object whose opening bracket comes next, for `*count` 0, or whose last
  * item has just been read. After the end, returns false and makes `*count` negative if the JSON is malformed. */
-bool json_next(JsonCursor *cursor, char closing, int *count);
+static inline bool json_next(JsonCursor *cursor, char closing, int *count)
+{
+    if (*count < 0)
+        return false;
+    cursor->at += !*count;
+    if (json_take(cursor, closing))
+        return false;
+    if ((*count)++ && !json_take(cursor, ','))
+        *count = -1;
+    return *count > 0;
+}
 
 typedef struct {
     bool escapes_pairs; /* writes a character beyond U+FFFF as two escapes, as Spark does in places */

@@ -1,28 +1,11 @@
 #include "engine/functions/scalar.h"
 
 #include "base/error.h"
-#include "engine/files/text.h"
 #include "engine/functions/functions.h"
 
-Int128 value_decimal(const Values *values, idx_t row)
-{
-    const duckdb_hugeint *wide = values->data;
-    switch (values->stored_as) {
-    case DUCKDB_TYPE_SMALLINT:
-        return ((int16_t *)values->data)[row];
-    case DUCKDB_TYPE_INTEGER:
-        return ((int32_t *)values->data)[row];
-    case DUCKDB_TYPE_BIGINT:
-        return ((int64_t *)values->data)[row];
-    default:
-        return wide[row].upper * ((Int128)1 << 64) + wide[row].lower;
-    }
-}
-
-Int128 call_decimal(const Call *call, int index)
-{
-    return value_decimal(&call->inputs[index], call->row);
-}
+/* DuckDB 2 has it, but not the header that the build may use. It does not check again that text is UTF-8. */
+// NOLINTNEXTLINE(readability-redundant-declaration)
+void duckdb_unsafe_vector_assign_string_element_len(duckdb_vector vector, idx_t index, const char *str, idx_t str_len);
 
 void return_null(Call *call)
 {
@@ -37,17 +20,12 @@ void return_text(Call *call, Text text)
     if (string_is_inlined(result))
         memcpy(result->value.inlined.inlined, text.at, text_length(text));
     else
-        duckdb_vector_assign_string_element_len(call->output, call->row, text.at, text_length(text));
+        duckdb_unsafe_vector_assign_string_element_len(call->output, call->row, text.at, text_length(text));
 }
 
 void return_buffer(Call *call)
 {
     return_text(call, (Text){call->text->str, call->text->str + call->text->len});
-}
-
-void return_decimal(Call *call, Int128 unscaled)
-{
-    RESULT(call, duckdb_hugeint) = (duckdb_hugeint){(uint64_t)unscaled, (int64_t)(unscaled >> 64)};
 }
 
 void return_list(Call *call)
@@ -68,20 +46,13 @@ static idx_t add_item(Call *call)
 void return_item(Call *call, Text text)
 {
     idx_t at = add_item(call);
-    duckdb_vector_assign_string_element_len(duckdb_list_vector_get_child(call->output), at, text.at, text_length(text));
+    duckdb_unsafe_vector_assign_string_element_len(duckdb_list_vector_get_child(call->output), at, text.at, text_length(text));
 }
 
 void return_number_item(Call *call, int64_t number)
 {
     idx_t at = add_item(call);
     ((int64_t *)duckdb_vector_get_data(duckdb_list_vector_get_child(call->output)))[at] = number;
-}
-
-GString *call_scratch(Call *call, int index)
-{
-    if (!call->scratch[index])
-        call->scratch[index] = text_buffer_new(call->arena);
-    return g_string_truncate(call->scratch[index], 0);
 }
 
 void call_fail(Call *call, const char *format, ...)
@@ -124,7 +95,8 @@ static guint hash_text(const void *key)
 
 static gboolean texts_equal(const void *a, const void *b)
 {
-    return texts_are_equal(*(const Text *)a, *(const Text *)b);
+    const Text *first = a, *second = b;
+    return (first->at == second->at && first->end == second->end) || texts_are_equal(*first, *second);
 }
 
 void *call_cached(Call *call, int index, void *(*make)(Text text, GError **error), GDestroyNotify destroy)
@@ -169,8 +141,7 @@ static void compute_rows(duckdb_function_info info, duckdb_data_chunk chunk, duc
             for (idx_t i = 0; i < count && !scalar->sees_nulls; i++)
                 valid &= call.inputs[i].validity ? call.inputs[i].validity[call.row / 64] : UINT64_MAX;
         }
-        if (call.text->len)
-            g_string_truncate(call.text, 0);
+        buffer_clear(call.text);
         (valid & 1 ? scalar->compute : return_null)(&call);
     }
     if (call.error)
@@ -179,7 +150,7 @@ static void compute_rows(duckdb_function_info info, duckdb_data_chunk chunk, duc
     g_clear_pointer(&call.cache, g_hash_table_unref);
 }
 
-static duckdb_logical_type make_type(char letter, bool is_result)
+static duckdb_logical_type make_type(char letter, bool is_result, int scale)
 {
     static const duckdb_type types[] = {
         ['b'] = DUCKDB_TYPE_BOOLEAN,   ['i'] = DUCKDB_TYPE_INTEGER, ['l'] = DUCKDB_TYPE_BIGINT,
@@ -188,8 +159,8 @@ static duckdb_logical_type make_type(char letter, bool is_result)
         ['T'] = DUCKDB_TYPE_TIMESTAMP, ['n'] = DUCKDB_TYPE_ANY,     ['a'] = DUCKDB_TYPE_ANY,
         ['L'] = DUCKDB_TYPE_BIGINT, ['u'] = DUCKDB_TYPE_UBIGINT,
     };
-    if (letter == 'n' && is_result)
-        return duckdb_create_decimal_type(MAX_DECIMAL_PRECISION, 0);
+    if (is_result && (letter == 'n' || letter == 'm'))
+        return duckdb_create_decimal_type(letter == 'n' ? MAX_DECIMAL_PRECISION : MAX_NARROW_PRECISION, scale);
     duckdb_logical_type type = duckdb_create_logical_type(types[(int)letter]);
     if (letter != 'S' && letter != 'L')
         return type;
@@ -205,7 +176,7 @@ bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *c
     for (const char *letter = scalar->signature; *letter; letter++) {
         bool is_result = *letter == '>', repeats = *letter == '*';
         letter += is_result || repeats;
-        duckdb_logical_type type = make_type(*letter, is_result);
+        duckdb_logical_type type = make_type(*letter, is_result, scalar->scale);
         if (is_result)
             duckdb_scalar_function_set_return_type(function, type);
         else if (repeats)
@@ -218,7 +189,7 @@ bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *c
         duckdb_scalar_function_set_special_handling(function);
     if (scalar->is_volatile)
         duckdb_scalar_function_set_volatile(function);
-    duckdb_scalar_function_set_extra_info(function, context ? context : (Scalar *)scalar, NULL);
+    duckdb_scalar_function_set_extra_info(function, scalar->compute ? (Scalar *)scalar : context, NULL);
     duckdb_scalar_function_set_function(function, scalar->compute ? compute_rows : scalar->compute_all);
     bool registered = duckdb_register_scalar_function(connection, function) == DuckDBSuccess;
     duckdb_destroy_scalar_function(&function);
@@ -233,5 +204,5 @@ bool functions_register(duckdb_connection connection, GError **error)
         for (const Scalar *scalar = families[i]; scalar->name; scalar++)
             if (!scalar_register(connection, scalar, NULL, error))
                 return false;
-    return true;
+    return decimal_points_register(connection, error);
 }

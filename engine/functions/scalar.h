@@ -1,4 +1,5 @@
 #pragma once
+#include "engine/files/text.h"
 #include "sql/values/number.h"
 
 #include <duckdb.h>
@@ -33,19 +34,22 @@ typedef struct {
 
 /* `signature` has a letter for each parameter, then ">" and one for the result: b BOOLEAN, i INTEGER, l
  * BIGINT, u UBIGINT, f FLOAT, d DOUBLE, s VARCHAR, y BLOB, D DATE, T TIMESTAMP, S VARCHAR[], L BIGINT[], a any type, and
- * n, which is any DECIMAL as a parameter and DECIMAL(38,0) as a result. After "*", the last parameter
- * repeats. */
+ * n, which is any DECIMAL as a parameter and one of 38 digits as a result, where m is one of 18. After "*", the last parameter repeats. */
 typedef struct {
     const char *name, *signature;
     void (*compute)(Call *call);
     duckdb_scalar_function_t compute_all; /* in place of `compute`: for a whole chunk of flat vectors */
     bool sees_nulls; /* otherwise a NULL argument gives NULL without a call of `compute` */
     bool is_volatile;
+    int scale; /* of a DECIMAL result */
 } Scalar;
 
-/* `scalar` must outlive the database. `compute_all` gets `context` from
+/* A `scalar` with `compute` must outlive the database. `compute_all` gets `context` from
  * duckdb_scalar_function_get_extra_info. */
 bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *context, GError **error);
+
+/* Adds weir_wide_S and weir_narrow_S for each scale S. They give a DECIMAL(38,0) that scale, keeping its digits. */
+bool decimal_points_register(duckdb_connection connection, GError **error);
 
 /* Each up to one without a name. */
 extern const Scalar number_scalars[], decimal_scalars[], cast_scalars[], string_scalars[], regex_scalars[],
@@ -82,25 +86,53 @@ static inline bool call_is_null(const Call *call, int index)
 
 static inline void call_append(Call *call, Text text)
 {
-    g_string_append_len(call->text, text.at, (gssize)text_length(text));
+    buffer_append(call->text, text);
 }
 
 Values values_of(duckdb_vector vector, bool is_decimal);
-Int128 value_decimal(const Values *values, idx_t row);
-Int128 call_decimal(const Call *call, int index);
+
+static inline Int128 value_decimal(const Values *values, idx_t row)
+{
+    const duckdb_hugeint *wide = values->data;
+    switch (values->stored_as) {
+    case DUCKDB_TYPE_SMALLINT:
+        return ((int16_t *)values->data)[row];
+    case DUCKDB_TYPE_INTEGER:
+        return ((int32_t *)values->data)[row];
+    case DUCKDB_TYPE_BIGINT:
+        return ((int64_t *)values->data)[row];
+    default:
+        return wide[row].upper * ((Int128)1 << 64) + wide[row].lower;
+    }
+}
+
+static inline Int128 call_decimal(const Call *call, int index)
+{
+    return value_decimal(&call->inputs[index], call->row);
+}
 
 void return_null(Call *call);
 void return_text(Call *call, Text text);
 /* Returns `call->text`. */
 void return_buffer(Call *call);
-void return_decimal(Call *call, Int128 unscaled);
+
+static inline void return_decimal(Call *call, Int128 unscaled)
+{
+    RESULT(call, duckdb_hugeint) = (duckdb_hugeint){(uint64_t)unscaled, (int64_t)(unscaled >> 64)};
+}
+
 /* A list is started, then added to. */
 void return_list(Call *call);
 void return_item(Call *call, Text text);
 void return_number_item(Call *call, int64_t number);
 
 /* One of the call's buffers, emptied. */
-GString *call_scratch(Call *call, int index);
+static inline GString *call_scratch(Call *call, int index)
+{
+    if (!call->scratch[index])
+        call->scratch[index] = text_buffer_new(call->arena);
+    return buffer_clear(call->scratch[index]);
+}
 
 /* Fails the query. */
 void call_fail(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -49,6 +49,11 @@ static Item *find_or_add(GHashTable *set, GString *identities, const Nested *val
 {
     *spare = (Item){identities, identities->len};
     append_identity(values, row, identities);
+    /* To Spark, -0.0 is another item than 0.0, though not within an item. */
+    if (!value_is_null(&values->values, row) && (values->type == DUCKDB_TYPE_DOUBLE || values->type == DUCKDB_TYPE_FLOAT)) {
+        double number = values->type == DUCKDB_TYPE_FLOAT ? ((float *)values->values.data)[row] : ((double *)values->values.data)[row];
+        g_string_append_c(identities, number == 0 && signbit(number));
+    }
     spare->length = identities->len - spare->start;
     Item *known = g_hash_table_lookup(set, spare);
     if (!known)

@@ -10,6 +10,8 @@ static int64_t character_count(Text text)
 
 static const char *after_characters(Text text, int64_t count)
 {
+    for (; count > 0 && text_length(text) >= 8 && !word_beyond_ascii(word_at(text.at)); count -= 8)
+        text.at += MIN(count, 8);
     for (; count > 0 && text.at < text.end; count--)
         text.at = g_utf8_next_char(text.at);
     return text.at;
@@ -42,8 +44,8 @@ static void append_in_case(GString *out, Text text, const char *at, bool upper)
 
 static uint64_t change_ascii_case(uint64_t bytes, bool upper)
 {
-    const uint64_t ones = UINT64_MAX / 0xFF, first = upper ? 'a' : 'A';
-    uint64_t letters = (bytes + ones * (0x80 - first)) & ~(bytes + ones * (0x80 - first - 26)) & ones * 0x80;
+    uint64_t first = upper ? 'a' : 'A';
+    uint64_t letters = (bytes + EACH_BYTE(0x80 - first)) & ~(bytes + EACH_BYTE(0x80 - first - 26)) & EACH_BYTE(0x80);
     return bytes ^ letters >> 2;
 }
 
@@ -54,7 +56,7 @@ static bool change_short_case(Call *call, bool upper)
     const duckdb_string_t *string = &ARGUMENT(call, 0, duckdb_string_t);
     uint64_t halves[2];
     memcpy(halves, string, sizeof halves);
-    if (!string_is_inlined(string) || ((halves[0] | halves[1]) & UINT64_MAX / 0xFF * 0x80))
+    if (!string_is_inlined(string) || word_beyond_ascii(halves[0] | halves[1]))
         return false;
     halves[0] = change_ascii_case(halves[0], upper);
     halves[1] = change_ascii_case(halves[1], upper);
@@ -67,7 +69,10 @@ static void change_case(Call *call, bool upper)
     if (change_short_case(call, upper))
         return;
     Text text = call_text(call, 0);
-    for (const char *c = text.at; c < text.end; c = g_utf8_next_char(c))
+    const char *c = text.at;
+    for (; text.end - c >= 8 && !word_beyond_ascii(word_at(c)); c += 8)
+        memcpy(buffer_extend(call->text, 8), &(uint64_t){change_ascii_case(word_at(c), upper)}, 8);
+    for (; c < text.end; c = g_utf8_next_char(c))
         if (*c & 0x80)
             append_in_case(call->text, text, c, upper);
         else

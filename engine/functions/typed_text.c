@@ -130,12 +130,6 @@ bool typed_append(const TextPlan *plan, const Type *type, Text text, GString *ou
     return fits;
 }
 
-void typed_append_name(const Field *field, GString *out)
-{
-    json_append_string(text_of(field->name), (JsonStyle){0}, out);
-    g_string_append_c(out, ':');
-}
-
 void typed_fail_fast(Call *call)
 {
     call_fail(call, "%s is malformed or does not fit the schema, and the mode is FAILFAST",

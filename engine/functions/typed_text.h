@@ -22,7 +22,5 @@ const TextPlan *call_plan(Call *call);
 /* Appends `text` as a value of `type`, which is neither nested nor BINARY. If it is none, returns false and
  * appends nothing. */
 bool typed_append(const TextPlan *plan, const Type *type, Text text, GString *out);
-/* Appends the name of a STRUCT's field, and a colon. */
-void typed_append_name(const Field *field, GString *out);
 /* Fails the call, as the mode FAILFAST asks. */
 void typed_fail_fast(Call *call);

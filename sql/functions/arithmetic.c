@@ -1,12 +1,10 @@
 #include "sql/cast_duckdb.h"
 #include "sql/functions/families.h"
+#include "sql/values/number.h"
 
 const char *decimal_from_unscaled(Arena *arena, const char *unscaled, const Type *type)
 {
-    if (!type->scale)
-        return arena_printf(arena, "CAST(%s AS %s)", unscaled, form_type(arena, type));
-    return arena_printf(arena, "CAST(%s * '0.%0*d'::DECIMAL(%d,%d) AS %s)", unscaled, type->scale, 1,
-                        MAX_DECIMAL_PRECISION, type->scale, form_type(arena, type));
+    return arena_printf(arena, "CAST(weir_%s_%d(%s) AS %s)", type->precision > MAX_NARROW_PRECISION ? "wide" : "narrow", type->scale, unscaled, form_type(arena, type));
 }
 
 const char *decimal_operation(Arena *arena, const char *operation, const char *left, const char *right,

@@ -10,6 +10,8 @@ static const char *as_text(Arena *arena, const Type *type)
 
 static bool places_rule(Tree *tree, Expr *call, GError **error)
 {
+    if (!type_is_numeric(argument(call, 0)->type))
+        return fail_at(error, call->position, "format_number takes a number; cast the value");
     if (argument(call, 0)->type->kind == TYPE_FLOAT)
         call->args->pdata[0] = coerce(tree, argument(call, 0), type_simple(TYPE_DOUBLE));
     const Type *places = argument(call, 1)->type;
@@ -131,7 +133,7 @@ static const char *parse_form(Tree *tree, const Expr *call)
 }
 
 const Function format_functions[] = {
-    {"format_number", "numeric any", "string", .rule = places_rule, .duckdb_for = places_form, .note = "Takes a number of places, not a pattern."},
+    {"format_number", "any any", "string", .rule = places_rule, .duckdb_for = places_form, .note = "A number and its places; not a pattern."},
     {"format_string", "string! any...", "string", .rule = printf_rule, .duckdb_for = printf_form, .also = "printf",
      .note = "`%s`, `%d`, `%x` and `%f`, with flags, width and precision."},
     {"to_char", "numeric string!", "string", "weir_number_print($*)", .rule = pattern_rule, .also = "to_varchar", .shown = "to_char($*)",

@@ -19,12 +19,9 @@ static int skip_digits(Text *text)
 
 Text with_ascii_digits(Text text, GString *buffer)
 {
-    const char *c = text.at;
-    while (c < text.end && !(*c & 0x80))
-        c++;
-    if (c == text.end)
+    if (text_is_ascii(text))
         return text;
-    for (c = text.at; c < text.end; c = g_utf8_next_char(c)) {
+    for (const char *c = text.at; c < text.end; c = g_utf8_next_char(c)) {
         int digit = g_unichar_digit_value(g_utf8_get_char(c));
         g_string_append_c(buffer, digit < 0 ? *c : '0' + digit);
     }
@@ -50,15 +47,11 @@ bool numeral_parse(Text text, Numeral *numeral)
     return whole + fraction > 0 && text.at == text.end;
 }
 
-Int128 power_of_ten(int exponent)
-{
-    static const int64_t small[] = {1,      10,      100,      1000,      10000,
-                                    100000, 1000000, 10000000, 100000000, 1000000000};
-    Int128 power = small[exponent % 9];
-    for (; exponent >= 9; exponent -= 9)
-        power *= small[9];
-    return power;
-}
+#define THREE(power) (power), (power) * 10, (power) * 100
+#define NINE(power) THREE(power), THREE((power) * 1000), THREE((power) * 1000000)
+#define E9 ((Int128)1000000000)
+#define E18 (E9 * E9)
+const Int128 powers_of_ten[] = {NINE((Int128)1), NINE(E9), NINE(E18), NINE(E18 * E9), THREE(E18 * E18)};
 
 bool numeral_to_decimal(const Numeral *numeral, int precision, int scale, Int128 *unscaled)
 {
@@ -127,11 +120,33 @@ static double read_floating(const char *text, bool single, char **end)
     return single ? strtof_l(text, end, c_locale) : strtod_l(text, end, c_locale);
 }
 
+/* With few digits and no exponent, both numbers are exact, so one division rounds correctly. */
+static bool parse_short_double(Text text, double *value)
+{
+    int64_t digits = 0;
+    const char *point = NULL;
+    if (text_length(text) > DBL_DIG)
+        return false;
+    for (const char *c = text.at; c < text.end; c++)
+        if (*c >= '0' && *c <= '9')
+            digits = digits * 10 + (*c - '0');
+        else if (*c == '.' && !point)
+            point = c;
+        else
+            return false;
+    *value = (double)digits / (double)(int64_t)power_of_ten(point ? (int)(text.end - point) - 1 : 0);
+    return text_length(text) > (point != NULL);
+}
+
 bool floating_parse(Text text, bool single, double *value)
 {
     text = text_trimmed(text);
     Text bare = text;
     bool negative = take_sign(&bare);
+    if (!single && parse_short_double(bare, value)) {
+        *value = negative ? -*value : *value;
+        return true;
+    }
     if (text_is_word(bare, "inf") || text_is_word(bare, "infinity")) {
         *value = negative ? -INFINITY : INFINITY;
         return true;
@@ -154,15 +169,51 @@ typedef struct {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
 } Scientific;
 
+/* The same as `shortest`, in exact integers, for the usual magnitudes. False where it cannot tell. */
+static bool shortest_quickly(double magnitude, bool single, Scientific *scientific)
+{
+    if (magnitude < 1e-4 || magnitude >= (single ? 1e6 : 1e15))
+        return false;
+    int bits = single ? FLT_MANT_DIG : DBL_MANT_DIG, power = 0, exponent = -4;
+    Int128 mantissa = (int64_t)(frexp(magnitude, &power) * (double)(INT64_C(1) << bits));
+    int shift = bits - power;
+    while (exponent < 0 ? mantissa * power_of_ten(-exponent - 1) >> shift : magnitude >= (double)(int64_t)power_of_ten(exponent + 1))
+        exponent++;
+    for (int count = single ? FLT_DIG : DBL_DIG; count <= DBL_DECIMAL_DIG; count++) {
+        Int128 unit = power_of_ten(count - 1 - exponent), exact = mantissa * unit, half = (Int128)1 << (shift - 1);
+        Int128 digits = (exact + half) >> shift, error = ABS(exact - (digits << shift));
+        /* Below a power of two, the neighbour is nearer. */
+        if (error == half || digits == power_of_ten(count) || (error && mantissa == INT64_C(1) << (bits - 1)))
+            return false;
+        if (2 * error >= unit)
+            continue;
+        char *text = scientific->text, *at = text + count;
+        memcpy(at + 1, (char[]){'e', exponent < 0 ? '-' : '+', (char)('0' + ABS(exponent) / 10), (char)('0' + ABS(exponent) % 10), 0}, 5);
+        for (uint64_t rest = (uint64_t)digits; at > text; rest /= 10)
+            *at-- = (char)('0' + rest % 10);
+        text[0] = text[1];
+        text[1] = '.';
+        return true;
+    }
+    return false;
+}
+
 /* A finite magnitude as "d.ddde+xx", perhaps with zeros after the digits that matter. */
 static Scientific shortest(double magnitude, bool single)
 {
     Scientific digits;
+    if (shortest_quickly(magnitude, single, &digits))
+        return digits;
     bool subnormal = magnitude < (single ? FLT_MIN : DBL_MIN);
     for (int places = subnormal ? 1 : single ? FLT_DIG - 1 : DBL_DIG - 1;; places++) {
         char format[] = {'%', '.', (char)('0' + places / 10), (char)('0' + places % 10), 'e', 0};
         g_ascii_formatd(digits.text, sizeof digits.text, format, magnitude);
-        if (read_floating(digits.text, single, NULL) == magnitude)
+        double nearest = read_floating(digits.text, single, NULL);
+        if (nearest == magnitude)
+            return digits;
+        /* Above a power of two the neighbour is farther off, so digits that are not the nearest may do. */
+        char *last = digits.text + places + 1;
+        if (nearest < magnitude && frexp(magnitude, &(int){0}) == 0.5 && (*last)++ < '9' && read_floating(digits.text, single, NULL) == magnitude)
             return digits;
     }
 }
@@ -177,7 +228,9 @@ void floating_print(double value, bool single, GString *out)
     }
     Scientific scientific = shortest(fabs(value), single);
     char *digits = scientific.text + 1, *end = strchr(digits, 'e');
-    int exponent = (int)g_ascii_strtoll(end + 1, NULL, 10);
+    int exponent = 0;
+    text_take_digits(&(Text){end + 2, scientific.text + sizeof scientific.text}, 3, &exponent);
+    exponent = end[1] == '-' ? -exponent : exponent;
     *digits = scientific.text[0];
     while (end[-1] == '0')
         end--;
@@ -192,15 +245,6 @@ void floating_print(double value, bool single, GString *out)
         g_string_append_printf(out, "E%d", exponent);
 }
 
-bool floating_round_quickly(double value, int scale, double *whole)
-{
-    if (scale < 0 || scale > DBL_DIG)
-        return false;
-    double scaled = value * (double)power_of_ten(scale);
-    *whole = round(scaled);
-    return fabs(scaled) < 1e12 && fabs(scaled - *whole) < 0.499;
-}
-
 double floating_round(double value, bool single, int scale)
 {
     if (!isfinite(value))
@@ -208,7 +252,7 @@ double floating_round(double value, bool single, int scale)
     /* Adding zero turns -0.0 into 0.0. */
     double whole = 0;
     if (!single && floating_round_quickly(value, scale, &whole))
-        return whole / (double)power_of_ten(scale) + 0.0;
+        return whole / (double)(int64_t)power_of_ten(scale) + 0.0;
     Scientific scientific = shortest(fabs(value), false);
     Numeral numeral;
     Int128 unscaled = 0;

@@ -2,7 +2,13 @@
 #include "sql/type.h"
 #include "sql/values/text.h"
 
+#include <float.h>
+#include <math.h>
+
 __extension__ typedef __int128 Int128;
+
+/* DuckDB holds a DECIMAL of up to so many digits in 64 bits. */
+enum { MAX_NARROW_PRECISION = 18 };
 
 /* A number as written: its digits, times ten to the `exponent`. */
 typedef struct {
@@ -18,8 +24,13 @@ bool numeral_parse(Text text, Numeral *numeral);
 /* Rounds half away from zero; `scale` may be negative. False if the result has too many digits. */
 bool numeral_to_decimal(const Numeral *numeral, int precision, int scale, Int128 *unscaled);
 
-/* For `exponent` from 0 to 38. */
-Int128 power_of_ten(int exponent);
+extern const Int128 powers_of_ten[MAX_DECIMAL_PRECISION + 1];
+
+static inline Int128 power_of_ten(int exponent)
+{
+    return powers_of_ten[exponent];
+}
+
 int decimal_digits(Int128 unscaled);
 void decimal_print(Int128 unscaled, int scale, GString *out);
 
@@ -34,4 +45,12 @@ void floating_print(double value, bool single, GString *out);
 /* Rounds those digits, not the binary value, half away from zero. */
 double floating_round(double value, bool single, int scale);
 /* Sets `whole` to that result times ten to the `scale`. False near a tie, where binary arithmetic may err. */
-bool floating_round_quickly(double value, int scale, double *whole);
+static inline bool floating_round_quickly(double value, int scale, double *whole)
+{
+    if (scale < 0 || scale > DBL_DIG)
+        return false;
+    double scaled = value * (double)(int64_t)power_of_ten(scale);
+    /* The sum has no room for a fraction. */
+    *whole = scaled + 0x1.8p52 - 0x1.8p52;
+    return fabs(scaled) < 1e12 && fabs(scaled - *whole) < 0.499;
+}

@@ -8,6 +8,7 @@
 typedef struct {
     char letter, literal;
     int count;
+    bool is_fixed_number; /* of just `count` digits */
 } Piece;
 
 struct TimePattern {
@@ -37,6 +38,7 @@ static int most_letters(char letter, bool for_parsing)
 
 static void add_piece(TimePattern *pattern, Piece piece)
 {
+    piece.is_fixed_number = (piece.count == 2 && strchr("yMLdHhKkms", piece.letter)) || (piece.count == 3 && piece.letter == 'D');
     g_array_append_val(pattern->pieces, piece);
 }
 
@@ -161,6 +163,9 @@ static void print_piece(const Piece *piece, const Civil *civil, int offset_secon
         g_string_append_c(out, piece->literal);
     } else if (piece->letter == 'y') {
         print_year(civil->year, piece->count, out);
+    } else if (piece->is_fixed_number && piece->count == 2) {
+        int value = field_value(piece->letter, civil);
+        memcpy(buffer_extend(out, 2), (char[]){(char)('0' + value / 10), (char)('0' + value % 10)}, 2);
     } else if (piece->letter == 'E' || is_month_name(piece)) {
         const char *name =
             piece->letter == 'E' ? weekday_name(civil_to_days(civil)) : months[civil->month - 1];
@@ -227,24 +232,18 @@ static bool note(Reading *reading, char letter, int value)
     return agrees;
 }
 
-static bool is_fixed_number(const Piece *piece)
-{
-    return (piece->count == 2 && strchr("yMLdHhKkms", piece->letter)) ||
-           (piece->count == 3 && piece->letter == 'D');
-}
-
 static bool read_number(Reading *reading, const Piece *piece)
 {
     int most = piece->count, value = 0;
     bool is_year = piece->letter == 'y';
     bool negative = is_year && piece->count != 2 && text_take(&reading->rest, '-');
     bool is_signed = negative || (is_year && piece->count >= 4 && text_take(&reading->rest, '+'));
-    if (!is_fixed_number(piece)) {
+    if (!piece->is_fixed_number) {
         /* It leaves their digits to the numbers of fixed width that follow at once. */
         Text digits = reading->rest;
         most = text_take_digits(&digits, 9, &value);
         most += text_take_digits(&digits, 9, &value);
-        for (const Piece *next = piece + 1; is_fixed_number(next) || next->letter == 'S'; next++)
+        for (const Piece *next = piece + 1; next->is_fixed_number || next->letter == 'S'; next++)
             most -= next->letter == 'S' ? 0 : next->count;
     }
     int count = text_take_digits(&reading->rest, CLAMP(most, piece->count, 9), &value);
@@ -282,8 +281,11 @@ static bool read_piece(Reading *reading, const Piece *piece)
 {
     Text *text = &reading->rest;
     if (!piece->letter)
-        return text_take(text, g_ascii_tolower(piece->literal)) ||
+        return text_take(text, piece->literal) || text_take(text, g_ascii_tolower(piece->literal)) ||
                text_take(text, g_ascii_toupper(piece->literal));
+    int value = 0;
+    if (piece->is_fixed_number && piece->letter != 'y')
+        return text_take_digits(text, piece->count, &value) == piece->count && note(reading, piece->letter == 'L' ? 'M' : piece->letter, value);
     if (piece->letter == 'a')
         return text_take_word(text, "AM") ? note(reading, 'a', 0)
                                           : text_take_word(text, "PM") && note(reading, 'a', 12);

@@ -32,3 +32,9 @@ SELECT id, name, value FROM edges LATERAL VIEW stack(3, 'i', i, 'j', j, 'n', n) 
 sequence(d, date_add(d, n % 5)), sequence(d, date_add(d, 20), INTERVAL 7 DAYS), sequence(d, add_months(d, 4), INTERVAL 1 MONTH), sequence(d, date_sub(d, 100), INTERVAL -1 MONTH)
 sequence(t, t + INTERVAL 3 HOURS, INTERVAL 50 MINUTES), sequence(t, t - INTERVAL 50 HOURS), sequence(t, t + INTERVAL 700 DAYS, INTERVAL 1 YEAR)
 sequence(d, date_add(d, n % 5), INTERVAL 1 DAY)
+-- FROM edges
+array_distinct(array(0D, -0D, d, double('NaN'))), array_except(array(d, -0D), array(0D)), array_union(array(), w), array_remove(array(d, 1D), d), array_position(array(e, d), d), arrays_overlap(array(st), array(st))
+array_append(array(), s), array_repeat(NULL, n), flatten(array(array(), a)), array_compact(array(NULL)), map_concat(map(), mp), array_remove(array(st, NULL), st), arrays_zip(a, array_repeat(st, 2)).a AS zipped
+transform(a, x -> array_remove(c, x)), transform(a, e -> array_append(c, e)), filter(w, s -> hash(s) > 0), transform(w, x -> try_add(length(x), i))
+stack(1, ';', 'a;b', s)
+json_tuple('{";":1}', ';', s)

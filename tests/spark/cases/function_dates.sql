@@ -31,3 +31,9 @@ try_to_date(s), try_to_date(s, 'yyyy-MM-dd'), try_to_date(s, 'MM/dd/yyyy')
 to_timestamp_ntz(s)
 to_timestamp_ntz(s, 'yyyy-MM-dd HH:mm:ss[XXX]')
 to_timestamp_ltz(s, 'yyyy-MM-dd HH:mm:ss[XXX]')
+-- ZONE America/New_York
+-- FROM edges
+make_timestamp(2024, 3, 10, 2, 30, n), try_make_timestamp(2024, 11, 3, 1, 30, j), make_timestamp_ntz(2024, 3, 10, 2, 30, 0), next_day(t, 'Mon'), to_char(t, 'dd HH'), try_to_date(string(t), 'yyyy-MM-dd HH:mm:ss')
+extract(HOUR FROM make_dt_interval(j * 30, n)), extract(DAY FROM make_dt_interval(j * 30, n)), sequence(day, date_add(day, 20), INTERVAL 9 DAYS), hash(t)
+to_csv(struct(t, day)), from_json('{"t":"2024-03-10 02:30:00","u":' || j || '}', 't TIMESTAMP, u TIMESTAMP') AS j, from_csv('2024/07/01 10', 't TIMESTAMP', map('timestampFormat', 'yyyy/MM/dd HH')) AS c
+sequence(t, t) -- refused

@@ -46,3 +46,8 @@ SELECT try_to_number(s, '9,999.9'), try_to_number(s, '9999'), try_to_number(s, '
 SELECT hex(try_to_binary(s, 'base64')) FROM VALUES ('QQ'), ('QQ='), ('QQ=='), ('QQ==='), ('QUI='), ('QUI=='), ('Q'), ('QQ==QQ'), ('QU JD'), ('QUJD='), ('=') AS t(s)
 -- FROM edges
 uuid() RLIKE '^[0-9a-f-]{36}$' AS fits, rand() < 1 AS below, random() >= 0 AS above, isnan(randn()) AS odd
+format_string('$1 @ \' " %s;', s), printf('plain'), format_string('%s and %s', s, NULL), to_char(m, '$999')
+format_number(s, 0)
+overlay(s PLACING p FROM 2 FOR 1) -- refused
+-- FROM strings
+mask(s), soundex(s), url_encode(s), hash(s), xxhash64(s), levenshtein(s, p), find_in_set(p, s), regexp_count(s, p), regexp_instr(s, p), quote(s), overlay(s, p, n), base64(s), to_csv(struct(s, p)), to_json(array(s)), lower(s || s), upper(s || s), substring(s || s, n, 17)
