@@ -8,8 +8,8 @@ enum { SAMPLE_ROWS = 30, SAMPLE_BYTES = 256 * 1024, MAX_NOTE_ROWS = 8, NONE = -1
 typedef struct {
     FilePlace place;
     guint count, filled;
-    guint named;    /* fields that name a column */
-    bool has_value; /* a number or a date */
+    guint named;  /* fields that name a column */
+    guint values; /* numbers and dates */
     bool follows_gap, is_flawed;
 } SampleRow;
 
@@ -45,7 +45,7 @@ static SampleRow describe_row(const Search *search, const Record *record)
         row.filled += text_length(field) > 0;
         bool is_name = search->columns && text_length(field) && slot_find(search->columns, field);
         row.named += is_name;
-        row.has_value = row.has_value || (!is_name && spelling_is_value(field));
+        row.values += !is_name && spelling_is_value(field);
     }
     return row;
 }
@@ -109,7 +109,7 @@ static int find_named_row(const Search *search, const Sample *sample)
         guint possible = MIN(row->filled, search->columns->child_count);
         bool is_named =
             2 * row->named > possible &&
-            (search->expects_header || (!row->has_value && (row->named > 1 || (!i && row->filled == 1))));
+            (search->expects_header || (!row->values && (row->named > 1 || (!i && row->filled == 1))));
         if (is_named && (best == NONE || row->named > sample->rows[best].named) &&
             has_only_notes_above(sample, i))
             best = i;
@@ -125,12 +125,12 @@ static void find_shaped_row(Sample *sample)
                                       (header + 1 < sample->count && rows[header + 1].follows_gap &&
                                        2 * rows[header].filled <= sample->width)))
         header++;
-    if (!header || header == sample->count || rows[0].is_flawed || rows[header].has_value ||
+    if (!header || header == sample->count || rows[0].is_flawed || rows[header].values ||
         !has_only_notes_above(sample, header))
         return;
     bool has_values_below = false;
     for (int i = header + 1; i < sample->count; i++)
-        has_values_below = has_values_below || rows[i].has_value;
+        has_values_below = has_values_below || rows[i].values;
     if (rows[header].follows_gap || has_values_below || (rows[0].count == sample->width && sample->width > 2))
         sample->shaped_row = header;
     else
@@ -169,6 +169,21 @@ static int64_t score(const Search *search, const Sample *sample)
     return 2 * suited > sample->count || *sample->separator == ',' ? suited : 0;
 }
 
+static guint count_values(const Sample *sample)
+{
+    guint values = 0;
+    for (int i = 0; i < sample->count; i++)
+        values += sample->rows[i].values;
+    return values;
+}
+
+/* Without a header, Ann;1,5 is two fields either way. */
+static bool is_rival(const Search *search, const Sample *sample, const Sample *best)
+{
+    return search->widths[0] > 1 && best->named_row == NONE && score(search, sample) &&
+           score(search, sample) == score(search, best) && count_values(sample) >= MAX(count_values(best), 1);
+}
+
 static bool choose_sample(const Search *search, const char *stated, Sample *best, GError **error)
 {
     static const char *const others[] = {";", "\t", "|"};
@@ -183,7 +198,13 @@ static bool choose_sample(const Search *search, const char *stated, Sample *best
             continue;
         if (!take_sample(search, others[i], &sample, error))
             return false;
-        if (score(search, &sample) > score(search, best))
+        bool has_rival = is_rival(search, &sample, best);
+        if (has_rival && search->source->csv.decimal_mark != ',')
+            return fail(error, WEIR_ERROR_DATA,
+                        "the records have as many fields with sep => '%s' as with sep => '%s': set the one "
+                        "that is meant",
+                        best->separator, *others[i] == '\t' ? "\\t" : others[i]);
+        if (has_rival || score(search, &sample) > score(search, best))
             *best = sample;
     }
     return true;
@@ -226,7 +247,7 @@ static bool check_header(const Search *search, const Sample *sample, GError **er
             error, WEIR_ERROR_DATA,
             "the first line may be a title or the header: pass over a title with skipRows, or name the "
             "separator with sep");
-    return options->header == CHOICE_ON || !sample->rows[sample->shaped_row].has_value ||
+    return options->header == CHOICE_ON || !sample->rows[sample->shaped_row].values ||
            fail(error, WEIR_ERROR_DATA,
                 "the first row holds a number or a date: set header => true if it names the columns, or "
                 "header "

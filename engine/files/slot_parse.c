@@ -49,9 +49,7 @@ static bool parse_integer(Slot *slot, idx_t index, Text text)
 {
     int64_t value = 0;
     bool fits = integer_parse(text, integer_max(slot->type->kind), &value);
-    if (!fits && slot->spelling->separator && spelling_plain_number(slot->spelling, &text))
-        fits = integer_parse(without_zero_fraction(text), integer_max(slot->type->kind), &value);
-    else if (!fits && slot->spelling->is_exact)
+    if (!fits && (!slot->spelling->separator || spelling_plain_number(slot->spelling, &text)))
         fits = integer_parse(without_zero_fraction(text), integer_max(slot->type->kind), &value);
     store_integer(slot, index, slot_integer_bytes(slot->type), value);
     return fits;

@@ -43,8 +43,11 @@ bool text_check_encoding(Text text, GError **error)
 {
     text = skip_ascii(text);
     const char *invalid = NULL;
-    return g_utf8_validate_len(text.at, text_length(text), &invalid) ||
-           fail(error, WEIR_ERROR_DATA,
+    if (g_utf8_validate_len(text.at, text_length(text), &invalid))
+        return true;
+    if (!*invalid)
+        return fail(error, WEIR_ERROR_DATA, "the record holds a NUL byte, which is not text");
+    return fail(error, WEIR_ERROR_DATA,
                 "the byte 0x%02X is not UTF-8 text: save the file as UTF-8, or name its encoding, as in "
                 "encoding => 'windows-1252'",
                 (unsigned char)*invalid);

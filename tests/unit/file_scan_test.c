@@ -1,93 +1,8 @@
 #include <zlib.h>
+#include <zstd.h>
 
-#include "base/error.h"
-#include "engine/file_scan.h"
-#include "sql/build.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/user_files.h"
-
-static Duck *duck;
-
-static void set_up(void)
-{
-    scratch_set_up();
-    duck = duck_open(&(DuckOptions){.threads = 3}, NULL);
-    ck_assert(file_scan_register(duck, NULL) && duck_run(duck, "SET preserve_insertion_order = false", NULL));
-}
-
-static void tear_down(void)
-{
-    duck_close(duck);
-    scratch_tear_down();
-}
-
-static void add_argument(Tree *tree, Rel *call, const char *name, const char *value)
-{
-    Argument *argument = ARENA_NEW(tree->arena, Argument);
-    *argument = (Argument){arena_strdup(tree->arena, name), call->position,
-                           expr_literal(tree, type_simple(TYPE_STRING), value)};
-    g_ptr_array_add(call->arguments, argument);
-}
-
-/* `options` is "format name=value name=value". The source is the folder `in`. */
-static FileSource *source_of(Tree *tree, const char *options, const char *schema)
-{
-    Position position = {source_new(tree->arena, scratch_path("p.sql"), 1, "", NULL, NULL)};
-    Rel call = {REL_FILES, position, .arguments = arena_list(tree->arena)};
-    g_auto(GStrv) words = g_strsplit(options, " ", -1);
-    add_argument(tree, &call, NULL, "in");
-    add_argument(tree, &call, "format", words[0]);
-    add_argument(tree, &call, "schema", schema);
-    for (char **word = words + 1; *word; word++) {
-        g_auto(GStrv) pair = g_strsplit(*word, "=", 2);
-        add_argument(tree, &call, pair[0], pair[1]);
-    }
-    g_autoptr(GError) error = NULL;
-    FileSource *source = file_source_new(tree, &call, scratch.access, &error);
-    assert_no_error(error);
-    return source;
-}
-
-/* The values of `select` over the files, a row a line; or the error's code and message. */
-static const char *run_scan(Tree *tree, const FileSource *source, const GPtrArray *files, const char *select)
-{
-    g_autoptr(GString) sql = g_string_new(NULL), out = g_string_new(NULL);
-    g_autoptr(GError) error = NULL;
-    g_string_printf(sql, "SELECT %s FROM (", select);
-    file_scan_print(tree, source, files, NULL, sql);
-    g_autoptr(DuckRows) rows = duck_query(duck, g_string_append(sql, ") t")->str, &error);
-    if (!rows) {
-        ck_assert_msg(error_code(error) == WEIR_ERROR_DATA &&
-                          file_scan_explain(tree, duck, source, files, &error),
-                      "%s", error->message);
-        g_string_printf(out, "%s %s", error_code_name(error_code(error)), error->message);
-        g_string_replace(out, scratch_path("in"), "in", 0);
-    }
-    while (rows && duck_rows_next(rows)) {
-        g_autofree char *text = duck_rows_text(rows, 0);
-        g_string_append_printf(out, "%s%s", out->len ? "\n" : "", text);
-    }
-    return arena_strdup(scratch.arena, out->str);
-}
-
-static const char *scan(const char *options, const char *schema, const char *select)
-{
-    Tree *tree = tree_new(scratch.arena);
-    const FileSource *source = source_of(tree, options, schema);
-    return run_scan(tree, source, listing_read(scratch.arena, source, scratch.access, NULL), select);
-}
-
-#define ROWS "concat_ws('|', UNPACK(coalesce(COLUMNS(* EXCLUDE (_metadata))::VARCHAR, '-')))"
-
-/* An expected text that starts with "!" is part of a data error. */
-static void check_file(const char *options, const char *schema, const char *content, const char *expected)
-{
-    scratch_write("in/f", content);
-    const char *got = scan(options, schema, ROWS);
-    bool right = *expected == '!' ? g_str_has_prefix(got, "DATA in/f:") && strstr(got, expected + 1)
-                                  : g_str_equal(got, expected);
-    ck_assert_msg(right, "%s (%s) over %.200s: expected %s, got %s", options, schema, content, expected, got);
-}
+#include "engine/files/file_end.h"
+#include "tests/unit/scan_fixture.h"
 
 #define UNFIT "!does not fit the column `v"
 
@@ -99,6 +14,7 @@ START_TEST(json_values_are_exact_or_refused)
         {"BIGINT", "9223372036854775808", UNFIT},
         {"BIGINT", "18446744073709551617", UNFIT},
         {"BIGINT", "1.7", UNFIT},
+        {"BIGINT", "10.00", "10"},
         {"BIGINT", "1e3", UNFIT},
         {"BIGINT", "true", UNFIT},
         {"BIGINT", "\"12\"", UNFIT},
@@ -138,14 +54,16 @@ START_TEST(json_values_are_exact_or_refused)
         {"BINARY", "\"A?E=\"", UNFIT},
         {"DATE", "\"2024-2-29\"", "2024-02-29"},
         {"DATE", "\"2023-02-29\"", UNFIT},
-        {"DATE", "\"01/02/2024\"", UNFIT},
+        {"DATE", "\"01/02/2024\"", "!set dateFormat"},
         {"DATE", "20240102", UNFIT},
         {"TIMESTAMP", "\"2026-01-01T01:00:00+02:00\"", "2025-12-31 23:00:00"},
         {"TIMESTAMP", "\"2026-01-01 01:00:00.123456789 -0330\"", "2026-01-01 04:30:00.123456"},
         {"TIMESTAMP", "\"1969-12-31T23:59:59.5Z\"", "1969-12-31 23:59:59.5"},
         {"TIMESTAMP", "\"2026-01-01 10:30 UTC\"", "2026-01-01 10:30:00"},
         {"TIMESTAMP", "\"2026-01-01\"", "2026-01-01 00:00:00"},
-        {"TIMESTAMP", "\"2026-01-01 10:30:00 PM\"", UNFIT},
+        {"TIMESTAMP", "\"2026-01-01 10:30:00 PM\"", "2026-01-01 22:30:00"},
+        {"TIMESTAMP", "\"2026-01-01 12:30 am\"", "2026-01-01 00:30:00"},
+        {"TIMESTAMP", "\"2026-01-01 13:30 PM\"", UNFIT},
         {"TIMESTAMP", "\"2026-01-01T24:00:00\"", UNFIT},
         {"TIMESTAMP", "\"\"", UNFIT},
         {"TIMESTAMP", "86400", "1970-01-02 00:00:00"},
@@ -177,21 +95,34 @@ START_TEST(json_lines_are_whole_objects)
         {"{\"\\u0069d\":1,\"id\\u0000\":2}", "1|-"},
         {"{\"id\":1,\"id\":2}", "!two keys for the column `id`"},
         {"{\"ID\":1,\"Id\":2}", "!two keys for the column `id`"},
-        {"{\"id\":1}\n\n{\"id\":2,\"name\":\"b", "!in/f:3: malformed JSON: the line ends"},
+        {"{\"id\":1}\n\n{\"id\":2,\"name\":\"b", "!in/f:3: malformed JSON: the record ends"},
         {"{\"id\":1}{\"id\":2}", "!column 9"},
-        {"{\"id\":1}\r{\"id\":2}", "!a line break"},
+        {"{\"id\":1}\r{\"id\":2}", "1|-\n2|-"},
         {"{\"id\":1,}", "!a key"},
         {"{\"id\":01}", "!a value"},
         {"{\"id\":1,\"x\":[1 2]}", "!a comma or ]"},
         {"{\"id\":1,\"x\":nul}", "!a value"},
         {"{\"name\":\"C:\\dir\"}", "!an escape"},
-        {"{\n  \"id\": 1\n}", "!one whole object"},
-        {"[{\"id\":1}]", "!JSON array"},
+        {"{\n  \"id\": 1\n}\n{\n\"id\":2}", "1|-\n2|-"},
+        {"[{\"id\":1},\r\n {\"id\":2,\"name\":\"],}{\\\"\"}]\n[]", "1|-\n2|],}{\""},
+        {"[\n]", ""},
+        {"[{\"id\":1},\n\n{\"id\":x}]", "!in/f:3: malformed JSON"},
+        {"[{\"id\":1},", "!before its array is closed"},
+        {"{\"data\":[{\"id\":1}]}", "!none of the object's keys"},
+        {"{'id':1,'name':'it\\'s \"b\"'}", "1|it's \"b\""},
+        {"{\"id\":1} // one", "!a line break"},
+        {"{\"_id\":7,\"Nâme \":\"a\"}", "-|a"},
         {"null", "!an object"},
-        {"\xFF\xFE{", "!UTF-16"},
+        {"PK\x03\x04", "!ZIP"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         check_file("json", "id INT, name STRING", cases[i][0], cases[i][1]);
+    check_file("json allowComments=true", "id INT", "// top\n{\"id\": /* } */ 1} // one", "1");
+    check_file("json allowComments=true", "id INT", "[ // ]\n{\"id\": /* } */ 1}, /* { */ {\"id\":2}]",
+               "1\n2");
+    check_file("json allowSingleQuotes=false", "id INT", "{'id':1}", "!double quotes");
+    check_file("json multiLine=false", "id INT", "{\n\"id\":1}", "!in/f:1: malformed");
+    check_file("json", "a_b INT, ab INT", "{\"AB\":2,\"A_B\":1}", "1|2");
     g_autofree char *brackets = g_strnfill(100000, '[');
     check_file("json", "id INT", arena_printf(scratch.arena, "{\"x\":%s", brackets), "!levels deep");
 }
@@ -202,16 +133,21 @@ START_TEST(csv_fields_find_their_columns)
     static const char *const cases[][3] = {
         {"csv", "1,a\n 2 , b \n,x\n3,\n4,\"\"", "1|a\n2| b \n-|x\n3|-\n4|-"},
         {"csv", "1,\"a,\"\"b\"\" \\\"c\\\" \\d\\\\\"\n2,5\" disk", "1|a,\"b\" \"c\" \\d\\\n2|5\" disk"},
-        {"csv", "id,name\n1,a", "!looks like a header"},
-        {"csv", "1,a\n2", "!in/f:2: the record has 1 field, but the schema has 2"},
+        {"csv", "id,name\n1,a", "1|a"},
+        {"csv", "1,a\n2", "!in/f:2: the record has 1 field with sep => ',', but the schema has 2"},
         {"csv", "1,a,b", "!has 3 fields"},
         {"csv", "1.7,a", "!\"1.7\" does not fit the column `id`"},
-        {"csv", "1;a", "!sep => ';'"},
-        {"csv", "1,\"a\nb\"", "!multiLine => true"},
+        {"csv", "1;a", "1|a"},
+        {"csv sep=,", "1;a", "!1 field"},
+        {"csv", "1,\"a\nb\"", "1|a\nb"},
+        {"csv multiLine=false", "1,\"a\nb\"", "!multiLine is false"},
         {"csv", "1,\"a\"b", "!text follows a closing quote"},
-        {"csv", "1,a\r2,b\r", "!CR alone"},
+        {"csv", "1,a\r2,b\r", "1|a\n2|b"},
+        {"csv", "1,a\r2,b\n", "!CR alone"},
         {"csv", "1,caf\xE9", "!not UTF-8"},
-        {"csv", "1,\"C:\\\"", "!escape => ''"},
+        {"csv", "1,\"C:\\\"", "1|C:\\"},
+        {"csv escape=\\", "1,\"C:\\\"", "!not closed"},
+        {"csv", "1,\"\\\\host\\a,b\"", "1|\\\\host\\a,b"},
         {"csv escape=", "1,\"C:\\\"", "1|C:\\"},
         {"csv quote=", "1,\"a", "1|\"a"},
         {"csv quote=' sep=||", "1||'a||''b'", "1|a||'b"},
@@ -224,15 +160,15 @@ START_TEST(csv_fields_find_their_columns)
         {"csv header=true", "", ""},
         {"csv header=true", "id,name", ""},
         {"csv header=true", "\xEF\xBB\xBF\r\n\"Name\",ID \r\na,1\r\n,\r\n\r\nb,2", "1|a\n2|b"},
-        {"csv header=true", "id, name\n1, a", "!set ignoreLeadingWhiteSpace"},
+        {"csv header=true", "id, name\n1, a", "1|a"},
         {"csv header=true ignoreLeadingWhiteSpace=false", "id, name\n1, a", "1| a"},
         {"csv header=true", "x,name,id\n0,a,1", "1|a"},
         {"csv header=true", "id\n1", "1|-"},
         {"csv header=true", "id,nmae\n1,a", "!lacks the column `name`, and has \"nmae\""},
         {"csv header=true", "id,name,ID\n1,a,2", "!`id` twice"},
-        {"csv header=true", "id;name\n1;a", "!sep => ';'"},
-        {"csv header=true", "1,a\n2,b", "!the header lacks"},
-        {"csv header=true", "Sales 2026\nid,name\n1,a", "!skipRows"},
+        {"csv header=true", "id;name\n1;a", "1|a"},
+        {"csv header=true", "1,a\n2,b", "!lacks the column `id`"},
+        {"csv header=true", "Sales 2026\nid,name\n1,a", "1|a"},
         {"csv header=true skipRows=1", "Sales \"2026\nid,name\n1,a", "1|a"},
         {"csv header=true enforceSchema=true", "No.,Who\n1,a", "1|a"},
     };
@@ -243,7 +179,7 @@ START_TEST(csv_fields_find_their_columns)
                "true|0.5|2025-12-31 23:00:00");
     check_file("csv", "d DOUBLE", "5d", "!does not fit");
     check_file("csv", "d DOUBLE", "-0.0", "-0.0");
-    check_file("csv sep=;", "d DOUBLE", "1,5", "!\"1,5\" does not fit");
+    check_file("csv sep=;", "d DOUBLE", "1,5", "1.5");
 }
 END_TEST
 
@@ -360,6 +296,105 @@ START_TEST(every_cut_off_json_line_is_refused)
 }
 END_TEST
 
+START_TEST(zstd_is_unpacked_and_checked)
+{
+    g_autoptr(GString) text = g_string_new("id\n");
+    for (int i = 1; i <= 50000; i++)
+        g_string_append_printf(text, "%d\n", i);
+    g_autofree char *packed = g_malloc(2 * text->len);
+    size_t half = text->len / 2, length = ZSTD_compress(packed, text->len, text->str, half, 1);
+    length += ZSTD_compress(packed + length, text->len, text->str + half, text->len - half, 1);
+    scratch_write_bytes("in/a.csv.zst", packed, length);
+    ck_assert_str_eq(scan("any", "id INT", "sum(id)::VARCHAR"), "1250025000");
+    scratch_write_bytes("in/a.csv.zst", packed, length - 1);
+    assert_contains(scan("any", "id INT", "sum(id)::VARCHAR"), "zstd data is cut off");
+}
+END_TEST
+
+START_TEST(text_is_read_by_line_or_whole)
+{
+    check_file("text", "value STRING", "a,b\r\n\n c", "a,b\n\n c");
+    check_file("text wholeText=true", "value STRING", "a\r\nb\n", "a\r\nb\n");
+    check_file("text", "value STRING", "a\n\xFF", "!in/f:2: the byte 0xFF");
+}
+END_TEST
+
+START_TEST(each_file_tells_its_format_and_its_metadata)
+{
+    scratch_write("in/day=2026-01-31/a.CSV", "1\n");
+    scratch_write("in/day=2026-02-01/no ending", " {\"id\":2}");
+    ck_assert_str_eq(
+        scan("any", "id INT, day DATE",
+             "string_agg(concat_ws(' ', id, day, _metadata.file_path, _metadata.file_name, "
+             "_metadata.file_size,"
+             " abs(epoch(_metadata.file_modification_time) - epoch(now())) < 600), '|' ORDER BY id)"),
+        "1 2026-01-31 in/day=2026-01-31/a.CSV a.CSV 2 true|2 2026-02-01 in/day=2026-02-01/no ending no "
+        "ending 9 true");
+    ck_assert_str_eq(scan("json pathGlobFilter=no* partitionColumns=", "id INT, day DATE", ROWS), "2|-");
+    scratch_write("in/notes.txt", "3");
+    assert_contains(scan("any", "id INT, day DATE", ROWS), "in/notes.txt: neither its name");
+}
+END_TEST
+
+static const char *scan_range(const char *options, int64_t start, int64_t end)
+{
+    Tree *tree = tree_new(scratch.arena);
+    const FileSource *source = source_of(tree, options, "id INT, name STRING");
+    GPtrArray *files = listing_read(scratch.arena, source, scratch.access, NULL);
+    SourceFile *file = files->pdata[0];
+    file->start = start;
+    file->end = end;
+    return run_scan(tree, source, files, ROWS);
+}
+
+START_TEST(a_range_keeps_its_header_and_line_numbers)
+{
+    scratch_write("in/f", "name;id\na;1\nb;2\nc;x\n");
+    ck_assert_str_eq(scan_range("csv", 12, 16), "2|b");
+    assert_contains(scan_range("csv", 12, 20), "in/f:4: ");
+    ck_assert_str_eq(scan_range("csv", 11, 16), "2|b");
+    static const char wide[] = "\xFF\xFE"
+                               "1\0,\0a\0\n\0"
+                               "2\0,\0b\0\n\0"
+                               "x\0,\0c\0";
+    scratch_write_bytes("in/f", wide, sizeof wide - 1);
+    ck_assert_str_eq(scan_range("csv", 10, 18), "2|b");
+    assert_contains(scan_range("csv", 10, 24), "in/f:3: ");
+}
+END_TEST
+
+START_TEST(the_end_of_a_growing_file_is_told)
+{
+    static const struct {
+        const char *format, *content;
+        FileEnd end;
+    } cases[] = {
+        {"json", "{\"id\":1}\n", {true, 9, TAIL_NONE}},
+        {"json", "{\"id\":1}\n{\"id\":2}", {true, 9, TAIL_WHOLE}},
+        {"json", "{\"id\":1}\n{\"name\":\"}", {true, 9, TAIL_UNFINISHED}},
+        {"json", "[{\"id\":1}]", {false, 0, TAIL_WHOLE}},
+        {"json", "[{\"id\":1},\n", {false, 0, TAIL_UNFINISHED}},
+        {"csv", "1,a\n2,b", {true, 4, TAIL_UNSURE}},
+        {"csv", "1,a\n2", {true, 4, TAIL_UNFINISHED}},
+        {"csv", "1,a\n2,\"b\nc\n", {true, 4, TAIL_UNFINISHED}},
+        {"csv", "1,a\n2,\"b\nc\"", {true, 4, TAIL_UNSURE}},
+        {"csv", "1,a\n2,\"b\nc\"\n", {true, 12, TAIL_NONE}},
+        {"csv", "1,5\" disk\n", {true, 10, TAIL_NONE}},
+        {"parquet", "PAR1 and no footer", {false, 0, TAIL_UNFINISHED}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        scratch_write("in/f", cases[i].content);
+        const FileSource *source = source_of(tree_new(scratch.arena), cases[i].format, "id INT, name STRING");
+        FileEnd end, right = cases[i].end;
+        ck_assert(file_end_find(source, listing_read(scratch.arena, source, scratch.access, NULL)->pdata[0],
+                                &end, NULL));
+        ck_assert_msg(end.can_resume == right.can_resume && end.records_end == right.records_end &&
+                          end.tail == right.tail,
+                      "%s: %d %d %d", cases[i].content, end.can_resume, (int)end.records_end, end.tail);
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests = NULL;
@@ -376,5 +411,10 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_file_that_changed_since_the_listing_is_tried_again);
     tcase_add_test(tests, random_values_equal_their_casts);
     tcase_add_test(tests, every_cut_off_json_line_is_refused);
+    tcase_add_test(tests, zstd_is_unpacked_and_checked);
+    tcase_add_test(tests, text_is_read_by_line_or_whole);
+    tcase_add_test(tests, each_file_tells_its_format_and_its_metadata);
+    tcase_add_test(tests, a_range_keeps_its_header_and_line_numbers);
+    tcase_add_test(tests, the_end_of_a_growing_file_is_told);
     return suite;
 }

@@ -12,6 +12,8 @@ foreach name : [
   'scheduler',
   'update',
   'builder',
+  'file_habits',
+  'file_rejects',
   'file_scan',
   'listing',
 ]

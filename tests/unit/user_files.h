@@ -35,13 +35,13 @@ static inline const char *scratch_place(const char *name)
 
 static inline void scratch_write_bytes(const char *name, const char *bytes, size_t length)
 {
+    ck_assert(unlink(scratch_path(name)) == 0 || errno == ENOENT);
     ck_assert(g_file_set_contents_full(scratch_place(name), bytes, (gssize)length, G_FILE_SET_CONTENTS_NONE,
                                        0600, NULL));
 }
 
 static inline void scratch_write(const char *name, const char *text)
 {
-    ck_assert(unlink(scratch_path(name)) == 0 || errno == ENOENT);
     scratch_write_bytes(name, text, strlen(text));
 }
 
