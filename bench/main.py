@@ -8,9 +8,11 @@ from pathlib import Path
 from bundles import BUILD_SCENARIOS
 from harness import ROOT
 from harness.duck import Duck
+from on_spark import spark
 from scenarios import SCENARIOS, Bench, Settings
 
 DEFAULT_SCENARIOS = ("snapshot", "memory", "update")
+SCENARIOS["spark"] = spark
 ALL_SCENARIOS = {**SCENARIOS, **BUILD_SCENARIOS}
 
 

@@ -80,9 +80,16 @@ static void print_literal(Printer *printer, const Expr *literal)
         g_string_append_printf(printer->out, plain[kind], text);
         return;
     }
+    /* Some arguments must be literals, or never NULL, which a cast of a string is not. */
+    if (text && kind == TYPE_DOUBLE && g_ascii_isdigit(text[strlen(text) - 1])) {
+        g_string_append_printf(printer->out, "(%sD)", text);
+        return;
+    }
     put(printer, "CAST(");
     if (!text)
         put(printer, "NULL");
+    else if (kind == TYPE_DECIMAL)
+        g_string_append_printf(printer->out, "%sBD", text);
     else if (type_is_interval(literal->type))
         print_interval(printer, literal);
     else
@@ -122,11 +129,12 @@ static void print_spark_expr(Printer *printer, const Expr *expr)
         print_expr(printer, expr->args->pdata[0]);
         end_cast(printer, expr->type);
     } else if (expr->kind == EXPR_CALL) {
-        /* Spark sizes a DECIMAL by how its operands are written, which analysis has changed. */
-        bool is_sized = expr->type->kind == TYPE_DECIMAL && expr->function->kind != FUNCTION_GENERATOR;
-        put(printer, is_sized ? "CAST(" : "");
+        /* Spark sizes a DECIMAL and names zipped fields by how the operands are written, which has changed.
+         */
+        bool needs_cast = expr->type->kind == TYPE_DECIMAL || expr_calls(expr, "arrays_zip");
+        put(printer, needs_cast ? "CAST(" : "");
         print_spark_call(printer, expr);
-        if (is_sized)
+        if (needs_cast)
             end_cast(printer, expr->type);
     } else if (expr->kind == EXPR_LAMBDA) {
         print_lambda(printer, expr);

@@ -43,13 +43,17 @@ START_TEST(slots_never_add_up_to_more_than_the_budget)
     int planned = 0;
     for (int i = 0; i < 2000; i++) {
         BudgetWishes wishes = {MIB(g_rand_int_range(random, 400, 9000)),
-                               {g_rand_int_range(random, 0, 9), g_rand_int_range(random, 0, 12)}};
+                               {g_rand_int_range(random, 0, 9), g_rand_int_range(random, 0, 12)},
+                               g_rand_boolean(random)};
         Budget budget;
         if (!budget_plan(&wishes, (Machine){MIB(8192), g_rand_int_range(random, 1, 64)}, &budget, NULL))
             continue;
         planned++;
         const LaneBudget *light = &budget.lanes[LANE_LIGHT], *heavy = &budget.lanes[LANE_HEAVY];
-        ck_assert_int_lt(light->slots * light->slot_bytes + heavy->slots * heavy->slot_bytes,
+        const LaneBudget *spark = &budget.lanes[LANE_SPARK];
+        ck_assert_int_eq(spark->slots, wishes.has_spark ? heavy->slots : 0);
+        ck_assert_int_lt(light->slots * light->slot_bytes + heavy->slots * heavy->slot_bytes +
+                             spark->slots * spark->slot_bytes,
                          wishes.memory_bytes);
         ck_assert_int_ge(light->slot_bytes, MIB(160));
         ck_assert_int_ge(heavy->slot_bytes, light->slot_bytes);
