@@ -1,5 +1,5 @@
-/* The string is how much of the text's start is cut off, and then a line "OFFSET,LINE KIND KEY" (without the
- * spaces) for each stretch. */
+/* The string is how many lines of the text's start are cut off, and then a line "INDEX,LINE KIND KEY"
+ * (without the spaces) for each stretch. */
 #include "sql/origins.h"
 
 #include <stdlib.h>
@@ -9,37 +9,43 @@ GString *origins_new(void)
     return g_string_new("0");
 }
 
-void origins_add(GString *origins, size_t offset, Origin origin)
+static void append_number(GString *out, char before, int number)
 {
-    char head[48];
-    g_snprintf(head, sizeof head, "\n%zu,%d%c", offset, origin.line, origin.kind);
-    g_string_append_len(g_string_append(origins, head), origin.key, origin.key_length);
+    char digits[16], *end = digits + sizeof digits, *at = end;
+    do
+        *--at = (char)('0' + number % 10);
+    while (number /= 10);
+    *--at = before;
+    g_string_append_len(out, at, end - at);
 }
 
-char *origins_from(const char *origins, size_t offset)
+void origins_add(GString *origins, int index, Origin origin)
+{
+    append_number(origins, '\n', index);
+    append_number(origins, ',', origin.line);
+    g_string_append_c(origins, (char)origin.kind);
+    g_string_append_len(origins, origin.key, origin.key_length);
+}
+
+char *origins_from(const char *origins, int index)
 {
     char *stretches = NULL;
-    size_t cut = strtoul(origins, &stretches, 10);
-    return g_strdup_printf("%zu%s", cut + offset, stretches);
+    long cut = strtol(origins, &stretches, 10);
+    return g_strdup_printf("%ld%s", cut + index, stretches);
 }
 
-Origin origins_find(const char *origins, const char *text, size_t offset)
+Origin origins_find(const char *origins, int index)
 {
     char *at = NULL;
-    size_t cut = strtoul(origins, &at, 10), start = 0;
+    long wanted = strtol(origins, &at, 10) + index;
     Origin found = {ORIGIN_PRINTED, 1, ""};
-    while (*at) {
-        size_t next = strtoul(at, &at, 10);
-        if (next > cut + offset)
-            break;
-        start = MAX(next, cut) - cut;
-        found.line = (int)strtol(at + 1, &at, 10);
+    for (long start; *at && (start = strtol(at, &at, 10)) <= wanted;) {
+        long line = strtol(at + 1, &at, 10);
         found.kind = (OriginKind)*at++;
+        found.line = (int)(found.kind == ORIGIN_LINES ? line + wanted - start : line);
         found.key = at;
         at = strchrnul(at, '\n');
         found.key_length = (int)(at - found.key);
     }
-    for (size_t i = start; found.kind == ORIGIN_LINES && i < offset; i++)
-        found.line += text[i] == '\n';
     return found;
 }

@@ -1,8 +1,8 @@
 #pragma once
 #include <glib.h>
 
-/* Where each stretch of a printed statement came from in a data flow spec. Origins are one string, so that
- * they can be stored with the statement; only an error reads them. */
+/* Where each stretch of lines of a printed statement came from in a data flow spec. Origins are one string,
+ * so that they can be stored with the statement; only an error reads them. */
 
 typedef enum {
     ORIGIN_PRINTED = 'p', /* words that the user never saw */
@@ -19,11 +19,11 @@ typedef struct {
 
 /* Empty origins. */
 GString *origins_new(void);
-/* Says that the text from `offset`, which is past all earlier ones, has `origin`. */
-void origins_add(GString *origins, size_t offset, Origin origin);
+/* Says that the text from line `index`, counted from 0 and past all earlier ones, has `origin`. */
+void origins_add(GString *origins, int index, Origin origin);
 
-/* The origins of the text from `offset` on, for g_free. */
-char *origins_from(const char *origins, size_t offset);
+/* The origins of the text from line `index` on, for g_free. */
+char *origins_from(const char *origins, int index);
 
-/* The origin of a place in `text`, with that place's own line. Its key points into `origins`. */
-Origin origins_find(const char *origins, const char *text, size_t offset);
+/* The origin of one line, with its own line in the spec. Its key points into `origins`. */
+Origin origins_find(const char *origins, int index);

@@ -186,9 +186,9 @@ void source_set_origins(const Source *source, const char *origins)
     ((Source *)source)->origins = origins;
 }
 
-char *position_origins(Position start)
+void source_set_parameters(const Source *source, const cJSON *parameters)
 {
-    return start.source && start.source->origins ? origins_from(start.source->origins, start.offset) : NULL;
+    ((Source *)source)->parameters = parameters;
 }
 
 const GPtrArray *source_settings(const Source *source)
@@ -250,14 +250,25 @@ const char *position_path(Position position)
     return position.source ? position.source->path : NULL;
 }
 
+/* From 0. */
+static int line_index(Position position)
+{
+    return (int)count_before(position.source->line_breaks, line_break_precedes, written_place(position));
+}
+
 int position_line(Position position)
 {
-    if (!position.source)
+    const Source *source = position.source;
+    if (!source)
         return 0;
-    if (position.source->origins)
-        return origins_find(position.source->origins, position.source->text, position.offset).line;
-    return position.source->first_line +
-           (int)count_before(position.source->line_breaks, line_break_precedes, written_place(position));
+    return source->origins ? origins_find(source->origins, line_index(position)).line
+                           : source->first_line + line_index(position);
+}
+
+char *position_origins(Position start)
+{
+    return start.source && start.source->origins ? origins_from(start.source->origins, line_index(start))
+                                                 : NULL;
 }
 
 static void append_excerpt(GString *out, const char *line, const char *place)
@@ -291,7 +302,7 @@ bool fail_at(GError **error, Position position, const char *format, ...)
     while (line > position.source->written && line[-1] != '\n')
         line--;
     if (position.source->origins) {
-        Origin origin = origins_find(position.source->origins, position.source->text, position.offset);
+        Origin origin = origins_find(position.source->origins, line_index(position));
         if (origin.kind != ORIGIN_PRINTED)
             append_excerpt(message, line, place);
         return fail(error, WEIR_ERROR_INVALID, "%s:%d: %.*s: %s", position.source->path, origin.line,

@@ -33,6 +33,8 @@ const char *source_text(const Source *source);
 /* Text that was printed from a data flow spec has origins (sql/origins.h), which then give its positions
  * their lines and key paths. `origins` is borrowed; NULL changes nothing. */
 void source_set_origins(const Source *source, const char *origins);
+/* Gives :name its values in a text whose ${key} are filled in already. `parameters` is borrowed. */
+void source_set_parameters(const Source *source, const cJSON *parameters);
 /* The origins for a copy of the text from `start` on, for g_free; NULL if the user wrote it as SQL. */
 char *position_origins(Position start);
 

@@ -12,6 +12,8 @@ sources += files(
   'read_json.c',
   'read_yaml.c',
   'schema.c',
+  'statement.c',
   'template.c',
   'value.c',
+  'writer.c',
 )
