@@ -217,8 +217,9 @@ bool scan_print(void *context, const Rel *leaf, GString *out, GError **error)
     if (store->table)
         return print_table(job, leaf, out, error);
     if (store->source) {
-        g_string_append(out, file_source_has_metadata(store->source) ? "SELECT * EXCLUDE (_metadata) FROM ("
-                                                                     : "FROM (");
+        g_string_append(out, leaf->columns->len < file_source_columns(job->arena, store->source)->fields->len
+                                 ? "SELECT * EXCLUDE (_metadata) FROM ("
+                                 : "FROM (");
         file_scan_print(job->tree, store->source, choose_source_files(job, leaf->binding),
                         quarantine_rejects(job), out);
         g_string_append(out, ")");

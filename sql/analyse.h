@@ -8,7 +8,8 @@
 typedef struct {
     const Type *schema;
     void *binding;
-    Rel *view; /* analysed for this one use; it takes the leaf's place */
+    Rel *view;       /* analysed for this one use; it takes the leaf's place */
+    bool hides_last; /* `*` leaves the last column out */
 } Resolution;
 
 typedef struct {

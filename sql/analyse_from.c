@@ -41,7 +41,7 @@ static bool analyse_time_travel(Analyser *analyser, Expr **value, const char *cl
            fail_at(analyser->error, (*value)->position, "%s takes a literal", clause);
 }
 
-static Rel *analyse_leaf(Analyser *analyser, const Rel *syntax)
+static Rel *analyse_leaf(Analyser *analyser, const Rel *syntax, Scope *scope)
 {
     Rel *leaf = rel_copy(analyser->tree, syntax);
     leaf->syntax = NULL;
@@ -62,6 +62,10 @@ static Rel *analyse_leaf(Analyser *analyser, const Rel *syntax)
         return resolution.view;
     leaf->columns = columns_from_schema(analyser->tree, resolution.schema);
     leaf->binding = resolution.binding;
+    if (resolution.hides_last) {
+        scope->visible = make_visible(analyser, leaf->columns, NULL);
+        ((Visible *)scope->visible->pdata[scope->visible->len - 1])->is_hidden = true;
+    }
     return leaf;
 }
 
@@ -110,10 +114,11 @@ static Rel *analyse_alias(Analyser *analyser, const Rel *alias, Scope *scope)
     Rel *input = analyse_rel(analyser, alias->input, scope);
     if (!input)
         return NULL;
-    GPtrArray *names = alias->syntax->column_aliases, *shown = arena_list(analyser->arena);
+    GPtrArray *names = alias->syntax->column_aliases, *shown = arena_list(analyser->arena),
+              *hidden = arena_list(analyser->arena);
     FOR_EACH (Visible, visible, scope->visible)
         if (!visible->only_qualified)
-            g_ptr_array_add(shown, visible->column);
+            g_ptr_array_add(visible->is_hidden ? hidden : shown, visible->column);
     if (names && names->len != shown->len)
         return refuse(analyser, alias->position, "%s has %u columns, but %u names are given",
                       alias->syntax->alias, shown->len, names->len);
@@ -121,10 +126,14 @@ static Rel *analyse_alias(Analyser *analyser, const Rel *alias, Scope *scope)
         GPtrArray *renamed = arena_list(analyser->arena);
         FOR_EACH (Column, column, shown)
             g_ptr_array_add(renamed, column_new(analyser->tree, names->pdata[column_index], column->type));
-        input = rel_project(analyser->tree, input, renamed, expr_columns(analyser->tree, shown));
+        input = rel_project(analyser->tree, input, arena_concat(analyser->arena, renamed, hidden),
+                            expr_columns(analyser->tree, arena_concat(analyser->arena, shown, hidden)));
         shown = renamed;
     }
-    scope->visible = make_visible(analyser, shown, qualifier_of(analyser, alias));
+    scope->visible =
+        make_visible(analyser, arena_concat(analyser->arena, shown, hidden), qualifier_of(analyser, alias));
+    FOR_EACH (Visible, visible, scope->visible)
+        visible->is_hidden = visible_index >= shown->len;
     return input;
 }
 
@@ -233,7 +242,7 @@ static Rel *analyse_kind(Analyser *analyser, const Rel *rel, Scope *scope)
     switch (rel->kind) {
     case REL_TABLE:
     case REL_FILES:
-        return analyse_leaf(analyser, rel);
+        return analyse_leaf(analyser, rel, scope);
     case REL_VALUES:
         return analyse_values(analyser, rel);
     case REL_ALIAS:

@@ -13,7 +13,8 @@ static GPtrArray *common_names(Analyser *analyser, const Join *join)
     GPtrArray *names = arena_list(analyser->arena);
     FOR_EACH (Visible, left, join->left.visible)
         FOR_EACH (Visible, right, join->right.visible) {
-            if (left->only_qualified || right->only_qualified || !name_equal(left->name, right->name))
+            if (left->only_qualified || right->only_qualified || left->is_hidden || right->is_hidden ||
+                !name_equal(left->name, right->name))
                 continue;
             ExprSyntax *syntax = ARENA_NEW(analyser->arena, ExprSyntax);
             syntax->name = arena_list_of(analyser->arena, (char *)left->name, NULL);

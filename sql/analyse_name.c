@@ -272,7 +272,7 @@ bool expand_star(Analyser *analyser, const Place *place, const Expr *star, GPtrA
 {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     FOR_EACH (Visible, visible, place->scope->visible)
-        if (qualifies(visible, star->syntax->name, list_length(star->syntax->name)))
+        if (!visible->is_hidden && qualifies(visible, star->syntax->name, list_length(star->syntax->name)))
             g_ptr_array_add(chosen, visible);
     if (!chosen->len)
         return expand_struct(analyser, place, star, outputs);

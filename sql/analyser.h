@@ -24,6 +24,7 @@ typedef struct {
     const GPtrArray *qualifier; /* strings, or NULL */
     Column *column;
     bool only_qualified; /* one side's copy of a USING column */
+    bool is_hidden;      /* from `*` */
 } Visible;
 
 typedef struct Scope {

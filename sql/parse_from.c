@@ -1,3 +1,4 @@
+#include "sql/build.h"
 #include "sql/parser.h"
 
 static Rel *with_alias(Parser *parser, Rel *input)
@@ -25,21 +26,85 @@ Rel *parse_values(Parser *parser)
     return with_alias(parser, values);
 }
 
-static Rel *parse_read_files(Parser *parser, Position position)
+static void add_argument(Parser *parser, Rel *files, const char *name, Position position, Expr *value)
+{
+    Argument *argument = ARENA_NEW(parser->arena, Argument);
+    *argument = (Argument){name, position, value};
+    g_ptr_array_add(files->arguments, argument);
+}
+
+static Rel *new_files(Parser *parser, Position position)
 {
     Rel *files = syntax_rel(parser, REL_FILES, position, NULL);
     files->arguments = arena_list(parser->arena);
+    return files;
+}
+
+static void parse_argument(Parser *parser, Rel *files, const char *name)
+{
+    Position position = here(parser);
+    if (token_is(peek(parser, 1), "=>")) {
+        name = parse_name(parser);
+        expect(parser, "=>");
+    }
+    add_argument(parser, files, name, position, parse_expression(parser));
+}
+
+static void parse_option_map(Parser *parser, Rel *files)
+{
+    if (take(parser, ")"))
+        return;
     do {
-        Argument *argument = ARENA_NEW(parser->arena, Argument);
-        argument->position = here(parser);
-        if (token_is(peek(parser, 1), "=>")) {
-            argument->name = parse_name(parser);
-            expect(parser, "=>");
-        }
-        argument->value = parse_expression(parser);
-        g_ptr_array_add(files->arguments, argument);
+        Position position = here(parser);
+        const char *name = parse_string(parser);
+        expect(parser, ",");
+        add_argument(parser, files, name, position, parse_expression(parser));
     } while (take(parser, ","));
     expect(parser, ")");
+}
+
+/* cloud_files(path, format, map(name, value, ...)) */
+static Rel *parse_cloud_files(Parser *parser, Position position)
+{
+    Rel *files = new_files(parser, position);
+    files->name = arena_list_of(parser->arena, "cloud_files", NULL);
+    files->stream = true;
+    parse_argument(parser, files, NULL);
+    while (take(parser, ",")) {
+        if (take(parser, "MAP ("))
+            parse_option_map(parser, files);
+        else
+            parse_argument(parser, files, files->arguments->len == 1 ? "format" : NULL);
+    }
+    expect(parser, ")");
+    return files;
+}
+
+/* NULL if no such call comes next. */
+static Rel *parse_files_call(Parser *parser)
+{
+    Position position = here(parser);
+    if (take(parser, "CLOUD_FILES ("))
+        return parse_cloud_files(parser, position);
+    if (!take(parser, "READ_FILES ("))
+        return NULL;
+    Rel *files = new_files(parser, position);
+    do
+        parse_argument(parser, files, NULL);
+    while (take(parser, ","));
+    expect(parser, ")");
+    return files;
+}
+
+/* json.`/in/a` */
+static Rel *files_from_name(Parser *parser, const GPtrArray *name, Position position)
+{
+    if (name->len != 2 || !strpbrk(name->pdata[1], "/.*"))
+        return NULL;
+    const Type *string = type_simple(TYPE_STRING);
+    Rel *files = new_files(parser, position);
+    add_argument(parser, files, NULL, position, expr_literal(parser->tree, string, name->pdata[1]));
+    add_argument(parser, files, "format", position, expr_literal(parser->tree, string, name->pdata[0]));
     return files;
 }
 
@@ -56,19 +121,16 @@ static Rel *find_cte(const Parser *parser, const GPtrArray *name)
 Rel *parse_table(Parser *parser)
 {
     Position position = here(parser);
-    if (take(parser, "READ_FILES ("))
-        return parse_read_files(parser, position);
-    if (looking_at(parser, "CLOUD_FILES ("))
-        refuse_at(parser, position,
-                  "cloud_files is not supported; use STREAM read_files(path, format => ...)");
+    Rel *files = parse_files_call(parser);
+    if (files)
+        return files;
     GPtrArray *name = parse_table_name(parser);
     if (looking_at(parser, "("))
         refuse_at(parser, position, "the table function %s is not supported%s", (char *)name->pdata[0],
                   spelling_hint(parser->arena, name->pdata[0],
                                 arena_list_of(parser->arena, "read_files", "explode", NULL)));
-    if (name->len == 2 && strchr(name->pdata[1], '/'))
-        refuse_at(parser, position,
-                  "a path in place of a table is not supported; use read_files(path, format => ...)");
+    if ((files = files_from_name(parser, name, position)))
+        return files;
     Rel *cte = find_cte(parser, name);
     if (cte)
         return syntax_rel(parser, REL_CTE, position, cte);
