@@ -3,6 +3,7 @@
 #include <float.h>
 #include <locale.h>
 #include <math.h>
+#include <pthread.h>
 
 static bool take_sign(Text *text)
 {
@@ -112,11 +113,17 @@ bool integer_parse(Text text, int64_t max, int64_t *value)
     return text.at < text.end && magnitude <= (uint64_t)max + negative;
 }
 
+static locale_t c_locale;
+
+static void make_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+}
+
 static double read_floating(const char *text, bool single, char **end)
 {
-    static locale_t c_locale;
-    if (g_once_init_enter(&c_locale))
-        g_once_init_leave(&c_locale, newlocale(LC_ALL_MASK, "C", NULL));
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_c_locale);
     return single ? strtof_l(text, end, c_locale) : strtod_l(text, end, c_locale);
 }
 

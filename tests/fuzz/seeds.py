@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the fuzzer's seeds and dictionary into the given folder, from the project's own SQL and sources."""
+"""Writes the seeds and dictionary of a fuzzer, sql or spec, into a folder, from the project's own files."""
 
 import hashlib
 import json
@@ -30,7 +30,7 @@ def texts(*patterns: str) -> Iterator[str]:
             yield path.read_text()
 
 
-def seeds() -> Iterator[str]:
+def sql_seeds() -> Iterator[str]:
     for answers in texts("tests/spark/answers/*.jsonl"):
         yield from (json.loads(line)["sql"] for line in answers.split("\n") if line)
     yield from texts("examples/**/*.sql")
@@ -38,7 +38,7 @@ def seeds() -> Iterator[str]:
         yield from re.findall(r'(?:CREATE|APPLY CHANGES) [^;"`]+', text)
 
 
-def words() -> set[str]:
+def sql_words() -> set[str]:
     found = set(PIECES)
     for source in texts("sql/parse*.c"):
         for phrase in re.findall(r'"([A-Z][A-Z_ (]+)"', source):
@@ -48,12 +48,25 @@ def words() -> set[str]:
     return found
 
 
+def spec_seeds() -> Iterator[str]:
+    yield from texts("examples/*/dataflows/*", "tests/integration/bundles/*/dataflows/*")
+    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/bundles.md").read_text(), re.DOTALL)
+    yield from blocks
+    yield blocks[-1] + "---\nversion: 2023\ntables: [{name: t, path: in, owner: me}]"
+
+
+def spec_words() -> set[str]:
+    keys = {f"{key}: " for text in texts("schemas/*") for key in re.findall(r'"(\w+)":', text)}
+    return keys | {*PIECES, "${each.table}", "&a ", "*a", "<<: ", "!!str ", " AS ", "* EXCEPT (", ":lines"}
+
+
 def main() -> None:
-    folder = Path(sys.argv[1])
+    seeds, words = {"sql": (sql_seeds, sql_words), "spec": (spec_seeds, spec_words)}[sys.argv[1]]
+    folder = Path(sys.argv[2])
     (folder / "seeds").mkdir(parents=True, exist_ok=True)
     for seed in seeds():
         (folder / "seeds" / hashlib.sha256(seed.encode()).hexdigest()[:16]).write_text(seed)
-    (folder / "sql.dict").write_text("".join(f'"{word}"\n' for word in sorted(words())))
+    (folder / "dict").write_text("".join(f'"{word}"\n' for word in sorted(words())))
 
 
 if __name__ == "__main__":
