@@ -15,6 +15,7 @@ sources += files(
   'cast_duckdb.c',
   'coerce.c',
   'column_name.c',
+  'failure.c',
   'function.c',
   'functions/aggregates.c',
   'functions/arithmetic.c',

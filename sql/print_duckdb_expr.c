@@ -1,5 +1,6 @@
 #include "sql/build.h"
 #include "sql/cast_duckdb.h"
+#include "sql/failure.h"
 #include "sql/function.h"
 #include "sql/printer.h"
 #include "sql/values/calendar.h"
@@ -300,7 +301,7 @@ void print_duckdb_expr(Printer *printer, const Expr *expr)
     else if (is_in_query(expr))
         print_in_query(printer, expr);
     else if (expr->kind == EXPR_CALL)
-        print_form(printer, call_form(printer->tree, expr), expr);
+        print_form(printer, form_skipping_after_null(printer->tree, expr, call_form(printer->tree, expr)), expr);
     else if (expr->kind == EXPR_CAST)
         print_form(
             printer,
@@ -319,7 +320,11 @@ void print_duckdb_condition(Printer *printer, const Expr *condition)
     }
     bool is_or = expr_calls(condition, "or");
     if (!is_or && !expr_calls(condition, "and")) {
-        print_expr(printer, condition);
+        /* Joins and scans must see a bare comparison. */
+        if (condition->kind == EXPR_CALL)
+            print_form(printer, call_form(printer->tree, condition), condition);
+        else
+            print_expr(printer, condition);
         return;
     }
     FOR_EACH (Expr, operand, condition->args) {

@@ -1,22 +1,12 @@
 #include "sql/cast_duckdb.h"
+#include "sql/failure.h"
 #include "sql/functions/families.h"
-
-static bool may_fail(const Expr *expr, void *context G_GNUC_UNUSED)
-{
-    if (expr->kind != EXPR_CAST)
-        return expr->kind == EXPR_CALL && expr->function->may_fail;
-    const Type *from = argument(expr, 0)->type, *to = expr->type;
-    bool widens = (type_is_integer(from) && type_is_integer(to) && to->kind > from->kind) ||
-                  (type_is_numeric(from) && type_is_floating(to)) ||
-                  (type_is_datetime(from) && type_is_datetime(to));
-    return !expr->is_try && to->kind != TYPE_STRING && !widens;
-}
 
 /* Outside WHERE, DuckDB computes both operands for every row. */
 static const char *logic_form(Tree *tree G_GNUC_UNUSED, const Expr *call)
 {
     bool is_and = expr_calls(call, "and");
-    if (!expr_find(argument(call, 1), may_fail, NULL))
+    if (!expr_may_fail(argument(call, 1)))
         return is_and ? "($1 AND $2)" : "($1 OR $2)";
     return is_and ? "CASE WHEN NOT $1 THEN false ELSE $1 AND $2 END"
                   : "CASE WHEN $1 THEN true ELSE $1 OR $2 END";

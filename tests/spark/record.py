@@ -8,8 +8,6 @@ import argparse
 import json
 import logging
 import os
-import random
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,6 +15,7 @@ from typing import Any
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
+from random_cases import random_cases
 
 FOLDER = Path(__file__).parent
 FAILURES = (PySparkException, Py4JJavaError)
@@ -59,31 +58,6 @@ def read_cases(path: Path) -> Iterator[Case]:
             if mark:
                 case["mark"] = mark
             yield case
-
-
-def random_number(chance: random.Random, depth: int) -> str:
-    if depth == 0:
-        return chance.choice([*"jymnmn", "id", "f", "d", "2", "100", "0.25", "3L", "1.5D", "NULL"])
-    forms = ["(# + #)", "(# - #)", "(# * #)", "(# / #)", "(# % #)", "coalesce(#, #)", "if(# < #, #, #)"]
-    forms += [
-        "abs(#)",
-        "round(#, 1)",
-        "floor(#)",
-        "greatest(#, #)",
-        "nullif(#, #)",
-        "CAST(# AS DECIMAL(12,3))",
-    ]
-    return re.sub("#", lambda _: random_number(chance, chance.randrange(depth)), chance.choice(forms))
-
-
-def random_cases() -> Iterator[Case]:
-    chance = random.Random(1)
-    for _ in range(200):
-        yield {
-            "sql": f"SELECT {random_number(chance, 3)} FROM numbers",
-            "table": "numbers",
-            "mark": "any order",
-        }
 
 
 def rows_as_text(frame: DataFrame) -> list[list[str | None]]:

@@ -92,13 +92,6 @@ static bool only_nulls(const cJSON *rows)
     return true;
 }
 
-/* Where one operand is NULL and another fails, the order of computing them decides the outcome. */
-static bool differs_by_order(const Replay *replay, const cJSON *rows, const cJSON *expected)
-{
-    return is_marked(replay, "any order") && (rows == NULL) != cJSON_IsNull(expected) &&
-           only_nulls(rows ? rows : expected);
-}
-
 /* `expected` is null where Spark failed. */
 static void compare_rows(Replay *replay, Rel *rel, const cJSON *expected, const char *where)
 {
@@ -107,7 +100,7 @@ static void compare_rows(Replay *replay, Rel *rel, const cJSON *expected, const 
     if (!rows || cJSON_IsNull(expected) || cJSON_GetArraySize(rows) != cJSON_GetArraySize(expected)) {
         bool both_fail = !rows && cJSON_IsNull(expected);
         if ((error && error_code(error) != WEIR_ERROR_DATA) ||
-            (!both_fail && !differs_by_order(replay, rows, expected)))
+            !both_fail)
             differ(replay, where, rows ? as_text(replay, rows) : error->message,
                    cJSON_IsNull(expected) ? "fails" : as_text(replay, expected));
         return;

@@ -1,0 +1,15 @@
+SELECT * FROM (SELECT region, shop, qty FROM sales) PIVOT (sum(qty) FOR shop IN (1, 2 AS two, 7, NULL))
+SELECT * FROM (SELECT region, shop, qty FROM sales) PIVOT (count(*) n, count(qty), sum(qty) + 1 AS s FOR region IN ('north', 'süd' south))
+SELECT * FROM (SELECT region, shop, day FROM sales) PIVOT (count(*) n, max(day) latest FOR shop IN (1, 3))
+SELECT * FROM (SELECT region, shop, paid, price FROM sales) PIVOT (avg(price) FOR (region, paid) IN (('north', true), ('süd', true) AS s))
+SELECT * FROM (SELECT day, qty FROM sales) PIVOT (max(qty) FOR day IN ('2024-01-01', DATE '2024-02-01'))
+SELECT * FROM (SELECT shop, owner FROM shops WHERE owner <> 'Cy') PIVOT (first(owner) FOR shop IN (1, 2)) WHERE `1` = 'Ann'
+SELECT * FROM shops PIVOT (count(DISTINCT owner) FOR shop IN (1, 2, 3))
+SELECT * FROM shops PIVOT (upper(owner) FOR shop IN (1))
+SELECT * FROM shops PIVOT (max(owner) || owner FOR shop IN (1))
+SELECT * FROM shops PIVOT (max(owner) FOR shop IN (shop))
+SELECT * FROM sales UNPIVOT (amount FOR what IN (QTY, shop AS s, price))
+SELECT u.id, what, amount FROM sales UNPIVOT INCLUDE NULLS (amount FOR what IN (qty, score)) AS u WHERE id > 2
+SELECT * FROM sales UNPIVOT EXCLUDE NULLS ((a, b) FOR what IN ((qty, price), (shop, score) AS second))
+SELECT * FROM sales UNPIVOT (amount FOR what IN (qty, region))
+SELECT * FROM sales UNPIVOT ((a, b) FOR what IN ((qty, price), (shop)))
