@@ -29,8 +29,10 @@ static const char *order_form(Tree *tree, const Expr *call)
 
 static const char *between_form(Tree *tree, const Expr *call)
 {
-    return arena_printf(tree->arena, "(%s AND %s)", comparison(tree->arena, call, ">=", 1),
-                        comparison(tree->arena, call, "<=", 2));
+    const char *low = comparison(tree->arena, call, ">=", 1), *high = comparison(tree->arena, call, "<=", 2);
+    if (expr_may_fail(argument(call, 2)))
+        return arena_printf(tree->arena, "CASE WHEN $1 IS NULL THEN NULL WHEN NOT %s THEN false ELSE %s AND %s END", low, low, high);
+    return arena_printf(tree->arena, "(%s AND %s)", low, high);
 }
 
 /* Casts each argument after the first to the type in which it is compared with the first, which keeps its

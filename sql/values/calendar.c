@@ -1,5 +1,7 @@
 #include "sql/values/calendar.h"
 
+#include <pthread.h>
+
 enum { DAYS_IN_400_YEARS = 146097, DAYS_FROM_MARCH_0000 = 719468 };
 
 int64_t floor_divide(int64_t dividend, int64_t divisor)
@@ -118,10 +120,10 @@ static GTimeZone *zone_load(Text text)
 /* GLib reads a zone's file again whenever its last user has let go of it, so one reference is kept. */
 GTimeZone *zone_find(Text name)
 {
-    static GMutex lock;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static GHashTable *kept;
     GTimeZone *zone = zone_load(name);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    pthread_mutex_lock(&lock);
     if (!kept)
         kept = g_hash_table_new(g_str_hash, g_str_equal);
     GTimeZone *known = zone ? g_hash_table_lookup(kept, g_time_zone_get_identifier(zone)) : NULL;
@@ -129,6 +131,7 @@ GTimeZone *zone_find(Text name)
         g_time_zone_unref(zone);
     else if (zone)
         g_hash_table_insert(kept, (char *)g_time_zone_get_identifier(zone), zone);
+    pthread_mutex_unlock(&lock);
     return known ? known : zone;
 }
 

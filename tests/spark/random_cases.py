@@ -21,7 +21,7 @@ ARITHMETIC: Grammar = {
         "CAST(#n AS INT); try_cast(#n AS SMALLINT); CAST(#n AS FLOAT); (- #n); pmod(#n, #n); "
         "CASE WHEN #b THEN #n WHEN #b THEN #n END",
     ),
-    "b": kind("b; (j > 0)", f"{LOGIC}; (#n BETWEEN #n AND #n); (#n IN (#n, #n))"),
+    "b": kind("b; (j > 0)", f"{LOGIC}; (j BETWEEN #n AND #n); (#n IN (#n, #n))"),
 }
 
 MIXED: Grammar = {
@@ -90,4 +90,4 @@ def random_cases() -> Iterator[dict[str, str]]:
         chance = random.Random(seed)
         for _ in range(count):
             item = expression(chance, grammar, chance.choice(letters), 4)
-            yield {"sql": f"SELECT {item} FROM {table}", "table": table} | ({"zone": zone} if zone else {})
+            yield {"sql": f"SELECT {item} FROM {table}", "table": table, "random": "yes"} | ({"zone": zone} if zone else {})

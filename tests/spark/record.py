@@ -19,6 +19,7 @@ from random_cases import random_cases
 
 FOLDER = Path(__file__).parent
 FAILURES = (PySparkException, Py4JJavaError)
+INLINING = "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation"
 Case = dict[str, Any]
 
 
@@ -75,6 +76,8 @@ def try_rows(frame: DataFrame) -> list[list[str | None]] | None:
 
 def ask(spark: SparkSession, case: Case) -> Case:
     spark.conf.set("spark.sql.session.timeZone", case.get("zone", "UTC"))
+    # Spark would compute inline rows before it simplifies a query, which it cannot do with rows in files.
+    spark.conf.set("spark.sql.optimizer.excludedRules", INLINING if case.get("random") else "")
     try:
         frame = spark.sql(case["sql"])
         columns = [[field.name, field.dataType.simpleString()] for field in frame.schema]

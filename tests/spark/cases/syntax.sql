@@ -46,3 +46,6 @@ SELECT x, count(*) FROM VALUES (0D), (-0D), (double('NaN')), (-double('NaN')), (
 SELECT double('NaN') = double('NaN'), double('NaN') > double('Infinity'), 0D = -0D, array(double('NaN')) = array(double('NaN')), array(1, NULL) = array(1, NULL), array(NULL) < array(1)
 -- FROM numbers
 CAST(y AS INTERVAL DAY), CAST(y AS INTERVAL MONTH), CAST(y AS INTERVAL HOUR TO MINUTE), CAST(INTERVAL '1 02:03' DAY TO MINUTE AS INTERVAL HOUR), CAST(INTERVAL 14 MONTHS AS INTERVAL YEAR)
+-w, abs(w), 0 - w, -(-w)
+-- FROM nested
+CAST(s.a AS STRING), try_cast(nested.s.b AS INT), string(s.a), try_cast(nested.n AS STRING), s.a::LONG
