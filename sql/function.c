@@ -1,5 +1,7 @@
 #include "sql/functions/families.h"
 
+#include <pthread.h>
+
 const FunctionFamily function_families[] = {
     {"Comparisons and conditions", condition_functions},
     {"Arithmetic", arithmetic_functions},
@@ -21,6 +23,8 @@ const FunctionFamily function_families[] = {
     {NULL},
 };
 
+static GHashTable *rows_by_name;
+
 static void add_row(GHashTable *index, const char *name, const Function *row)
 {
     GPtrArray *rows = g_hash_table_lookup(index, name);
@@ -32,9 +36,9 @@ static void add_row(GHashTable *index, const char *name, const Function *row)
 }
 
 /* The other names are written once, on a function's first row. */
-static void *make_index(void *unused G_GNUC_UNUSED)
+static void make_index(void)
 {
-    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *index = rows_by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (const FunctionFamily *family = function_families; family->title; family++)
         for (const Function *row = family->rows; row->name; row++) {
             add_row(index, row->name, row);
@@ -43,14 +47,14 @@ static void *make_index(void *unused G_GNUC_UNUSED)
             for (char **name = names; *name; name++)
                 add_row(index, *name, row);
         }
-    return index;
 }
 
 const GPtrArray *function_rows(const char *name)
 {
-    static GOnce index = G_ONCE_INIT;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_index);
     g_autofree char *lower = g_ascii_strdown(name, -1);
-    return g_hash_table_lookup(g_once(&index, make_index, NULL), lower);
+    return g_hash_table_lookup(rows_by_name, lower);
 }
 
 const Function *function_find(const char *name)

@@ -26,7 +26,7 @@ typedef enum {
     TYPE_STRUCT,
 } TypeKind;
 
-enum { MAX_DECIMAL_PRECISION = 38 };
+enum { MAX_DECIMAL_PRECISION = 38, NEGATED_DIGITS = 34 /* all that Spark keeps of -x */ };
 
 typedef enum { UNIT_YEAR, UNIT_MONTH, UNIT_DAY, UNIT_HOUR, UNIT_MINUTE, UNIT_SECOND } IntervalUnit;
 

@@ -299,6 +299,17 @@ bool decimal_points_register(duckdb_connection connection, GError **error)
     return true;
 }
 
+/* Spark negates in a context of 34 digits, in which a tie goes to the even one. */
+static void negate(Call *call)
+{
+    Int128 value = call_decimal(call, 0), size = ABS(value);
+    Int128 step = power_of_ten(MAX(decimal_digits(size) - NEGATED_DIGITS, 0)), rest = size % step;
+    size += (2 * rest > step || (2 * rest == step && size / step % 2) ? step : 0) - rest;
+    if (size >= power_of_ten(ARGUMENT(call, 1, int32_t)))
+        call_fail(call, "a DECIMAL is too large for its type once it is negated");
+    return_decimal(call, value < 0 ? size : -size);
+}
+
 const Scalar decimal_scalars[] = {
     {"weir_decimal_add", "nnii>n", add},
     {"weir_decimal_subtract", "nnii>n", subtract},
@@ -308,6 +319,7 @@ const Scalar decimal_scalars[] = {
     {"weir_decimal_quotient", "nnii>n", quotient},
     {"weir_decimal_remainder", "nnii>n", remainder_of},
     {"weir_decimal_pmod", "nnii>n", pmod},
+    {"weir_decimal_negate", "ni>n", negate},
     {"weir_decimal_rescale", "niib>n", rescale},
     {NULL},
 };

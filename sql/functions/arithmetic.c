@@ -59,6 +59,15 @@ static const char *decimal_form(Tree *tree, const Expr *call)
                         sign == '*' ? argument(call, 0)->type->scale : call->type->scale, sign);
 }
 
+const char *negation_form(Tree *tree, const Expr *call)
+{
+    bool is_abs = expr_calls(call, "abs");
+    if (call->type->kind != TYPE_DECIMAL || call->type->precision <= NEGATED_DIGITS)
+        return is_abs ? "abs($1)" : "(- $1)";
+    const char *negated = decimal_from_unscaled(tree->arena, arena_printf(tree->arena, "weir_decimal_negate($1, %d)", call->type->precision), call->type);
+    return is_abs ? arena_printf(tree->arena, "CASE WHEN $1 < 0 THEN %s ELSE $1 END", negated) : negated;
+}
+
 static bool is_literal_divisor(const Expr *call)
 {
     const char *divisor = literal_argument(call, 1);
@@ -227,7 +236,10 @@ const Function arithmetic_functions[] = {
     {"|", "I I", "T", "($1 | $2)", .shown = "($1 | $2)", .is_syntax = true},
     {"^", "I I", "T", "xor($1, $2)", .shown = "($1 ^ $2)", .is_syntax = true},
     {"~", "integer", "same", "(~$1)", .shown = "~$1", .is_syntax = true},
-    {"unary -", "numeric", "same", "(- $1)", .shown = "(- $1)", .is_syntax = true, .may_fail = true},
+    {"<<", "integer int", .means = "shiftleft(?1, ?2)", OPERATOR("<<")},
+    {">>", "integer int", .means = "shiftright(?1, ?2)", OPERATOR(">>")},
+    {">>>", "integer int", .means = "shiftrightunsigned(?1, ?2)", OPERATOR(">>>")},
+    {"unary -", "numeric", "same", .duckdb_for = negation_form, .shown = "(- $1)", .is_syntax = true, .may_fail = true},
     {"unary -", "micros", "same", "(- $1)", .shown = "(- $1)", .is_syntax = true},
     {"unary -", "months", "same", "(- $1)", .shown = "(- $1)", .is_syntax = true},
     {"negative", "numeric", .means = "-?1"},

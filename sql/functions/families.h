@@ -42,6 +42,9 @@ bool time_format_rule(Tree *tree, Expr *call, GError **error);
 /* `form` once for each argument, with `separator` between. */
 const char *form_for_each(Arena *arena, const Expr *call, const char *form, const char *separator);
 
+/* For unary minus and abs. */
+const char *negation_form(Tree *tree, const Expr *call);
+
 /* A form for `unscaled`, a form that gives a DECIMAL(38,0), as the DECIMAL of `type` that has those digits.
  */
 const char *decimal_from_unscaled(Arena *arena, const char *unscaled, const Type *type);

@@ -83,7 +83,7 @@ static bool whole_decimal_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNU
 #define SHIFT(type) type " int", type, .duckdb_for = shift_form
 
 const Function math_functions[] = {
-    {"abs", "numeric", "same", "abs($1)", .may_fail = true},
+    {"abs", "numeric", "same", .duckdb_for = negation_form, .may_fail = true},
     {"sign", "double", "double", "CASE WHEN $1 = 0 OR isnan($1) THEN $1 ELSE sign($1) END"},
     {"signum", "double", .means = "sign(?1)", .shown = "SIGNUM($1)"},
     {"round", "numeric int!=0", "same", .rule = round_rule, .duckdb_for = round_form, .may_fail = true},
