@@ -49,3 +49,10 @@ CAST(y AS INTERVAL DAY), CAST(y AS INTERVAL MONTH), CAST(y AS INTERVAL HOUR TO M
 -w, abs(w), 0 - w, -(-w)
 -- FROM nested
 CAST(s.a AS STRING), try_cast(nested.s.b AS INT), string(s.a), try_cast(nested.n AS STRING), s.a::LONG
+-- FROM edges
+i << j, l >> 3, i >>> 28, 1 + 1 << 2 & 12, CAST(array(array(1)) AS ARRAY<ARRAY<LONG>>)
+SELECT percentile_cont(0.3) WITHIN GROUP (ORDER BY price), percentile_cont(0.3) WITHIN GROUP (ORDER BY qty DESC), percentile_disc(0.5) WITHIN GROUP (ORDER BY id), percentile_disc(0.25) WITHIN GROUP (ORDER BY score DESC), percentile_disc(0) WITHIN GROUP (ORDER BY id) FILTER (WHERE id > 2) AS f FROM sales
+SELECT id, percentile_cont(0.5) WITHIN GROUP (ORDER BY qty) OVER (PARTITION BY region) AS a, percentile_disc(0.5) WITHIN GROUP (ORDER BY qty) OVER (PARTITION BY region) AS b FROM sales
+SELECT listagg(region, ',') WITHIN GROUP (ORDER BY shop DESC, id), string_agg(id) WITHIN GROUP (ORDER BY day NULLS LAST, id DESC), listagg(DISTINCT region, '|') WITHIN GROUP (ORDER BY region) FROM sales
+SELECT listagg(DISTINCT region) WITHIN GROUP (ORDER BY id) FROM sales
+SELECT sum(id) WITHIN GROUP (ORDER BY id) FROM sales
