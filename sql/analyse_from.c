@@ -255,6 +255,10 @@ static Rel *analyse_kind(Analyser *analyser, const Rel *rel, Scope *scope)
         return analyse_join(analyser, rel, scope);
     case REL_GENERATE:
         return analyse_generate(analyser, rel, scope);
+    case REL_PIVOT:
+        return analyse_pivot(analyser, rel, scope->outer);
+    case REL_UNPIVOT:
+        return analyse_unpivot(analyser, rel, scope->outer);
     case REL_SELECT:
     case REL_SORT:
         return analyse_select(analyser, rel, scope->outer);

@@ -90,6 +90,8 @@ const char *field_name(Tree *tree, const Expr *value, guint index);
 /* `scope` comes with its `outer`, and gets the result's columns. */
 Rel *analyse_rel(Analyser *analyser, const Rel *rel, Scope *scope);
 Rel *analyse_select(Analyser *analyser, const Rel *syntax, const Scope *outer);
+Rel *analyse_pivot(Analyser *analyser, const Rel *syntax, const Scope *outer);
+Rel *analyse_unpivot(Analyser *analyser, const Rel *syntax, const Scope *outer);
 Rel *analyse_join(Analyser *analyser, const Rel *syntax, Scope *scope);
 Rel *analyse_watermark(Analyser *analyser, const Rel *syntax, Scope *scope);
 /* `input`, which may be NULL, with the column that the SELECT's calls of window() stand for, if it has any.

@@ -128,6 +128,20 @@ static void show_arguments(Tree *tree, const Expr *call, guint first, GString *o
     }
 }
 
+static void show_within_group(Tree *tree, const Expr *call, char part, GString *out)
+{
+    Expr **args = (Expr **)call->args->pdata;
+    if (part != 'O') {
+        bool descending = *args[call->args->len - 1]->text == 'D';
+        g_string_append(out, part == 'S' ? (call->distinct ? "DISTINCT " : "") : descending ? " DESC" : "");
+        return;
+    }
+    for (guint i = 2; i < call->args->len; i += 2) {
+        show(tree, args[i], g_string_append(out, i > 2 ? ", " : ""));
+        g_string_append_printf(out, " %s", args[i + 1]->text);
+    }
+}
+
 static void show_call(Tree *tree, const Expr *call, GString *out)
 {
     const Function *row = call->syntax->row;
@@ -139,6 +153,8 @@ static void show_call(Tree *tree, const Expr *call, GString *out)
             g_string_append(out, name);
         } else if (*c == '*' || *c == '+') {
             show_arguments(tree, call, *c == '+', out);
+        } else if (*c == 'S' || *c == 'D' || *c == 'O') {
+            show_within_group(tree, call, *c, out);
         } else if (*c == 'C') {
             show_case(tree, call, out);
         } else if ((guint)(*c - '1') < call->args->len) {

@@ -20,6 +20,7 @@ const FunctionFamily function_families[] = {
     {"Grouping sets", grouping_functions},
     {"Window functions", window_functions},
     {"Generators", generator_functions},
+    {"Written with keywords", keyword_functions},
     {NULL},
 };
 

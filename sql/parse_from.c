@@ -10,7 +10,7 @@ static Rel *with_alias(Parser *parser, Rel *input)
     alias->syntax->alias = parse_alias(parser);
     if (alias->syntax->alias && looking_at(parser, "("))
         alias->syntax->column_aliases = parse_name_list(parser);
-    refuse_unsupported(parser, (const char *const[]){"TABLESAMPLE", "PIVOT", "UNPIVOT", NULL});
+    refuse_unsupported(parser, (const char *const[]){"TABLESAMPLE", NULL});
     return parse_watermark(parser, alias->syntax->alias ? alias : input);
 }
 
@@ -256,6 +256,7 @@ static void parse_right_side(Parser *parser, Rel *join)
 static Rel *parse_joins(Parser *parser, Rel *left)
 {
     for (;;) {
+        left = parse_pivots(parser, left);
         Position position = here(parser);
         bool natural = take(parser, "NATURAL");
         JoinKind kind = JOIN_INNER;
@@ -296,5 +297,5 @@ Rel *parse_from(Parser *parser)
     }
     while (take(parser, "LATERAL VIEW"))
         from = parse_lateral_view(parser, from);
-    return from;
+    return parse_pivots(parser, from);
 }

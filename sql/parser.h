@@ -113,6 +113,8 @@ void parse_group_by(Parser *parser, Rel *select);
 Rel *parse_table(Parser *parser);
 /* What follows FROM. */
 Rel *parse_from(Parser *parser);
+/* `input` under any PIVOT and UNPIVOT clauses that come next. */
+Rel *parse_pivots(Parser *parser, Rel *input);
 /* What follows VALUES. */
 Rel *parse_values(Parser *parser);
 /* `[AS] name`, or NULL. */

@@ -50,6 +50,8 @@ typedef struct {
  * ALIAS    renames `input` and its columns.
  * CTE      is one use of the definition `input`.
  * GENERATE is a LATERAL VIEW, or without an `input` a generator in FROM.
+ * PIVOT    has `items` (its aggregates), `keys` (what follows FOR) and `choices`.
+ * UNPIVOT  has `column_aliases` (the name's column, then the values') and `choices`; `all` is INCLUDE NULLS.
  * UNION_ALL without `all` is UNION. */
 struct RelSyntax {
     GPtrArray *items; /* SELECT: SelectItem */
@@ -60,6 +62,7 @@ struct RelSyntax {
     GPtrArray *column_aliases; /* ALIAS, GENERATE: strings */
     GPtrArray *using;          /* JOIN: Expr, each a NAME */
     bool natural, lateral;     /* JOIN */
+    GPtrArray *choices; /* PIVOT, UNPIVOT: SelectItem, what follows IN */
     GPtrArray *branches;       /* UNION_ALL, INTERSECT, EXCEPT: Rel */
 };
 

@@ -127,6 +127,8 @@ typedef enum {
     REL_SELECT,
     REL_CTE,
     REL_ALIAS,
+    REL_PIVOT,
+    REL_UNPIVOT,
     REL_WATERMARK,
 } RelKind;
 

@@ -11,6 +11,7 @@ sources += files(
   'json_paths.c',
   'json_text.c',
   'nested.c',
+  'json_colon.c',
   'numbers.c',
   'regexes.c',
   'scalar.c',

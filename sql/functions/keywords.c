@@ -42,6 +42,8 @@ static const char *discrete_form(Tree *tree, const Expr *call)
 
 static bool list_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
 {
+    if (call->window)
+        return fail_at(error, call->position, "WITHIN GROUP together with OVER is not supported for lists");
     for (guint i = 2; i < call->args->len; i += 2) {
         if (type_is_nested(argument(call, i)->type) || argument(call, i)->kind == EXPR_LITERAL)
             return fail_at(error, argument(call, i)->position, "WITHIN GROUP cannot order by a constant, an array, a map or a struct");
@@ -59,7 +61,14 @@ static const char *list_form(Tree *tree, const Expr *call)
     return arena_printf(tree->arena, "@string_agg($1, %s ORDER BY %s)", literal_argument(call, 1) ? "$2" : "''", order->str);
 }
 
-const Function path_functions[] = {
-    {":", "text text...", "string", "weir_json_colon($*)", .rule = path_rule, .shown = "$1", .is_syntax = true, .may_fail = true},
+#define PERCENTILE(name, form) name " within", "double! double string!", "double", NULL, FUNCTION_AGGREGATE, .rule = fraction_rule, .duckdb_for = (form), .shown = name "($1) WITHIN GROUP (ORDER BY $2$D)", .is_syntax = true
+#define LIST(name) name " within", "string text any any any...", "string", NULL, FUNCTION_AGGREGATE, .rule = list_rule, .duckdb_for = list_form, .shown = name "($S$1, $2) WITHIN GROUP (ORDER BY $O)", .is_syntax = true
+
+const Function keyword_functions[] = {
+    {PERCENTILE("percentile_cont", continuous_form)},
+    {PERCENTILE("percentile_disc", discrete_form)},
+    {LIST("listagg")},
+    {LIST("string_agg")},
+    {":", "text text!...", "string", "weir_json_colon($*)", .rule = path_rule, .shown = "$1", .is_syntax = true, .may_fail = true},
     {NULL},
 };

@@ -19,7 +19,12 @@ from random_cases import random_cases
 
 FOLDER = Path(__file__).parent
 FAILURES = (PySparkException, Py4JJavaError)
-INLINING = "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation"
+# Off for random cases. The first computes inline rows before the query is simplified, as rows in files never
+# are. The second finds some comparisons false without computing an operand, and so hides its failure.
+SHORTCUTS = ",".join(
+    f"org.apache.spark.sql.catalyst.optimizer.{rule}"
+    for rule in ("ConvertToLocalRelation", "UnwrapCastInBinaryComparison")
+)
 Case = dict[str, Any]
 
 
@@ -76,8 +81,7 @@ def try_rows(frame: DataFrame) -> list[list[str | None]] | None:
 
 def ask(spark: SparkSession, case: Case) -> Case:
     spark.conf.set("spark.sql.session.timeZone", case.get("zone", "UTC"))
-    # Spark would compute inline rows before it simplifies a query, which it cannot do with rows in files.
-    spark.conf.set("spark.sql.optimizer.excludedRules", INLINING if case.get("random") else "")
+    spark.conf.set("spark.sql.optimizer.excludedRules", SHORTCUTS if case.get("random") else "")
     try:
         frame = spark.sql(case["sql"])
         columns = [[field.name, field.dataType.simpleString()] for field in frame.schema]

@@ -36,6 +36,14 @@ static const char *merge_words(MergeRule rule)
     }
 }
 
+static bool has_listed(const FunctionFamily *family)
+{
+    const Function *row = family->rows;
+    while (row->name && !is_listed(row))
+        row++;
+    return row->name != NULL;
+}
+
 static void describe_function(const Function *first, GString *out)
 {
     g_auto(GStrv) others = g_strsplit(first->also ? first->also : "", " ", 0);
@@ -53,6 +61,8 @@ START_TEST(the_page_is_current)
 {
     g_autoptr(GString) page = g_string_new(introduction);
     for (const FunctionFamily *family = function_families; family->title; family++) {
+        if (!has_listed(family))
+            continue;
         g_string_append_printf(page, "\n## %s\n\n", family->title);
         g_string_append(
             page,

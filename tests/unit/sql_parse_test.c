@@ -67,7 +67,7 @@ static const Mistake file_mistakes[] = {
     {VIEW "SELECT a, FROM t", "expected an expression, found 'FROM'"},
     {VIEW "SELECT CAST(a AS STRNG)", "expected a type, found 'STRNG'; did you mean STRING?"},
     {VIEW "SELECT 1 " VIEW "SELECT 2", "expected ';', found 'CREATE'"},
-    {VIEW "SELECT * FROM t PIVOT (x)", "PIVOT is not supported"},
+    {VIEW "SELECT * FROM t TABLESAMPLE (1 ROWS)", "TABLESAMPLE is not supported"},
     {"CREATE MATERIALISED VIEW v AS SELECT 1", "did you mean MATERIALIZED?"},
     {"CREATE MATERIALIZED VIEW v COMMENT 'a' COMMENT 'b' AS SELECT 1", "COMMENT is given twice"},
     {"CREATE STREAMING TABLE t (a INT, A INT) AS SELECT 1", "the column A is defined twice"},

@@ -47,6 +47,40 @@ static Rel *aggregate(Rel *input, Expr *key, Expr *call)
     return rel_aggregate(tree, input, columns, keys, calls);
 }
 
+#define ORDER_JSON                                                                                           \
+    "'{\"Id\": 7, \"é k\": null, \"lines\": [{\"sku\": \"a\", \"price\": 1.5}, {\"price\": 2}], "            \
+    "\"grid\": [[1, [2]], [], [3]], \"x\": 1, \"X\": 2, \"to\": {\"É k\": \"a\\\\u0062\", \"at\": [true]}}'"
+
+static const char *const json_paths[][2] = {
+    {"j:id, j:['Id'], j:['id'], j:id::int + 1", "[[7,7,null,8]]"},
+    {"j:`é k` IS NULL, j:nothing.more, j:id.more, j:id[0], j:lines[2]", "[[true,null,null,null,null]]"},
+    {"j:to.`é K`, j:to['at'], j:to.at[0], j:lines[1]", "[[ab,[true],true,{\\price\\:2}]]"},
+    {"j:lines[*].sku, j:lines[*].price, j:to.at[*], j:grid[1][*]", "[[[\\a\\,null],[1.5,2],[true],[]]]"},
+    {"j:grid[*], j:grid[*][0], j:grid[*][*]", "[[[[1,[2]],[],[3]],[1,null,3],[1,[2],3]]]"},
+    {"j:['x'], j:['X'], j:to:at:[0]", "[[1,2,true]]"},
+    {"'{\"a\": 1':a, '':a, NULL:a, '[5]':[0]", "[[null,null,null,5]]"},
+};
+
+START_TEST(json_paths_pick_values)
+{
+    const char *sql = arena_printf(tree->arena, "SELECT %s FROM (SELECT " ORDER_JSON " AS j)", json_paths[_i][0]);
+    ck_assert_str_eq(rows_of(query(sql)), json_paths[_i][1]);
+}
+END_TEST
+
+START_TEST(json_paths_are_named_and_checked)
+{
+    const Rel *rel = query("SELECT owner:a.b[0], owner:['c d']::int FROM shops");
+    ck_assert_str_eq(((Column *)rel->columns->pdata[0])->name, "b");
+    ck_assert_str_eq(((Column *)rel->columns->pdata[1])->name, "c d");
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(sql_rows(fixture, query("SELECT " ORDER_JSON ":x"), &error));
+    ck_assert_ptr_nonnull(strstr(error->message, "more than one field that fits 'x'"));
+    ck_assert_ptr_null(sql_analyse(fixture, "SELECT shop:a FROM shops", NULL));
+    ck_assert_ptr_null(sql_analyse(fixture, "SELECT owner:a[*].b[*] FROM shops", NULL));
+}
+END_TEST
+
 START_TEST(unusual_nodes_print)
 {
     Rel *ids = query("SELECT id FROM sales"), *none = rel_values(tree, ids->columns, arena_list(tree->arena));
@@ -164,6 +198,8 @@ Suite *test_suite(void)
     TCase *tests = NULL;
     Suite *suite = suite_with_case("sql_tree", &tests);
     tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_loop_test(tests, json_paths_pick_values, 0, G_N_ELEMENTS(json_paths));
+    tcase_add_test(tests, json_paths_are_named_and_checked);
     tcase_add_test(tests, unusual_nodes_print);
     tcase_add_test(tests, an_order_survives_projections_and_limits);
     tcase_add_test(tests, qualify_filters_on_windows);
