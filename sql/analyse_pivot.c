@@ -140,9 +140,9 @@ static Expr *unpivoted_row(Analyser *analyser, const Scope *scope, const Rel *sy
         return NULL;
     g_ptr_array_extend(used, values, NULL, NULL);
     g_autoptr(GString) label = g_string_new(NULL);
-    FOR_EACH (Expr, value, values)
-        g_string_append_printf(label, "%s%s", value_index ? "_" : "",
-                               value->kind == EXPR_COLUMN ? value->column->name : column_name(tree, choice->expr->args->pdata[value_index]));
+    FOR_EACH (Expr, name, choice->expr->args)
+        g_string_append_printf(label, "%s%s", name_index ? "_" : "",
+                               column_name(tree, name));
     g_ptr_array_insert(values, 0, expr_literal(tree, type_simple(TYPE_STRING), alias_of(choice) ? alias_of(choice) : label->str));
     GPtrArray *args = arena_list(tree->arena);
     FOR_EACH (const char, name, syntax->syntax->column_aliases) {

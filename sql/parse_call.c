@@ -100,6 +100,15 @@ static void parse_substring(Parser *parser, Expr *call)
         add(call, parse_expression(parser));
 }
 
+/* overlay(text PLACING other FROM start [FOR length]) */
+static void parse_overlay(Parser *parser, Expr *call)
+{
+    static const char *const words[] = {"PLACING", "FROM", "FOR"};
+    add(call, parse_expression(parser));
+    for (size_t i = 0; i < G_N_ELEMENTS(words) && (take(parser, words[i]) || take(parser, ",")); i++)
+        add(call, parse_expression(parser));
+}
+
 static void parse_position(Parser *parser, Expr *call)
 {
     add(call, parse_value(parser));
@@ -163,6 +172,7 @@ static void parse_arguments(Parser *parser, const Token *name, Expr *call)
         {"EXTRACT", parse_extract},
         {"TRIM", parse_trim},
         {"SUBSTRING SUBSTR", parse_substring},
+        {"OVERLAY", parse_overlay},
         {"POSITION", parse_position},
         {"STRUCT", parse_struct},
         {"TIMESTAMPADD DATEADD DATE_ADD TIMESTAMPDIFF DATEDIFF DATE_DIFF TIMEDIFF", parse_unit_first},

@@ -199,7 +199,7 @@ bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *c
 bool functions_register(duckdb_connection connection, GError **error)
 {
     const Scalar *const families[] = {number_scalars, decimal_scalars, cast_scalars, string_scalars,
-                                      regex_scalars,  time_scalars,    zone_scalars, json_scalars, from_json_scalars, csv_scalars, url_scalars, hash_scalars, encoding_scalars, format_scalars, word_scalars, set_scalars, statistic_scalars};
+                                      regex_scalars,  time_scalars,    zone_scalars, colon_scalars, json_scalars, from_json_scalars, csv_scalars, url_scalars, hash_scalars, encoding_scalars, format_scalars, word_scalars, set_scalars, statistic_scalars};
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         for (const Scalar *scalar = families[i]; scalar->name; scalar++)
             if (!scalar_register(connection, scalar, NULL, error))

@@ -53,7 +53,7 @@ bool decimal_points_register(duckdb_connection connection, GError **error);
 
 /* Each up to one without a name. */
 extern const Scalar number_scalars[], decimal_scalars[], cast_scalars[], string_scalars[], regex_scalars[],
-    time_scalars[], zone_scalars[], json_scalars[], from_json_scalars[], csv_scalars[], url_scalars[], hash_scalars[], encoding_scalars[], format_scalars[], word_scalars[], set_scalars[], statistic_scalars[];
+    time_scalars[], zone_scalars[], colon_scalars[], json_scalars[], from_json_scalars[], csv_scalars[], url_scalars[], hash_scalars[], encoding_scalars[], format_scalars[], word_scalars[], set_scalars[], statistic_scalars[];
 
 #define ARGUMENT(call, index, Type) (((Type *)(call)->inputs[index].data)[(call)->row])
 #define RESULT(call, Type) (((Type *)(call)->results)[(call)->row])

@@ -122,8 +122,8 @@ GTimeZone *zone_find(Text name)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static GHashTable *kept;
-    GTimeZone *zone = zone_load(name);
     pthread_mutex_lock(&lock);
+    GTimeZone *zone = zone_load(name);
     if (!kept)
         kept = g_hash_table_new(g_str_hash, g_str_equal);
     GTimeZone *known = zone ? g_hash_table_lookup(kept, g_time_zone_get_identifier(zone)) : NULL;

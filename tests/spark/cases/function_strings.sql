@@ -48,6 +48,6 @@ SELECT hex(try_to_binary(s, 'base64')) FROM VALUES ('QQ'), ('QQ='), ('QQ=='), ('
 uuid() RLIKE '^[0-9a-f-]{36}$' AS fits, rand() < 1 AS below, random() >= 0 AS above, isnan(randn()) AS odd
 format_string('$1 @ \' " %s;', s), printf('plain'), format_string('%s and %s', s, NULL), to_char(m, '$999')
 format_number(s, 0)
-overlay(s PLACING p FROM 2 FOR 1) -- refused
+overlay(s PLACING p FROM 2 FOR 1)
 -- FROM strings
 mask(s), soundex(s), url_encode(s), hash(s), xxhash64(s), levenshtein(s, p), find_in_set(p, s), regexp_count(s, p), regexp_instr(s, p), quote(s), overlay(s, p, n), base64(s), to_csv(struct(s, p)), to_json(array(s)), lower(s || s), upper(s || s), substring(s || s, n, 17)
