@@ -38,19 +38,28 @@ static Expr *choice_condition(const Pivot *pivot, const SelectItem *choice, GStr
 {
     Analyser *analyser = pivot->analyser;
     bool is_row = choice->expr->syntax && choice->expr->syntax->is_row;
-    GPtrArray *values = analyse_exprs(analyser, &(Place){&(Scope){0}, "PIVOT's values"},
-                                      is_row ? choice->expr->args : arena_list_of(analyser->arena, choice->expr, NULL));
+    GPtrArray *values =
+        analyse_exprs(analyser, &(Place){&(Scope){0}, "PIVOT's values"},
+                      is_row ? choice->expr->args : arena_list_of(analyser->arena, choice->expr, NULL));
     if (values && values->len != pivot->subjects->len)
-        return refuse(analyser, choice->expr->position, "PIVOT needs %u values here, not %u", pivot->subjects->len, values->len);
+        return refuse(analyser, choice->expr->position, "PIVOT needs %u values here, not %u",
+                      pivot->subjects->len, values->len);
     Expr *condition = NULL;
     FOR_EACH (Expr, value, values) {
         Expr *subject = pivot->subjects->pdata[value_index];
-        if (value->kind != EXPR_LITERAL || value->type->kind == TYPE_BINARY || type_is_interval(value->type) ||
-            type_is_nested(subject->type) || !type_coercible(value->type, subject->type))
-            return refuse(analyser, choice->expr->position, "PIVOT needs a literal here that can be cast to %s",
+        if (value->kind != EXPR_LITERAL || value->type->kind == TYPE_BINARY ||
+            type_is_interval(value->type) || type_is_nested(subject->type) ||
+            !type_coercible(value->type, subject->type))
+            return refuse(analyser, choice->expr->position,
+                          "PIVOT needs a literal here that can be cast to %s",
                           type_name(analyser->arena, subject->type));
-        g_string_append_printf(name, "%s%s", value_index ? ", " : is_row ? "{" : "", value->text ? literal_local_text(analyser->tree, value) : "null");
-        Expr *same = expr_template(analyser->tree, "?1 <=> ?2", subject, coerce(analyser->tree, value, subject->type), NULL);
+        g_string_append_printf(name, "%s%s",
+                               value_index ? ", "
+                               : is_row    ? "{"
+                                           : "",
+                               value->text ? literal_local_text(analyser->tree, value) : "null");
+        Expr *same = expr_template(analyser->tree, "?1 <=> ?2", subject,
+                                   coerce(analyser->tree, value, subject->type), NULL);
         condition = condition ? expr_template(analyser->tree, "?1 AND ?2", condition, same, NULL) : same;
     }
     g_string_append(name, is_row ? "}" : "");
@@ -73,7 +82,8 @@ static Expr *restrict_to_choice(Expr *expr, void *context)
     if (expr->kind != EXPR_CALL || expr->function->kind != FUNCTION_AGGREGATE)
         return NULL;
     Expr *copy = expr_new(tree, *expr);
-    copy->filter = expr->filter ? expr_template(tree, "?1 AND ?2", pivot->condition, expr->filter, NULL) : pivot->condition;
+    copy->filter = expr->filter ? expr_template(tree, "?1 AND ?2", pivot->condition, expr->filter, NULL)
+                                : pivot->condition;
     copy->ignore_nulls |= expr->function->skips_nulls && !gives_null_without_rows(pivot);
     return copy;
 }
@@ -87,15 +97,17 @@ static bool add_choice(Pivot *pivot, const SelectItem *choice)
     FOR_EACH (SelectItem, item, pivot->syntax->syntax->items) {
         Expr *value = expr_rewrite(tree, pivot->aggregates->pdata[item_index], restrict_to_choice, pivot);
         if (gives_null_without_rows(pivot))
-            value = expr_template(tree, "CASE WHEN count(*) FILTER (WHERE ?1) > 0 THEN ?2 END", pivot->condition, value, NULL);
+            value = expr_template(tree, "CASE WHEN count(*) FILTER (WHERE ?1) > 0 THEN ?2 END",
+                                  pivot->condition, value, NULL);
         const char *name = alias_of(choice) ? alias_of(choice) : text->str;
         if (pivot->aggregates->len > 1)
-            name = arena_printf(tree->arena, "%s_%s", name, alias_of(item) ? alias_of(item) : column_name(tree, item->expr));
+            name = arena_printf(tree->arena, "%s_%s", name,
+                                alias_of(item) ? alias_of(item) : column_name(tree, item->expr));
         g_ptr_array_add(pivot->columns, column_new(tree, name, value->type));
         g_ptr_array_add(pivot->values, value);
     }
-    return pivot->columns->len <= MAX_COLUMNS ||
-           fail_at(pivot->analyser->error, choice->expr->position, "PIVOT may make at most %d columns", MAX_COLUMNS);
+    return pivot->columns->len <= MAX_COLUMNS || fail_at(pivot->analyser->error, choice->expr->position,
+                                                         "PIVOT may make at most %d columns", MAX_COLUMNS);
 }
 
 Rel *analyse_pivot(Analyser *analyser, const Rel *syntax, const Scope *outer)
@@ -115,7 +127,8 @@ Rel *analyse_pivot(Analyser *analyser, const Rel *syntax, const Scope *outer)
             return aggregate ? refuse(analyser, item->expr->position, "PIVOT needs an aggregate here") : NULL;
         g_ptr_array_add(pivot.aggregates, aggregate);
     }
-    GPtrArray *kept = unused_columns(tree->arena, &scope, arena_concat(tree->arena, pivot.subjects, pivot.aggregates));
+    GPtrArray *kept =
+        unused_columns(tree->arena, &scope, arena_concat(tree->arena, pivot.subjects, pivot.aggregates));
     FOR_EACH (Column, column, kept)
         if (!check_ordered(analyser, column->type, syntax->position, "PIVOT"))
             return NULL;
@@ -132,7 +145,8 @@ Rel *analyse_pivot(Analyser *analyser, const Rel *syntax, const Scope *outer)
 }
 
 /* A struct of the choice's name and its values, which are added to `used`. */
-static Expr *unpivoted_row(Analyser *analyser, const Scope *scope, const Rel *syntax, const SelectItem *choice, GPtrArray *used)
+static Expr *unpivoted_row(Analyser *analyser, const Scope *scope, const Rel *syntax,
+                           const SelectItem *choice, GPtrArray *used)
 {
     Tree *tree = analyser->tree;
     GPtrArray *values = analyse_exprs(analyser, &(Place){scope, "UNPIVOT"}, choice->expr->args);
@@ -141,9 +155,10 @@ static Expr *unpivoted_row(Analyser *analyser, const Scope *scope, const Rel *sy
     g_ptr_array_extend(used, values, NULL, NULL);
     g_autoptr(GString) label = g_string_new(NULL);
     FOR_EACH (Expr, name, choice->expr->args)
-        g_string_append_printf(label, "%s%s", name_index ? "_" : "",
-                               column_name(tree, name));
-    g_ptr_array_insert(values, 0, expr_literal(tree, type_simple(TYPE_STRING), alias_of(choice) ? alias_of(choice) : label->str));
+        g_string_append_printf(label, "%s%s", name_index ? "_" : "", column_name(tree, name));
+    g_ptr_array_insert(
+        values, 0,
+        expr_literal(tree, type_simple(TYPE_STRING), alias_of(choice) ? alias_of(choice) : label->str));
     GPtrArray *args = arena_list(tree->arena);
     FOR_EACH (const char, name, syntax->syntax->column_aliases) {
         g_ptr_array_add(args, expr_literal(tree, type_simple(TYPE_STRING), name));
@@ -157,9 +172,11 @@ static bool check_row_types(Analyser *analyser, const Expr *first, const Expr *r
 {
     FOR_EACH (Field, field, row->type->fields) {
         const Type *before = ((Field *)first->type->fields->pdata[field_index])->type;
-        if (!type_wider(analyser->arena, before, field->type) || (before->kind == TYPE_STRING) != (field->type->kind == TYPE_STRING))
+        if (!type_wider(analyser->arena, before, field->type) ||
+            (before->kind == TYPE_STRING) != (field->type->kind == TYPE_STRING))
             return fail_at(analyser->error, row->position, "UNPIVOT cannot mix %s and %s in %s",
-                           type_name(analyser->arena, before), type_name(analyser->arena, field->type), field->name);
+                           type_name(analyser->arena, before), type_name(analyser->arena, field->type),
+                           field->name);
     }
     return true;
 }
@@ -185,7 +202,8 @@ Rel *analyse_unpivot(Analyser *analyser, const Rel *syntax, const Scope *outer)
     Rel *rel = rel_generate(tree, input, added, expr_template(tree, "inline(?1)", array, NULL));
     FOR_EACH (Column, column, added)
         if (column_index)
-            g_ptr_array_add(present, expr_template(tree, "nvl2(?1, true, NULL)", expr_column(tree, column), NULL));
+            g_ptr_array_add(present,
+                            expr_template(tree, "nvl2(?1, true, NULL)", expr_column(tree, column), NULL));
     if (!syntax->all)
         rel = rel_filter(tree, rel, bind_call(analyser, syntax->position, "coalesce", present));
     GPtrArray *columns = arena_concat(tree->arena, unused_columns(tree->arena, &scope, used), added);

@@ -236,7 +236,8 @@ const char *column_name(Tree *tree, const Expr *expr)
 {
     bool is_cast = expr->kind == EXPR_CAST || (expr->kind == EXPR_CALL && expr->syntax->row->is_cast);
     const Expr *uncast = is_cast ? expr->args->pdata[0] : expr;
-    bool casts_field = is_cast && uncast->kind == EXPR_NAME && !uncast->syntax->is_alias && list_length(uncast->syntax->name) > uncast->syntax->qualifier_length + 1;
+    bool casts_field = is_cast && uncast->kind == EXPR_NAME && !uncast->syntax->is_alias &&
+                       list_length(uncast->syntax->name) > uncast->syntax->qualifier_length + 1;
     if (picked_name(uncast) && !casts_field)
         return picked_name(uncast);
     g_autoptr(GString) name = g_string_new(NULL);

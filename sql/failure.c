@@ -13,7 +13,8 @@ static bool cast_may_fail(const Type *from, const Type *to)
                   (type_is_numeric(from) && type_is_floating(to)) ||
                   (type_is_datetime(from) && type_is_datetime(to));
     if (to->kind == TYPE_DECIMAL && (type_is_integer(from) || from->kind == TYPE_DECIMAL)) {
-        static const int digits[] = {[TYPE_TINYINT] = 3, [TYPE_SMALLINT] = 5, [TYPE_INT] = 10, [TYPE_BIGINT] = 19};
+        static const int digits[] = {
+            [TYPE_TINYINT] = 3, [TYPE_SMALLINT] = 5, [TYPE_INT] = 10, [TYPE_BIGINT] = 19};
         int whole = from->kind == TYPE_DECIMAL ? from->precision - from->scale : digits[from->kind];
         widens = to->precision - to->scale >= whole + (to->scale < from->scale);
     }

@@ -57,7 +57,8 @@ struct Function {
     /* In place of `duckdb`, where the form depends on the call. */
     const char *(*duckdb_for)(Tree *tree, const Expr *call);
     /* The name of a column that has no alias, if it is not name(arguments). $0 is the name as written,
-     * $+ the arguments after the first, $C a CASE of them; $S is DISTINCT if that is there, $O the keys of WITHIN GROUP, and $D the last one's DESC. */
+     * $+ the arguments after the first, $C a CASE of them; $S is DISTINCT if that is there, $O the keys of
+     * WITHIN GROUP, and $D the last one's DESC. */
     const char *shown;
     const char *note; /* for the docs, on the first row: where the function is narrower than Spark's */
     /* On a function's first row, a word for each parameter of its lambda: `element` or `key` of the first

@@ -202,11 +202,13 @@ static void parse_within_group(Parser *parser, const Token *name, Expr *call)
 {
     bool is_list = token_is(name, "LISTAGG STRING_AGG");
     if (!is_list && !token_is(name, "PERCENTILE_CONT PERCENTILE_DISC"))
-        refuse_at(parser, call->position, "WITHIN GROUP is supported for listagg, percentile_cont and percentile_disc only");
+        refuse_at(parser, call->position,
+                  "WITHIN GROUP is supported for listagg, percentile_cont and percentile_disc only");
     if (is_list && call->args->len == 1)
         add(call, expr_literal(parser->tree, type_simple(TYPE_STRING), NULL));
     if (call->args->len != 1U + is_list)
-        refuse_at(parser, call->position, "%s takes %s", call->text, is_list ? "a value and a separator" : "one fraction");
+        refuse_at(parser, call->position, "%s takes %s", call->text,
+                  is_list ? "a value and a separator" : "one fraction");
     call->text = arena_printf(parser->arena, "%s within", call->text);
     expect(parser, "( ORDER BY");
     const GPtrArray *keys = parse_sort_keys(parser);
@@ -214,7 +216,8 @@ static void parse_within_group(Parser *parser, const Token *name, Expr *call)
     FOR_EACH (SortKey, key, keys) {
         add(call, key->expr);
         add(call, expr_literal(parser->tree, type_simple(TYPE_STRING),
-                               arena_printf(parser->arena, "%s NULLS %s", key->descending ? "DESC" : "ASC", key->nulls_first ? "FIRST" : "LAST")));
+                               arena_printf(parser->arena, "%s NULLS %s", key->descending ? "DESC" : "ASC",
+                                            key->nulls_first ? "FIRST" : "LAST")));
     }
 }
 
@@ -223,7 +226,8 @@ Expr *parse_call(Parser *parser)
     Position position = here(parser);
     const Token *name = advance(parser);
     /* The function table has operators too, and their rules count on what the parser gives them. */
-    if (name->kind == TOKEN_QUOTED_NAME && name->text[strspn(name->text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
+    if (name->kind == TOKEN_QUOTED_NAME &&
+        name->text[strspn(name->text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
         refuse_at(parser, position, "the function %s is unknown", name->text);
     Expr *call = syntax_call(parser, position, name->text, NULL);
     expect(parser, "(");

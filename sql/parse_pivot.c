@@ -3,7 +3,8 @@
 /* `a` or `(a, b)`, as NAME nodes. */
 static GPtrArray *parse_one_or_more_columns(Parser *parser)
 {
-    return looking_at(parser, "(") ? parse_column_names(parser) : arena_list_of(parser->arena, parse_column_name(parser), NULL);
+    return looking_at(parser, "(") ? parse_column_names(parser)
+                                   : arena_list_of(parser->arena, parse_column_name(parser), NULL);
 }
 
 static SelectItem *item_new(Parser *parser, Expr *expr, const char *alias)
@@ -18,7 +19,8 @@ static GPtrArray *parse_aliased(Parser *parser)
     GPtrArray *items = arena_list(parser->arena);
     do {
         Expr *expr = parse_expression(parser);
-        g_ptr_array_add(items, item_new(parser, expr, looking_at(parser, "FOR") ? NULL : parse_alias(parser)));
+        g_ptr_array_add(items,
+                        item_new(parser, expr, looking_at(parser, "FOR") ? NULL : parse_alias(parser)));
     } while (take(parser, ","));
     return items;
 }
@@ -34,7 +36,9 @@ static void parse_pivot(Parser *parser, Rel *pivot)
 
 static void parse_unpivot(Parser *parser, Rel *unpivot)
 {
-    GPtrArray *values = looking_at(parser, "(") ? parse_name_list(parser) : arena_list_of(parser->arena, (char *)parse_name(parser), NULL);
+    GPtrArray *values = looking_at(parser, "(")
+                            ? parse_name_list(parser)
+                            : arena_list_of(parser->arena, (char *)parse_name(parser), NULL);
     expect(parser, "FOR");
     g_ptr_array_insert(values, 0, (char *)parse_name(parser));
     unpivot->syntax->column_aliases = values;
@@ -44,7 +48,8 @@ static void parse_unpivot(Parser *parser, Rel *unpivot)
         Expr *columns = syntax_call(parser, here(parser), "struct", NULL);
         columns->args = parse_one_or_more_columns(parser);
         if (columns->args->len != values->len - 1)
-            refuse_at(parser, columns->position, "UNPIVOT needs %u columns here, not %u", values->len - 1, columns->args->len);
+            refuse_at(parser, columns->position, "UNPIVOT needs %u columns here, not %u", values->len - 1,
+                      columns->args->len);
         g_ptr_array_add(unpivot->syntax->choices, item_new(parser, columns, parse_alias(parser)));
     } while (take(parser, ","));
 }

@@ -301,7 +301,8 @@ void print_duckdb_expr(Printer *printer, const Expr *expr)
     else if (is_in_query(expr))
         print_in_query(printer, expr);
     else if (expr->kind == EXPR_CALL)
-        print_form(printer, form_skipping_after_null(printer->tree, expr, call_form(printer->tree, expr)), expr);
+        print_form(printer, form_skipping_after_null(printer->tree, expr, call_form(printer->tree, expr)),
+                   expr);
     else if (expr->kind == EXPR_CAST)
         print_form(
             printer,

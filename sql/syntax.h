@@ -62,7 +62,7 @@ struct RelSyntax {
     GPtrArray *column_aliases; /* ALIAS, GENERATE: strings */
     GPtrArray *using;          /* JOIN: Expr, each a NAME */
     bool natural, lateral;     /* JOIN */
-    GPtrArray *choices; /* PIVOT, UNPIVOT: SelectItem, what follows IN */
+    GPtrArray *choices;        /* PIVOT, UNPIVOT: SelectItem, what follows IN */
     GPtrArray *branches;       /* UNION_ALL, INTERSECT, EXCEPT: Rel */
 };
 

@@ -195,7 +195,8 @@ static bool divide_small(Call *call)
     if (places < 0 || places > MOST_PLACES || a != (int64_t)a || b != divisor ||
         __builtin_mul_overflow((int64_t)a, (int64_t)power_of_ten(places), &dividend))
         return false;
-    uint64_t top = dividend < 0 ? -(uint64_t)dividend : (uint64_t)dividend, bottom = divisor < 0 ? -(uint64_t)divisor : (uint64_t)divisor;
+    uint64_t top = dividend < 0 ? -(uint64_t)dividend : (uint64_t)dividend,
+             bottom = divisor < 0 ? -(uint64_t)divisor : (uint64_t)divisor;
     Int128 magnitude = (top + bottom / 2) / bottom;
     return_decimal(call, (dividend < 0) != (divisor < 0) ? -magnitude : magnitude);
     return magnitude < power_of_ten(ARGUMENT(call, 2, int32_t));
@@ -282,7 +283,8 @@ static void place_wide(duckdb_function_info info G_GNUC_UNUSED, duckdb_data_chun
     place_point(chunk, output, false);
 }
 
-static void place_narrow(duckdb_function_info info G_GNUC_UNUSED, duckdb_data_chunk chunk, duckdb_vector output)
+static void place_narrow(duckdb_function_info info G_GNUC_UNUSED, duckdb_data_chunk chunk,
+                         duckdb_vector output)
 {
     place_point(chunk, output, true);
 }
@@ -290,10 +292,15 @@ static void place_narrow(duckdb_function_info info G_GNUC_UNUSED, duckdb_data_ch
 bool decimal_points_register(duckdb_connection connection, GError **error)
 {
     for (int scale = 0; scale <= MAX_DECIMAL_PRECISION; scale++) {
-        g_autofree char *wide_name = g_strdup_printf("weir_wide_%d", scale), *narrow_name = g_strdup_printf("weir_narrow_%d", scale);
-        if (!scalar_register(connection, &(Scalar){wide_name, "n>n", .compute_all = place_wide, .scale = scale}, NULL, error) ||
+        g_autofree char *wide_name = g_strdup_printf("weir_wide_%d", scale),
+                        *narrow_name = g_strdup_printf("weir_narrow_%d", scale);
+        if (!scalar_register(connection,
+                             &(Scalar){wide_name, "n>n", .compute_all = place_wide, .scale = scale}, NULL,
+                             error) ||
             (scale <= MAX_NARROW_PRECISION &&
-             !scalar_register(connection, &(Scalar){narrow_name, "n>m", .compute_all = place_narrow, .scale = scale}, NULL, error)))
+             !scalar_register(connection,
+                              &(Scalar){narrow_name, "n>m", .compute_all = place_narrow, .scale = scale},
+                              NULL, error)))
             return false;
     }
     return true;

@@ -1,5 +1,5 @@
-/* text:path, as Databricks has it. The arguments after the text are the steps: .name in any letter case, 'name as
- * it is written, #index and *. */
+/* text:path, as Databricks has it. The arguments after the text are the steps: .name in any letter case,
+ * 'name as it is written, #index and *. */
 #include "engine/functions/json_text.h"
 
 typedef struct {
@@ -52,12 +52,14 @@ static bool follow_name(Walk *walk, int step, bool in_array)
     bool matched = false, found = false;
     for (int count = 0; next_item(walk, '}', &count);) {
         walk->malformed |= !json_read_key(&walk->cursor, &key);
-        if (walk->malformed || !(step_kind(walk, step) == '.' ? same_but_for_case : texts_are_equal)(key, name)) {
+        if (walk->malformed ||
+            !(step_kind(walk, step) == '.' ? same_but_for_case : texts_are_equal)(key, name)) {
             pass_over(walk);
             continue;
         }
         if (matched) {
-            call_fail(walk->call, "the JSON has more than one field that fits '%.*s'; ['name'] minds letter case",
+            call_fail(walk->call,
+                      "the JSON has more than one field that fits '%.*s'; ['name'] minds letter case",
                       (int)text_length(name), name.at);
             return false;
         }

@@ -5,7 +5,8 @@
 
 /* DuckDB 2 has it, but not the header that the build may use. It does not check again that text is UTF-8. */
 // NOLINTNEXTLINE(readability-redundant-declaration)
-void duckdb_unsafe_vector_assign_string_element_len(duckdb_vector vector, idx_t index, const char *str, idx_t str_len);
+void duckdb_unsafe_vector_assign_string_element_len(duckdb_vector vector, idx_t index, const char *str,
+                                                    idx_t str_len);
 
 void return_null(Call *call)
 {
@@ -46,7 +47,8 @@ static idx_t add_item(Call *call)
 void return_item(Call *call, Text text)
 {
     idx_t at = add_item(call);
-    duckdb_unsafe_vector_assign_string_element_len(duckdb_list_vector_get_child(call->output), at, text.at, text_length(text));
+    duckdb_unsafe_vector_assign_string_element_len(duckdb_list_vector_get_child(call->output), at, text.at,
+                                                   text_length(text));
 }
 
 void return_number_item(Call *call, int64_t number)
@@ -131,7 +133,12 @@ static void compute_rows(duckdb_function_info info, duckdb_data_chunk chunk, duc
     idx_t count = duckdb_data_chunk_get_column_count(chunk), rows = duckdb_data_chunk_get_size(chunk);
     g_autoptr(Arena) arena = arena_new();
     Values *inputs = arena_alloc(arena, count * sizeof *inputs);
-    Call call = {inputs, (int)count, .output = output, .results = duckdb_vector_get_data(output), .text = text_buffer_new(arena), .arena = arena};
+    Call call = {inputs,
+                 (int)count,
+                 .output = output,
+                 .results = duckdb_vector_get_data(output),
+                 .text = text_buffer_new(arena),
+                 .arena = arena};
     for (idx_t i = 0, fixed = strcspn(scalar->signature, "*>"); i < count; i++)
         inputs[i] =
             values_of(duckdb_data_chunk_get_vector(chunk, i), i < fixed && scalar->signature[i] == 'n');
@@ -157,10 +164,11 @@ static duckdb_logical_type make_type(char letter, bool is_result, int scale)
         ['f'] = DUCKDB_TYPE_FLOAT,     ['d'] = DUCKDB_TYPE_DOUBLE,  ['s'] = DUCKDB_TYPE_VARCHAR,
         ['S'] = DUCKDB_TYPE_VARCHAR,   ['y'] = DUCKDB_TYPE_BLOB,    ['D'] = DUCKDB_TYPE_DATE,
         ['T'] = DUCKDB_TYPE_TIMESTAMP, ['n'] = DUCKDB_TYPE_ANY,     ['a'] = DUCKDB_TYPE_ANY,
-        ['L'] = DUCKDB_TYPE_BIGINT, ['u'] = DUCKDB_TYPE_UBIGINT,
+        ['L'] = DUCKDB_TYPE_BIGINT,    ['u'] = DUCKDB_TYPE_UBIGINT,
     };
     if (is_result && (letter == 'n' || letter == 'm'))
-        return duckdb_create_decimal_type(letter == 'n' ? MAX_DECIMAL_PRECISION : MAX_NARROW_PRECISION, scale);
+        return duckdb_create_decimal_type(letter == 'n' ? MAX_DECIMAL_PRECISION : MAX_NARROW_PRECISION,
+                                          scale);
     duckdb_logical_type type = duckdb_create_logical_type(types[(int)letter]);
     if (letter != 'S' && letter != 'L')
         return type;
@@ -198,8 +206,11 @@ bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *c
 
 bool functions_register(duckdb_connection connection, GError **error)
 {
-    const Scalar *const families[] = {number_scalars, decimal_scalars, cast_scalars, string_scalars,
-                                      regex_scalars,  time_scalars,    zone_scalars, colon_scalars, json_scalars, from_json_scalars, csv_scalars, url_scalars, hash_scalars, encoding_scalars, format_scalars, word_scalars, set_scalars, statistic_scalars};
+    const Scalar *const families[] = {number_scalars, decimal_scalars,   cast_scalars,   string_scalars,
+                                      regex_scalars,  time_scalars,      zone_scalars,   colon_scalars,
+                                      json_scalars,   from_json_scalars, csv_scalars,    url_scalars,
+                                      hash_scalars,   encoding_scalars,  format_scalars, word_scalars,
+                                      set_scalars,    statistic_scalars};
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         for (const Scalar *scalar = families[i]; scalar->name; scalar++)
             if (!scalar_register(connection, scalar, NULL, error))

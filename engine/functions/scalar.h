@@ -26,15 +26,16 @@ typedef struct {
     void *last_made;
     Text zone_name; /* see call_zone */
     GTimeZone *zone;
-    Arena *arena; /* lasts for the chunk */
-    GString *scratch[3]; /* see call_scratch */
+    Arena *arena;          /* lasts for the chunk */
+    GString *scratch[3];   /* see call_scratch */
     struct Nested *nested; /* see call_nested */
     GError *error;
 } Call;
 
 /* `signature` has a letter for each parameter, then ">" and one for the result: b BOOLEAN, i INTEGER, l
- * BIGINT, u UBIGINT, f FLOAT, d DOUBLE, s VARCHAR, y BLOB, D DATE, T TIMESTAMP, S VARCHAR[], L BIGINT[], a any type, and
- * n, which is any DECIMAL as a parameter and one of 38 digits as a result, where m is one of 18. After "*", the last parameter repeats. */
+ * BIGINT, u UBIGINT, f FLOAT, d DOUBLE, s VARCHAR, y BLOB, D DATE, T TIMESTAMP, S VARCHAR[], L BIGINT[], a
+ * any type, and n, which is any DECIMAL as a parameter and one of 38 digits as a result, where m is one
+ * of 18. After "*", the last parameter repeats. */
 typedef struct {
     const char *name, *signature;
     void (*compute)(Call *call);
@@ -48,12 +49,15 @@ typedef struct {
  * duckdb_scalar_function_get_extra_info. */
 bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *context, GError **error);
 
-/* Adds weir_wide_S and weir_narrow_S for each scale S. They give a DECIMAL(38,0) that scale, keeping its digits. */
+/* Adds weir_wide_S and weir_narrow_S for each scale S. They give a DECIMAL(38,0) that scale, keeping its
+ * digits. */
 bool decimal_points_register(duckdb_connection connection, GError **error);
 
 /* Each up to one without a name. */
 extern const Scalar number_scalars[], decimal_scalars[], cast_scalars[], string_scalars[], regex_scalars[],
-    time_scalars[], zone_scalars[], colon_scalars[], json_scalars[], from_json_scalars[], csv_scalars[], url_scalars[], hash_scalars[], encoding_scalars[], format_scalars[], word_scalars[], set_scalars[], statistic_scalars[];
+    time_scalars[], zone_scalars[], colon_scalars[], json_scalars[], from_json_scalars[], csv_scalars[],
+    url_scalars[], hash_scalars[], encoding_scalars[], format_scalars[], word_scalars[], set_scalars[],
+    statistic_scalars[];
 
 #define ARGUMENT(call, index, Type) (((Type *)(call)->inputs[index].data)[(call)->row])
 #define RESULT(call, Type) (((Type *)(call)->results)[(call)->row])

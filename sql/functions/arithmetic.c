@@ -4,7 +4,9 @@
 
 const char *decimal_from_unscaled(Arena *arena, const char *unscaled, const Type *type)
 {
-    return arena_printf(arena, "CAST(weir_%s_%d(%s) AS %s)", type->precision > MAX_NARROW_PRECISION ? "wide" : "narrow", type->scale, unscaled, form_type(arena, type));
+    return arena_printf(arena, "CAST(weir_%s_%d(%s) AS %s)",
+                        type->precision > MAX_NARROW_PRECISION ? "wide" : "narrow", type->scale, unscaled,
+                        form_type(arena, type));
 }
 
 const char *decimal_operation(Arena *arena, const char *operation, const char *left, const char *right,
@@ -64,7 +66,9 @@ const char *negation_form(Tree *tree, const Expr *call)
     bool is_abs = expr_calls(call, "abs");
     if (call->type->kind != TYPE_DECIMAL || call->type->precision <= NEGATED_DIGITS)
         return is_abs ? "abs($1)" : "(- $1)";
-    const char *negated = decimal_from_unscaled(tree->arena, arena_printf(tree->arena, "weir_decimal_negate($1, %d)", call->type->precision), call->type);
+    const char *negated = decimal_from_unscaled(
+        tree->arena, arena_printf(tree->arena, "weir_decimal_negate($1, %d)", call->type->precision),
+        call->type);
     return is_abs ? arena_printf(tree->arena, "CASE WHEN $1 < 0 THEN %s ELSE $1 END", negated) : negated;
 }
 
@@ -169,7 +173,10 @@ static bool intervals_rule(Tree *tree, Expr *call, GError **error)
 /* The operation that try_add and its kin stand for. */
 static Expr *tried_operation(Tree *tree, const Expr *call, GError **error)
 {
-    const char *sign = expr_calls(call, "try_add") ? "+" : expr_calls(call, "try_subtract") ? "-" : expr_calls(call, "try_mod") ? "%" : "*";
+    const char *sign = expr_calls(call, "try_add")        ? "+"
+                       : expr_calls(call, "try_subtract") ? "-"
+                       : expr_calls(call, "try_mod")      ? "%"
+                                                          : "*";
     return call_instead(tree, call, sign, call->args, error);
 }
 
@@ -187,7 +194,8 @@ static const char *try_form(Tree *tree, const Expr *call)
 {
     const Expr *operation = tried_operation(tree, call, NULL);
     const Function *row = operation->function;
-    return arena_printf(tree->arena, "TRY(%s)", row->duckdb_for ? row->duckdb_for(tree, operation) : row->duckdb);
+    return arena_printf(tree->arena, "TRY(%s)",
+                        row->duckdb_for ? row->duckdb_for(tree, operation) : row->duckdb);
 }
 
 #define OPERATOR(sign) .shown = "($1 " sign " $2)", .is_syntax = true, .may_fail = true
@@ -239,7 +247,8 @@ const Function arithmetic_functions[] = {
     {"<<", "integer int", .means = "shiftleft(?1, ?2)", OPERATOR("<<")},
     {">>", "integer int", .means = "shiftright(?1, ?2)", OPERATOR(">>")},
     {">>>", "integer int", .means = "shiftrightunsigned(?1, ?2)", OPERATOR(">>>")},
-    {"unary -", "numeric", "same", .duckdb_for = negation_form, .shown = "(- $1)", .is_syntax = true, .may_fail = true},
+    {"unary -", "numeric", "same", .duckdb_for = negation_form, .shown = "(- $1)", .is_syntax = true,
+     .may_fail = true},
     {"unary -", "micros", "same", "(- $1)", .shown = "(- $1)", .is_syntax = true},
     {"unary -", "months", "same", "(- $1)", .shown = "(- $1)", .is_syntax = true},
     {"negative", "numeric", .means = "-?1"},

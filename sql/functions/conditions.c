@@ -31,7 +31,9 @@ static const char *between_form(Tree *tree, const Expr *call)
 {
     const char *low = comparison(tree->arena, call, ">=", 1), *high = comparison(tree->arena, call, "<=", 2);
     if (expr_may_fail(argument(call, 2)))
-        return arena_printf(tree->arena, "CASE WHEN $1 IS NULL THEN NULL WHEN NOT %s THEN false ELSE %s AND %s END", low, low, high);
+        return arena_printf(tree->arena,
+                            "CASE WHEN $1 IS NULL THEN NULL WHEN NOT %s THEN false ELSE %s AND %s END", low,
+                            low, high);
     return arena_printf(tree->arena, "(%s AND %s)", low, high);
 }
 

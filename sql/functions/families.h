@@ -7,7 +7,8 @@
 
 extern const Function condition_functions[], arithmetic_functions[], math_functions[], string_functions[],
     datetime_functions[], conversion_functions[], collection_functions[], aggregate_functions[],
-    window_functions[], array_functions[], document_functions[], encoding_functions[], format_functions[], generator_functions[], zone_functions[], lambda_functions[], grouping_functions[], keyword_functions[];
+    window_functions[], array_functions[], document_functions[], encoding_functions[], format_functions[],
+    generator_functions[], zone_functions[], lambda_functions[], grouping_functions[], keyword_functions[];
 
 static inline Expr *argument(const Expr *call, guint index)
 {

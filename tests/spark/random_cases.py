@@ -90,4 +90,6 @@ def random_cases() -> Iterator[dict[str, str]]:
         chance = random.Random(seed)
         for _ in range(count):
             item = expression(chance, grammar, chance.choice(letters), 4)
-            yield {"sql": f"SELECT {item} FROM {table}", "table": table, "random": "yes"} | ({"zone": zone} if zone else {})
+            yield {"sql": f"SELECT {item} FROM {table}", "table": table, "random": "yes"} | (
+                {"zone": zone} if zone else {}
+            )

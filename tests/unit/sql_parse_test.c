@@ -150,7 +150,8 @@ END_TEST
 static const Mistake query_mistakes[] = {
     {"SELECT FROM_AVRO(region, 'a') FROM sales", "the function FROM_AVRO is not supported\n"},
     {"SELECT st_srid(id) FROM sales", "the function st_srid is not supported\n"},
-    {"SELECT hll_sketch_agg(id) FROM sales", "is not supported; use approx_count_distinct(x) or count(DISTINCT x)"},
+    {"SELECT hll_sketch_agg(id) FROM sales",
+     "is not supported; use approx_count_distinct(x) or count(DISTINCT x)"},
     {"SELECT count(*) FROM sales GROUP BY window(day, '1 month')", "weeks or shorter units"},
     {"SELECT window(day, '1 hour'), window(day, '2 hours') FROM sales", "must be the same"},
     {"SELECT _metadata.file_path FROM sales", "the column _metadata is not supported"},

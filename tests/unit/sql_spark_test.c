@@ -99,8 +99,7 @@ static void compare_rows(Replay *replay, Rel *rel, const cJSON *expected, const 
     const cJSON *rows = sql_rows(replay->fixture, rel, &error);
     if (!rows || cJSON_IsNull(expected) || cJSON_GetArraySize(rows) != cJSON_GetArraySize(expected)) {
         bool both_fail = !rows && cJSON_IsNull(expected);
-        if ((error && error_code(error) != WEIR_ERROR_DATA) ||
-            !both_fail)
+        if ((error && error_code(error) != WEIR_ERROR_DATA) || !both_fail)
             differ(replay, where, rows ? as_text(replay, rows) : error->message,
                    cJSON_IsNull(expected) ? "fails" : as_text(replay, expected));
         return;

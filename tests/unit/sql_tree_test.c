@@ -48,7 +48,7 @@ static Rel *aggregate(Rel *input, Expr *key, Expr *call)
 }
 
 #define ORDER_JSON                                                                                           \
-    "'{\"Id\": 7, \"é k\": null, \"lines\": [{\"sku\": \"a\", \"price\": 1.5}, {\"price\": 2}], "            \
+    "'{\"Id\": 7, \"é k\": null, \"lines\": [{\"sku\": \"a\", \"price\": 1.5}, {\"price\": 2}], "           \
     "\"grid\": [[1, [2]], [], [3]], \"x\": 1, \"X\": 2, \"to\": {\"É k\": \"a\\\\u0062\", \"at\": [true]}}'"
 
 static const char *const json_paths[][2] = {
@@ -63,7 +63,8 @@ static const char *const json_paths[][2] = {
 
 START_TEST(json_paths_pick_values)
 {
-    const char *sql = arena_printf(tree->arena, "SELECT %s FROM (SELECT " ORDER_JSON " AS j)", json_paths[_i][0]);
+    const char *sql =
+        arena_printf(tree->arena, "SELECT %s FROM (SELECT " ORDER_JSON " AS j)", json_paths[_i][0]);
     ck_assert_str_eq(rows_of(query(sql)), json_paths[_i][1]);
 }
 END_TEST
