@@ -5,6 +5,7 @@ sources += files(
   'dashboard.c',
   'events.c',
   'filter.c',
+  'ingest.c',
   'lanes.c',
   'listener.c',
   'paging.c',

@@ -12,6 +12,8 @@ struct Request {
     /* The body and the query. Query values are strings, or lists where a key repeats. */
     cJSON *arguments;
     cJSON *parameters; /* the path's, by name */
+    const GString *body;
+    const char *idempotency_key; /* the header's value, checked; or NULL */
 };
 
 /* Puts the answer off until the update or statement `id` ends or the time is up, and then lets `then` give

@@ -9,6 +9,7 @@ typedef struct {
     Handler handler;
     const char *const *takes; /* the names of its arguments; NULL leaves them to the handler */
     bool needs_no_token;
+    bool takes_lines; /* its body is not JSON, and is left to the handler */
 } Route;
 
 extern const Route routes[];
@@ -41,6 +42,8 @@ cJSON *get_lanes(Request *request, GError **error);
 
 cJSON *get_dashboard(Request *request, GError **error);
 cJSON *get_dashboard_file(Request *request, GError **error);
+
+cJSON *ingest_rows(Request *request, GError **error);
 
 cJSON *list_events(Request *request, GError **error);
 

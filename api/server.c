@@ -7,7 +7,13 @@
 
 #include <microhttpd.h>
 
-enum { CONNECTIONS_MAX = 2000, PATIENCE_SECONDS = 30 };
+enum {
+    CONNECTIONS_MAX = 2000,
+    PATIENCE_SECONDS = 30,
+    KEY_LENGTH_MAX = 255,
+    LINES_BYTES_MAX = 16 << 20,
+    HELD_LINES_BYTES_MAX = 128 << 20
+};
 
 struct Server {
     Daemon *daemon;
@@ -15,7 +21,8 @@ struct Server {
     struct MHD_Daemon *http;
     struct event *activity;
     Timer *next_run;
-    GQueue waiting; /* Exchange */
+    GQueue waiting;          /* Exchange */
+    size_t held_lines_bytes; /* in the bodies of all requests that take lines */
     bool closing;
 };
 
@@ -199,9 +206,14 @@ static bool has_token(const Exchange *exchange)
            is_the_token(value + strlen(scheme), exchange->server->daemon->options.folder->token);
 }
 
+static size_t body_limit(const Exchange *exchange)
+{
+    return exchange->route->takes_lines ? LINES_BYTES_MAX : BODY_BYTES_MAX;
+}
+
 static void refuse_size(Exchange *exchange)
 {
-    g_autofree char *message = g_strdup_printf("The body is larger than %d bytes.", BODY_BYTES_MAX);
+    g_autofree char *message = g_strdup_printf("The body is larger than %zu bytes.", body_limit(exchange));
     refuse(exchange, MHD_HTTP_CONTENT_TOO_LARGE, "REQUEST_TOO_LARGE", message);
 }
 
@@ -220,7 +232,7 @@ static void read_head(Exchange *exchange, const char *method)
         if (allowed->len)
             (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_ALLOW, allowed->str);
     } else if (g_ascii_strtoull(header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10) >
-               BODY_BYTES_MAX) {
+               body_limit(exchange)) {
         refuse_size(exchange);
     }
 }
@@ -230,10 +242,26 @@ static void read_body(Exchange *exchange, const char *bytes, size_t count)
 {
     if (exchange->response || exchange->route->needs_no_token)
         return;
-    if (exchange->body->len + count > BODY_BYTES_MAX)
+    size_t lines_bytes = exchange->route->takes_lines ? count : 0;
+    if (exchange->body->len + count > body_limit(exchange)) {
         refuse_size(exchange);
-    else
+    } else if (exchange->server->held_lines_bytes + lines_bytes > HELD_LINES_BYTES_MAX) {
+        refuse(exchange, MHD_HTTP_TOO_MANY_REQUESTS, "RESOURCE_EXHAUSTED",
+               "Too many rows are being pushed at once. Send these again shortly.");
+        (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
+    } else {
         g_string_append_len(exchange->body, bytes, (gssize)count);
+        exchange->server->held_lines_bytes += lines_bytes;
+    }
+}
+
+static bool read_idempotency_key(Exchange *exchange, GError **error)
+{
+    const char *key = MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, "Idempotency-Key");
+    exchange->request.idempotency_key = key;
+    return !key || (*key && strlen(key) <= KEY_LENGTH_MAX && g_str_is_ascii(key)) ||
+           fail(error, WEIR_ERROR_INVALID, "An Idempotency-Key has from 1 to %d ASCII characters.",
+                KEY_LENGTH_MAX);
 }
 
 static cJSON *handle(Request *request, GError **error)
@@ -243,7 +271,12 @@ static cJSON *handle(Request *request, GError **error)
         fail(error, WEIR_ERROR_PASSING, "The daemon is stopping.");
         return NULL;
     }
-    request->arguments = arguments_from_body(exchange->body->str, exchange->body->len, error);
+    if (!read_idempotency_key(exchange, error))
+        return NULL;
+    request->body = exchange->body;
+    request->arguments = exchange->route->takes_lines
+                             ? cJSON_CreateObject()
+                             : arguments_from_body(exchange->body->str, exchange->body->len, error);
     if (!request->arguments || !arguments_add_query(request->arguments, exchange->query, error))
         return NULL;
     const cJSON *argument;
@@ -316,6 +349,8 @@ static void on_completed(G_GNUC_UNUSED void *server, struct MHD_Connection *conn
     g_clear_pointer(&exchange->response, MHD_destroy_response);
     cJSON_Delete(exchange->request.arguments);
     cJSON_Delete(exchange->request.parameters);
+    if (exchange->route && exchange->route->takes_lines)
+        exchange->server->held_lines_bytes -= exchange->body->len;
     g_string_free(exchange->body, true);
     g_free(exchange->path);
     g_free(exchange);
@@ -374,6 +409,7 @@ void server_free(Server *server)
         return;
     server->closing = true;
     server->daemon->on_end = NULL;
+    background_finish(server->daemon->background);
     while (server->waiting.head)
         end_wait(server->waiting.head->data);
     if (server->http) {

@@ -5,6 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from arrival import ARRIVAL_SCENARIOS
 from bundles import BUILD_SCENARIOS
 from harness import ROOT
 from harness.duck import Duck
@@ -13,6 +14,7 @@ from scenarios import SCENARIOS, Bench, Settings
 
 DEFAULT_SCENARIOS = ("snapshot", "memory", "update")
 SCENARIOS["spark"] = spark
+SCENARIOS.update(ARRIVAL_SCENARIOS)
 ALL_SCENARIOS = {**SCENARIOS, **BUILD_SCENARIOS}
 
 

@@ -82,20 +82,14 @@ static cJSON *read_reply(long status, char *text, GError **error)
     return NULL;
 }
 
-cJSON *client_call(Client *client, const char *method, const cJSON *body, GError **error, const char *path,
-                   ...)
+static cJSON *perform(Client *client, const char *method, const char *url, const char *sent, size_t length,
+                      GError **error)
 {
-    g_autoptr(GString) url = g_string_new(client->base_url);
-    va_list arguments;
-    va_start(arguments, path);
-    g_string_append_vprintf(url, path, arguments);
-    va_end(arguments);
-
-    g_autofree char *sent = body ? json_print(body) : NULL;
     g_autoptr(GString) received = g_string_new(NULL);
-    curl_easy_setopt(client->curl, CURLOPT_URL, url->str);
+    curl_easy_setopt(client->curl, CURLOPT_URL, url);
     curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, method);
     curl_easy_setopt(client->curl, CURLOPT_WRITEDATA, received);
+    curl_easy_setopt(client->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)length);
     if (sent)
         curl_easy_setopt(client->curl, CURLOPT_POSTFIELDS, sent);
     else
@@ -109,6 +103,36 @@ cJSON *client_call(Client *client, const char *method, const cJSON *body, GError
     long status = 0;
     curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &status);
     return read_reply(status, received->str, error);
+}
+
+cJSON *client_call(Client *client, const char *method, const cJSON *body, GError **error, const char *path,
+                   ...)
+{
+    g_autoptr(GString) url = g_string_new(client->base_url);
+    va_list arguments;
+    va_start(arguments, path);
+    g_string_append_vprintf(url, path, arguments);
+    va_end(arguments);
+
+    g_autofree char *sent = body ? json_print(body) : NULL;
+    return perform(client, method, url->str, sent, sent ? strlen(sent) : 0, error);
+}
+
+cJSON *client_post_lines(Client *client, const char *path, const char *lines, size_t length,
+                         const char *idempotency_key, GError **error)
+{
+    struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/x-ndjson");
+    for (const struct curl_slist *header = client->headers->next; header; header = header->next)
+        headers = curl_slist_append(headers, header->data);
+    g_autofree char *key = idempotency_key ? g_strconcat("Idempotency-Key: ", idempotency_key, NULL) : NULL;
+    if (key)
+        headers = curl_slist_append(headers, key);
+    g_autofree char *url = g_strconcat(client->base_url, path, NULL);
+    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
+    cJSON *reply = perform(client, "POST", url, lines, length, error);
+    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, client->headers);
+    curl_slist_free_all(headers);
+    return reply;
 }
 
 bool client_send(Client *client, const char *method, const cJSON *body, GError **error, const char *path)

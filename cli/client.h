@@ -20,3 +20,7 @@ cJSON *client_call(Client *client, const char *method, const cJSON *body, GError
                    ...) G_GNUC_PRINTF(5, 6);
 /* The same, for a call whose reply holds nothing of interest. */
 bool client_send(Client *client, const char *method, const cJSON *body, GError **error, const char *path);
+
+/* As client_call, but POSTs JSON Lines. `idempotency_key` may be NULL. */
+cJSON *client_post_lines(Client *client, const char *path, const char *lines, size_t length,
+                         const char *idempotency_key, GError **error);

@@ -9,5 +9,6 @@ int command_serve(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_validate(int argc, char **argv);
 int command_explain(int argc, char **argv);
+int command_ingest(int argc, char **argv);
 int command_sql(int argc, char **argv);
 int command_worker(int argc, char **argv);

@@ -3,6 +3,7 @@ sources += files(
   'connection.c',
   'follow.c',
   'follow_events.c',
+  'ingest.c',
   'init.c',
   'interrupt.c',
   'options.c',

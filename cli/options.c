@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
-bool options_parse(const Usage *usage, int argc, char **argv, char **operand)
+bool options_parse_list(const Usage *usage, int argc, char **argv, guint least, guint most, char ***operands)
 {
     g_autoptr(GOptionContext) context = g_option_context_new(usage->operand);
     g_autofree char *example = g_strdup_printf("Example:\n  %s\n", usage->example);
@@ -18,16 +18,26 @@ bool options_parse(const Usage *usage, int argc, char **argv, char **operand)
 
     g_autoptr(GError) error = NULL;
     bool parsed = g_option_context_parse(context, &argc, &argv, &error);
-    guint given = rest ? g_strv_length(rest) : 0, wanted = usage->operand ? 1 : 0;
+    guint given = rest ? g_strv_length(rest) : 0;
     if (!parsed)
         report_misuse("%s", error->message);
-    else if (given < wanted)
+    else if (given < least)
         report_misuse("%s is missing", usage->operand);
-    else if (given > wanted)
-        report_misuse("unexpected argument '%s'", rest[wanted]);
-    else if (wanted)
-        *operand = g_strdup(rest[0]);
-    return parsed && given == wanted;
+    else if (given > most)
+        report_misuse("unexpected argument '%s'", rest[most]);
+    *operands = g_steal_pointer(&rest);
+    return parsed && given >= least && given <= most;
+}
+
+bool options_parse(const Usage *usage, int argc, char **argv, char **operand)
+{
+    guint wanted = usage->operand ? 1 : 0;
+    g_auto(GStrv) operands = NULL;
+    if (!options_parse_list(usage, argc, argv, wanted, wanted, &operands))
+        return false;
+    if (wanted)
+        *operand = g_strdup(operands[0]);
+    return true;
 }
 
 int report_misuse(const char *format, ...)

@@ -137,6 +137,8 @@ Daemon *daemon_new(const DaemonOptions *options, GError **error)
         .asked_for = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .light_job_ms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .unpublished = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .push_lines = g_hash_table_new(g_str_hash, g_str_equal),
+        .push_targets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, statement_free),
     };
     make_loop(daemon);
@@ -180,6 +182,8 @@ void daemon_free(Daemon *daemon)
     pool_free(daemon->pool);
     spark_lane_free(daemon->spark);
     chores_free(daemon->chores);
+    g_hash_table_unref(daemon->push_lines);
+    g_hash_table_unref(daemon->push_targets);
     g_hash_table_unref(daemon->statements);
     g_hash_table_unref(daemon->light_job_ms);
     g_hash_table_unref(daemon->unpublished);

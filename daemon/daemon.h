@@ -41,6 +41,9 @@ typedef struct Daemon {
     GHashTable *light_job_ms; /* table to how long its last light job took, up to a minute */
     GHashTable *unpublished;  /* names of tables whose Delta log may lack a commit */
     GHashTable *statements;   /* by id */
+    GHashTable *push_lines;   /* by the folder of their inbox */
+    GHashTable
+        *push_targets; /* "pipeline-id name" to the table that takes pushes, until a pipeline changes */
     struct Chores *chores;
     Background *background;
     Watcher *watcher;  /* NULL until a continuous update needs it */

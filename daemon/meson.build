@@ -15,6 +15,7 @@ sources += files(
   'pipeline.c',
   'pool.c',
   'process.c',
+  'push.c',
   'scheduler.c',
   'selection.c',
   'spark_application.c',

@@ -6,6 +6,7 @@
 #include "daemon/update.h"
 #include "storage/catalog.h"
 #include "storage/continuity.h"
+#include "storage/inbox.h"
 #include "storage/pipelines.h"
 #include "storage/updates.h"
 
@@ -43,6 +44,7 @@ bool pipeline_save(Daemon *daemon, const cJSON *spec, const cJSON *run_as, bool 
     pipelines_save(daemon->db, spec, run_as, daemon->now_ms);
     pipeline_note_action(daemon, &(EventOrigin){json_string(spec, "id"), json_string(spec, "name")},
                          is_new ? "CREATE" : "EDIT");
+    g_hash_table_remove_all(daemon->push_targets);
     follow_spec(daemon, spec);
     return step_end(daemon, error);
 }
@@ -65,12 +67,12 @@ bool pipeline_delete(Daemon *daemon, const cJSON *pipeline, bool drop_tables, GE
     }
     update_cancel(daemon, pipeline, "the pipeline was deleted");
     pipelines_delete(daemon->db, id);
+    inbox_discard_all(daemon->db, id);
     const cJSON *table;
     cJSON_ArrayForEach (table, dropped) {
         chores_cancel(daemon->chores, table->valuestring);
         g_hash_table_remove(daemon->unpublished, table->valuestring);
     }
-    if (drop_tables)
-        step_then(daemon, tables_empty_trash, NULL, NULL);
+    step_then(daemon, tables_empty_trash, NULL, NULL);
     return step_end(daemon, error);
 }

@@ -27,6 +27,14 @@ static GHashTable *index_names(const GPtrArray *nodes)
     return names;
 }
 
+const char *selection_find_table(const GPtrArray *nodes, const char *name)
+{
+    g_autoptr(GHashTable) names = index_names(nodes);
+    g_autofree char *normal = normal_name(name);
+    const char *table = g_hash_table_lookup(names, normal);
+    return table == ambiguous ? NULL : table;
+}
+
 static void choose(const cJSON *selection, Choice choice, GHashTable *names, GHashTable *chosen,
                    cJSON *errors)
 {

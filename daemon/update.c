@@ -150,9 +150,11 @@ static void load_graph(Update *update)
 static void take_graph(Update *update, const cJSON *reply)
 {
     const cJSON *graph = json_get(reply, "graph");
-    if (graph)
+    if (graph) {
         pipelines_save_graph(update->daemon->db, update->origin.pipeline_id, json_string(reply, "stamp"),
                              graph);
+        g_hash_table_remove_all(update->daemon->push_targets);
+    }
     load_graph(update);
     if (graph)
         FOR_EACH (FlowNode, node, update->nodes)

@@ -12,6 +12,7 @@ enum {
     ABANDONED_MS = 10 * 60 * 1000, /* for a line that is plainly not whole, which is then a malformed one */
 };
 
+static const char *const UNFINISHED = "it is not written to its end";
 static const char *const OPEN_LINE = "its last line has no line break, and it is still being written";
 
 static const char *why_unsure_line_waits(const SourceFile *file, bool comes_back)
@@ -34,10 +35,19 @@ static const char *why_tail_waits(const SourceFile *file, const FileEnd *end, bo
     if (end->tail != TAIL_UNFINISHED)
         return NULL;
     if (!end->can_resume)
-        return "it is not written to its end";
+        return UNFINISHED;
     bool is_abandoned =
         file_probe_quiet_ms(file) >= ABANDONED_MS && file_probe_writer(file->path) != WRITER_PRESENT;
     return is_abandoned ? NULL : "its last line is not written to its end";
+}
+
+/* Whether its few bytes may be the start of the mark by which gzip and zstd are known. */
+static bool may_become_packed(Bytes *bytes, const SourceFile *file)
+{
+    char start[3];
+    size_t got = 0;
+    return file->end <= (int64_t)sizeof start && bytes_read(bytes, start, sizeof start, &got, NULL) &&
+           got > 0 && (start[0] == '\x1F' || memcmp(start, "\x28\xB5\x2F", got) == 0);
 }
 
 static bool find_packing(Portion *portion, GError **error)
@@ -48,6 +58,8 @@ static bool find_packing(Portion *portion, GError **error)
         return false;
     }
     portion->is_packed = bytes_are_packed(bytes);
+    if (!portion->is_packed && may_become_packed(bytes, &portion->range))
+        portion->waiting = UNFINISHED;
     return true;
 }
 
@@ -88,10 +100,13 @@ bool file_portion_choose(const FileSource *source, Portion *portion, bool comes_
     *growth = is_cut ? GROWTH_CUTS_LINE : GROWTH_FITS;
     if (is_cut)
         return true;
+    portion->has_rows = portion->range.is_pushed;
+    if (portion->has_rows)
+        return true;
     if (!find_packing(portion, error))
         return false;
     if (!portion->is_packed)
-        return choose_plain(source, portion, comes_back, growth, error);
+        return portion->waiting || choose_plain(source, portion, comes_back, growth, error);
     portion->has_rows = file_probe_writer(portion->range.path) != WRITER_PRESENT;
     portion->waiting = portion->has_rows ? NULL : "it is compressed, and still being written";
     return true;
@@ -105,7 +120,7 @@ void file_portion_digest(const FileSource *source, Portion *portion)
         return;
     if (extent == EXTENT_CUT_OFF) {
         portion->has_rows = false;
-        portion->waiting = "it is compressed, and not written to its end";
+        portion->waiting = UNFINISHED;
         return;
     }
     portion->record.digest = digest;

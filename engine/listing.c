@@ -1,5 +1,6 @@
 #include "engine/listing.h"
 
+#include "base/error.h"
 #include "engine/file_names.h"
 #include "pipeline/walk.h"
 
@@ -77,13 +78,31 @@ int listing_compare(const void *left, const void *right)
     return strcmp(a->path, b->path);
 }
 
+static bool add_pushed(const Lister *lister, GError **error)
+{
+    const GPtrArray *paths = lister->source->pushed;
+    FOR_EACH (char, path, paths) {
+        struct stat status;
+        if (stat(path, &status) != 0)
+            return fail_errno(error, "cannot read the pushed rows in %s", path);
+        if (path_index == paths->len - 1)
+            status.st_size = lister->source->pushed_bytes;
+        SourceFile *file = ARENA_NEW(lister->arena, SourceFile);
+        *file = listing_describe(path, &status);
+        file->is_pushed = file->may_grow = true;
+        g_ptr_array_add(lister->listing->files, file);
+    }
+    return true;
+}
+
 bool listing_scan(Arena *arena, const FileSource *source, const Access *access, Listing *listing,
                   GError **error)
 {
     *listing = (Listing){arena_list(arena), arena_list(arena), arena_list(arena)};
     Lister lister = {arena, source, listing};
     Walk walk = {access, is_hidden, source->name_patterns, add_file, &lister, listing->folders};
-    return walk_files(arena, source->path, &walk, error);
+    return add_pushed(&lister, error) &&
+           (g_str_equal(source->path, PUSHED_PATH) || walk_files(arena, source->path, &walk, error));
 }
 
 GPtrArray *listing_read(Arena *arena, const FileSource *source, const Access *access, GError **error)

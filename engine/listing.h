@@ -14,6 +14,7 @@ typedef struct {
     int64_t start, end;
     bool may_grow; /* more bytes than were listed are no sign of trouble */
     int64_t inode;
+    bool is_pushed; /* Weir wrote it, in whole lines of JSON */
 } SourceFile;
 
 typedef struct {

@@ -22,10 +22,11 @@ static bool look_at(Job *job, const FileSource *source, uint64_t *signature, cJS
         return false;
     /* A sum, because the files come in no order. */
     FOR_EACH (SourceFile, file, listing.files)
-        *signature += XXH3_64bits_withSeed(file->path, strlen(file->path), listing_stamp(file));
+        if (!file->is_pushed)
+            *signature += XXH3_64bits_withSeed(file->path, strlen(file->path), listing_stamp(file));
     FOR_EACH (char, folder, listing.folders)
         cJSON_AddItemToArray(folders, cJSON_CreateString(folder));
-    if (listing.folders->len == 0)
+    if (listing.folders->len == 0 && !g_str_equal(source->path, PUSHED_PATH))
         cJSON_AddItemToArray(folders, cJSON_CreateString(nearest_folder(job->arena, source->path)));
     return true;
 }

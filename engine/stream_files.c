@@ -250,17 +250,19 @@ static bool skip_existing(Picker *picker, const GPtrArray *listed, GPtrArray *ar
         return false;
     FOR_EACH (Arrival, found, tracking.arrivals) {
         Portion portion = {found, .record.is_ignored = found->record.is_ignored};
+        bool skips_as_before = keeps_start || found->file->is_pushed;
         int64_t skipped = found->record.digest.from;
         if (found->is_outside || found->file->bytes == 0)
             continue;
-        if (keeps_start ? skipped && !file_digest_skip(found->file, skipped, &portion.record.digest, error)
-                        : !file_portion_skip(picker->source, &portion, error))
+        if (skips_as_before
+                ? skipped && !file_digest_skip(found->file, skipped, &portion.record.digest, error)
+                : !file_portion_skip(picker->source, &portion, error))
             return false;
         *found = (Arrival){found->file, .record = portion.record};
         if (portion.record.digest.bytes > 0)
             remember(picker, found->file, portion.record,
                      portion.record.is_ignored || portion.record.digest.bytes == found->file->bytes);
-        if (keeps_start && !portion.record.is_ignored && skipped < found->file->bytes)
+        if (skips_as_before && !portion.record.is_ignored && skipped < found->file->bytes)
             g_ptr_array_add(arrivals, found);
     }
     return true;

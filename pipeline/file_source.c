@@ -10,6 +10,10 @@ static bool set_path(Arena *arena, const Argument *argument, const Access *acces
     const char *written = file_options_text(argument, error);
     if (!written)
         return false;
+    if (g_str_equal(written, PUSHED_PATH)) {
+        source->path = PUSHED_PATH;
+        return true;
+    }
     const char *scheme = g_uri_peek_scheme(written);
     if (!*written || (scheme && written[strlen(scheme) + 1] == '/'))
         return fail_at(error, argument->position, "read_files needs a path on this machine, not '%s'",

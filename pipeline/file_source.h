@@ -35,6 +35,9 @@ typedef struct {
     bool allow_comments, allow_single_quotes;
 } JsonOptions;
 
+/* In place of a path: no files but those of pushed rows. */
+#define PUSHED_PATH "pushed:"
+
 /* A call of read_files or cloud_files, checked. It is the `binding` of an analysed REL_FILES. */
 typedef struct {
     const char *path; /* absolute; a file, a folder or a glob */
@@ -67,6 +70,11 @@ typedef struct {
 
     /* Whether anything in the query depends on the rescued column. */
     bool uses_rescued;
+
+    /* The files that hold the rows pushed to the flow's table, which it reads too; or NULL. Of the last, only
+     * `pushed_bytes` count. */
+    const GPtrArray *pushed;
+    int64_t pushed_bytes;
 } FileSource;
 
 /* Checks a REL_FILES whose arguments are analysed, and reads no file. The result lives in the tree's arena.

@@ -8,6 +8,8 @@ sources += files(
   'deletion_vector.c',
   'delta_log.c',
   'events.c',
+  'idempotency.c',
+  'inbox.c',
   'metadata.c',
   'pipelines.c',
   'records.c',

@@ -42,6 +42,18 @@ const char schema_of_pipelines[] =
     "CREATE INDEX attempts_by_update ON attempts (update_id, start_ms);"
     "CREATE INDEX unswept_attempts ON attempts (id) WHERE unswept;"
 
+    /* Where the rows end that were pushed to a table. */
+    "CREATE TABLE inboxes ("
+    " pipeline_id TEXT NOT NULL REFERENCES pipelines ON DELETE CASCADE, table_name TEXT NOT NULL,"
+    " segment INTEGER NOT NULL, bytes INTEGER NOT NULL, PRIMARY KEY (pipeline_id, table_name)) STRICT;"
+
+    "CREATE TABLE idempotency_keys ("
+    " pipeline_id TEXT NOT NULL REFERENCES pipelines ON DELETE CASCADE, scope TEXT NOT NULL, key TEXT NOT "
+    "NULL,"
+    " digest TEXT NOT NULL, reply TEXT NOT NULL, created_ms INTEGER NOT NULL,"
+    " PRIMARY KEY (pipeline_id, scope, key)) STRICT;"
+    "CREATE INDEX idempotency_keys_by_age ON idempotency_keys (created_ms);"
+
     /* body is the event as the API gives it, less what the columns hold. */
     "CREATE TABLE events ("
     " id INTEGER PRIMARY KEY AUTOINCREMENT, uuid TEXT NOT NULL,"

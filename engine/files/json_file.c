@@ -120,8 +120,9 @@ JsonFile *json_file_start(Arena *arena, const FileSource *source, const SourceFi
     JsonFile *json = ARENA_NEW(arena, JsonFile);
     *json = (JsonFile){source, file, lines, .strict = text_buffer_new(arena),
                        .spelling = spelling_new(arena, source)};
-    json->is_document = source->multi_line == CHOICE_ON ||
-                        (!file->start && starts_document(&source->json, start, source->multi_line));
+    json->is_document =
+        source->multi_line == CHOICE_ON ||
+        (!file->start && !file->is_pushed && starts_document(&source->json, start, source->multi_line));
     json->spelling->survey = survey;
     json->spelling->file = json;
     return json;

@@ -90,7 +90,8 @@ static bool judges_files(const FileSource *source)
 static bool check_understood(PieceReader *reader, int64_t fewest, GError **error)
 {
     Current *current = &reader->current;
-    if (current->rows || current->rejected < fewest || current->piece->start || !judges_files(reader->source))
+    if (current->rows || current->rejected < fewest || current->piece->start ||
+        current->piece->file->is_pushed || !judges_files(reader->source))
         return true;
     current->place = current->first_rejected;
     current->has_place = true;

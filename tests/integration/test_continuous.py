@@ -32,7 +32,9 @@ def await_numbers(daemon, text: str, expected: list[int]) -> None:
 
 def watched_folders(daemon) -> int:
     infos = Path(f"/proc/{daemon.process.pid}/fdinfo")
-    links = [fd for fd in infos.with_name("fd").iterdir() if fd.is_symlink() and "inotify" in str(fd.readlink())]
+    links = [
+        fd for fd in infos.with_name("fd").iterdir() if fd.is_symlink() and "inotify" in str(fd.readlink())
+    ]
     return sum((infos / fd.name).read_text().count("inotify wd:") for fd in links)
 
 
