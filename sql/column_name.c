@@ -210,6 +210,10 @@ static void show(Tree *tree, const Expr *expr, GString *out)
         (expr->syntax->is_row ? show_row : show_call)(tree, expr, out);
         break;
     case EXPR_CAST:
+        if (type_is_nested(expr->type)) {
+            show(tree, expr->args->pdata[0], out);
+            break;
+        }
         g_string_append(out, expr->is_try ? "TRY_CAST(" : "CAST(");
         show(tree, expr->args->pdata[0], out);
         g_string_append_printf(out, " AS %s)", type_name(tree->arena, expr->type));

@@ -74,7 +74,7 @@ static const char *list_form(Tree *tree, const Expr *call)
         .is_syntax = true
 #define LIST(name)                                                                                           \
     name " within", "string text any any any...", "string", NULL, FUNCTION_AGGREGATE,                        \
-        .rule = list_rule, .duckdb_for = list_form, .shown = name "($S$1, $2) WITHIN GROUP (ORDER BY $O)",   \
+        .rule = list_rule, .duckdb_for = list_form, .shown = "listagg($S$1, $2) WITHIN GROUP (ORDER BY $O)", \
         .is_syntax = true
 
 const Function keyword_functions[] = {
