@@ -94,7 +94,7 @@ static bool has_only_notes_above(const Sample *sample, int header)
     for (const SampleRow *above = sample->rows; above < row; above++) {
         bool is_narrower = above->filled <= 1 || (above->filled < row->filled && above->count != row->count);
         bool is_apart = row->follows_gap && header <= MAX_NOTE_ROWS &&
-                        (above->filled < row->filled || above->count != row->count || row->named > 1);
+                        (above->filled < row->filled || above->count != row->count);
         if (!is_narrower && !is_apart && !(row->named > 1 && above->filled < row->filled))
             return false;
     }

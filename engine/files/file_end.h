@@ -18,6 +18,6 @@ typedef struct {
     Tail tail; /* the bytes after that */
 } FileEnd;
 
-/* Reads little more than the two ends of a plain file, but all of a compressed one. Fails only with
+/* Reads little more than the two ends of a file that can be resumed. Fails only with
  * WEIR_ERROR_PASSING, if it cannot. */
 bool file_end_find(const FileSource *source, const SourceFile *file, FileEnd *end, GError **error);

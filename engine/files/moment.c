@@ -154,7 +154,28 @@ static bool read_zone(Text text, int64_t *zone_us)
     return name.end == text.end || read_offset((Text){name.end, text.end}, zone_us);
 }
 
-bool moment_read(Text text, DateOrder order, Moment *moment)
+/* Two digits, or else a number too large for any field. */
+static inline int pair_at(const char *at)
+{
+    return is_digit(at[0]) && is_digit(at[1]) ? (at[0] - '0') * 10 + at[1] - '0' : 100;
+}
+
+/* The commonest spelling, 2026-01-31T23:59:00 with or without Z, in one step. */
+static inline bool read_usual(const char *at, size_t length, Moment *moment)
+{
+    enum { LENGTH = sizeof "2026-01-31T23:59:00" - 1 };
+    if ((length != LENGTH && (length != LENGTH + 1 || at[LENGTH] != 'Z')) || at[4] != '-' || at[7] != '-' ||
+        (at[10] != 'T' && at[10] != ' ') || at[13] != ':' || at[16] != ':')
+        return false;
+    int century = pair_at(at), year = pair_at(at + 2), hour = pair_at(at + 11), minute = pair_at(at + 14),
+        second = pair_at(at + 17);
+    moment->time_us = (int64_t)((hour * 60 + minute) * 60 + second) * G_USEC_PER_SEC;
+    moment->has_zone = length > LENGTH;
+    return century < 100 && year < 100 && hour < 24 && minute < 60 && second < 60 &&
+           settle_date(&(Civil){century * 100 + year, pair_at(at + 5), pair_at(at + 8)}, &moment->days);
+}
+
+G_GNUC_NO_INLINE static bool read_any(Text text, DateOrder order, Moment *moment)
 {
     *moment = (Moment){0};
     if (!take_date(&text, order, &moment->days))
@@ -166,6 +187,12 @@ bool moment_read(Text text, DateOrder order, Moment *moment)
         return false;
     moment->has_zone = text_length(text) > 0;
     return !moment->has_zone || read_zone(text, &moment->zone_us);
+}
+
+bool moment_read(Text text, DateOrder order, Moment *moment)
+{
+    moment->zone_us = 0;
+    return read_usual(text.at, text_length(text), moment) || read_any(text, order, moment);
 }
 
 bool moment_holds_seconds(int64_t seconds)

@@ -45,12 +45,18 @@ static bool has_more_decimals(const Numeral *numeral, int scale)
     return false;
 }
 
+/* The rare paths are functions of their own, so that the common ones keep their text in registers. */
+G_GNUC_NO_INLINE static bool respell_integer(const Slot *slot, Text text, int64_t *value)
+{
+    return (!slot->spelling->separator || spelling_plain_number(slot->spelling, &text)) &&
+           integer_parse(without_zero_fraction(text), integer_max(slot->type->kind), value);
+}
+
 static bool parse_integer(Slot *slot, idx_t index, Text text)
 {
     int64_t value = 0;
-    bool fits = integer_parse(text, integer_max(slot->type->kind), &value);
-    if (!fits && (!slot->spelling->separator || spelling_plain_number(slot->spelling, &text)))
-        fits = integer_parse(without_zero_fraction(text), integer_max(slot->type->kind), &value);
+    bool fits =
+        integer_parse(text, integer_max(slot->type->kind), &value) || respell_integer(slot, text, &value);
     store_integer(slot, index, slot_integer_bytes(slot->type), value);
     return fits;
 }
@@ -67,22 +73,41 @@ static bool parse_decimal(Slot *slot, idx_t index, Text text)
     return fits;
 }
 
+/* A number of few digits and no exponent. Both operands are exact, so one division rounds correctly. */
+static inline bool read_short_floating(Text text, bool is_float, double *value)
+{
+    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    enum { EXACT_FLOAT_DIGITS = 7, EXACT_DOUBLE_DIGITS = 15 };
+    bool is_negative = text_take(&text, '-');
+    if (!text_length(text) || !is_digit(*text.at) ||
+        text_length(text) > (is_float ? EXACT_FLOAT_DIGITS : EXACT_DOUBLE_DIGITS))
+        return false;
+    int64_t digits = 0;
+    const char *point = NULL;
+    for (const char *at = text.at; at < text.end; at++) {
+        if (is_digit(*at))
+            digits = digits * 10 + (*at - '0');
+        else if (*at == '.' && !point)
+            point = at;
+        else
+            return false;
+    }
+    double dividend = is_negative ? -(double)digits : (double)digits,
+           divisor = powers[point ? text.end - point - 1 : 0];
+    *value = is_float ? (float)dividend / (float)divisor : dividend / divisor;
+    return true;
+}
+
 /* Stricter than a cast, which takes 5d and 0x1p3, and makes 1e999 an infinity. */
 static bool read_floating(Text text, bool is_float, double *value)
 {
-    enum { EXACT_FLOAT_DIGITS = 7, EXACT_DOUBLE_DIGITS = 15 };
     Numeral numeral;
+    if (read_short_floating(text, is_float, value))
+        return true;
     if (!numeral_parse(text, &numeral))
         return text_is_special_number(text) && floating_parse(text, is_float, value);
-    int exact_digits = is_float ? EXACT_FLOAT_DIGITS : EXACT_DOUBLE_DIGITS, scale = -numeral.exponent;
-    Int128 digits = 0;
-    if (scale < 0 || scale > exact_digits || !numeral_to_decimal(&numeral, exact_digits, scale, &digits) ||
-        !digits)
-        return floating_parse(text, is_float, value) && isfinite(*value);
-    /* Both numbers are exact, so one division rounds correctly. */
-    double dividend = (double)(int64_t)digits, divisor = (double)(int64_t)power_of_ten(scale);
-    *value = is_float ? (float)dividend / (float)divisor : dividend / divisor;
-    return true;
+    return floating_parse(text, is_float, value) && isfinite(*value);
 }
 
 /* Without its point and the zeros at its ends. For g_free. */
@@ -124,12 +149,22 @@ static bool parse_floating(Slot *slot, idx_t index, Text text)
     return fits && (!must_keep_digits || keeps_digits(text, value, is_float));
 }
 
+static inline bool parse_plain_fraction(Slot *slot, idx_t index, Text text)
+{
+    return slot->type->kind == TYPE_DECIMAL ? parse_decimal(slot, index, text)
+                                            : parse_floating(slot, index, text);
+}
+
+G_GNUC_NO_INLINE static bool respell_fraction(Slot *slot, idx_t index, Text text)
+{
+    return slot->spelling->separator && spelling_plain_number(slot->spelling, &text) &&
+           parse_plain_fraction(slot, index, text);
+}
+
 static inline bool parse_fraction(Slot *slot, idx_t index, Text text)
 {
-    bool (*parse)(Slot *, idx_t, Text) = slot->type->kind == TYPE_DECIMAL ? parse_decimal : parse_floating;
-    return (!spelling_may_group(slot->spelling, text) && parse(slot, index, text)) ||
-           (slot->spelling->separator && spelling_plain_number(slot->spelling, &text) &&
-            parse(slot, index, text));
+    return (!spelling_may_group(slot->spelling, text) && parse_plain_fraction(slot, index, text)) ||
+           respell_fraction(slot, index, text);
 }
 
 static bool parse_moment(Slot *slot, idx_t index, Text text)

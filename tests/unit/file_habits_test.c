@@ -25,6 +25,8 @@ START_TEST(saved_forms_give_the_clean_table)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
         check_file("csv", SCHEMA, forms[i], TABLE);
+    /* Records above a header are no title. */
+    check_file("csv header=true", SCHEMA, BODY "\n" HEADER BODY, "!lacks the column");
 }
 END_TEST
 
