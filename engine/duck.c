@@ -105,8 +105,10 @@ DuckRows *duck_query(Duck *duck, const char *sql, GError **error)
 {
     g_autoptr(DuckRows) rows = g_new0(DuckRows, 1);
     int64_t start_us = g_get_monotonic_time();
+    clock_t start_cpu = clock();
     bool ran = duckdb_query(duck->connection, sql, &rows->result) == DuckDBSuccess;
-    g_debug("%.1f ms: %s", (double)(g_get_monotonic_time() - start_us) / 1000, sql);
+    g_debug("%.1f ms, %.1f of CPU: %s", (double)(g_get_monotonic_time() - start_us) / 1000,
+            (double)(clock() - start_cpu) * 1000 / CLOCKS_PER_SEC, sql);
     return ran || duck_fail(&rows->result, error) ? g_steal_pointer(&rows) : NULL;
 }
 

@@ -26,6 +26,7 @@ Job *job_new(Arena *arena, Session *session, const cJSON *request)
             arena_own(arena, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)cJSON_Delete),
                       (GDestroyNotify)g_hash_table_unref),
         .masks = arena_list(arena),
+        .sieves = arena_list(arena),
         .written = arena_list(arena),
     };
     job->tree->now_us = g_get_real_time();

@@ -34,6 +34,7 @@ struct Job {
     GHashTable *deleted;        /* DataFile to roaring_bitmap_t, once read or changed */
     GHashTable *parsed_stats;   /* DataFile.stats to its JSON */
     GPtrArray *masks;           /* engine/live_rows.h */
+    GPtrArray *sieves;          /* engine/sieves.h */
     GPtrArray *written;         /* absolute paths; those still listed when the job ends are removed */
     int scratch_tables, writes; /* how many it has made */
     ExpectationCounts *counts;

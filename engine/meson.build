@@ -28,6 +28,7 @@ sources += files(
   'rejects.c',
   'run.c',
   'scan.c',
+  'sieves.c',
   'slicing.c',
   'stage_refresh.c',
   'store.c',

@@ -4,6 +4,7 @@
 #include "engine/expectation_counts.h"
 #include "engine/quarantine.h"
 #include "engine/run.h"
+#include "engine/sieves.h"
 #include "plan/cost.h"
 #include "plan/expectations.h"
 #include "plan/shape.h"
@@ -20,6 +21,33 @@ static bool withdraw_dropped_rows(FlowRun *run, Refresh *refresh, GError **error
     return stored != NULL;
 }
 
+static const int64_t *find_starts_from(Job *job, Refresh *refresh, int64_t from, GError **error)
+{
+    refresh->starts = run_into_scratch(job, refresh_tail_starts(refresh, from), error);
+    return refresh->starts ? run_numbers(job, refresh_measure_starts(refresh), error) : NULL;
+}
+
+/* Looks back twice as far as was needed last time, and through everything only if that falls short. */
+static bool find_starts(FlowRun *run, Refresh *refresh, GError **error)
+{
+    enum { LACKING, LEAST, FARTHEST };
+    if (!refresh_tail_starts(refresh, INT64_MIN))
+        return true;
+    const char *key = arena_printf(run->job->arena, "looked_back_%d", refresh->stage->part);
+    int64_t last_time = run->live ? json_wide_int(run->live->state, key) : 0, from = 0;
+    if (!last_time || __builtin_sub_overflow(refresh->since, 2 * last_time, &from))
+        from = INT64_MIN;
+    const int64_t *found = find_starts_from(run->job, refresh, from, error);
+    if (found && found[LACKING] && from != INT64_MIN)
+        found = find_starts_from(run->job, refresh, INT64_MIN, error);
+    if (!found)
+        return false;
+    refresh->first_start = found[LACKING] ? INT64_MIN : found[LEAST];
+    if (!found[LACKING])
+        json_add_wide_int(run->next->state, key, found[FARTHEST]);
+    return true;
+}
+
 bool stage_refresh_prepare(FlowRun *run, Refresh *refresh, GError **error)
 {
     if (!refresh->delta || refresh->appends)
@@ -34,9 +62,14 @@ bool stage_refresh_prepare(FlowRun *run, Refresh *refresh, GError **error)
     if (!measure)
         return true;
     const int64_t *measures = run_numbers(run->job, measure, error);
-    if (measures)
-        refresh_read_measures(refresh, measures);
-    return measures != NULL;
+    if (!measures)
+        return false;
+    refresh_read_measures(refresh, measures);
+    int64_t stored_rows =
+        MAX(refresh->stage->output.rows,
+            refresh->strategy == STAGE_KEYS ? cost_rows_read(run->job->tree, refresh->stage->input) : 0);
+    return sieves_add(run->job, stored, refresh_keys(refresh), stored_rows, &refresh->sieve, error) &&
+           find_starts(run, refresh, error);
 }
 
 /* Sets `old` to a scan of the rows to delete, if there can be any. */

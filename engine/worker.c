@@ -5,6 +5,7 @@
 #include "engine/file_scan.h"
 #include "engine/jobs.h"
 #include "engine/live_rows.h"
+#include "engine/sieves.h"
 #include "engine/spark/link.h"
 #include "sql/print_duckdb.h"
 
@@ -145,7 +146,7 @@ static bool open_session(Session *session, GError **error)
            confine(session->duck, options->data_folder, error) &&
            (!options->heavy || duck_run(session->duck, "SET enable_progress_bar = true", error)) &&
            file_scan_register(session->duck, error) && live_rows_register(session, error) &&
-           expectation_counts_register(session, error);
+           sieves_register(session, error) && expectation_counts_register(session, error);
 }
 
 static bool answer_requests(Worker *worker, GError **error)

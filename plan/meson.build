@@ -10,6 +10,7 @@ sources += files(
   'rejected.c',
   'retype.c',
   'shape.c',
+  'sieve.c',
   'slice.c',
   'window_tail.c',
 )

@@ -5,6 +5,7 @@
 #include "plan/merge.h"
 #include "plan/narrow.h"
 #include "plan/shape.h"
+#include "plan/sieve.h"
 #include "plan/window_tail.h"
 #include "sql/analyse.h"
 
@@ -75,13 +76,19 @@ Refresh refresh_from_rows(const Plan *plan, Stage *stage, Rel *old, Rel *rows)
                      .compared = old};
 }
 
-static GPtrArray *measured_keys(const Refresh *refresh)
+GPtrArray *refresh_keys(const Refresh *refresh)
 {
     guint count =
         matches_whole_rows(refresh) ? refresh->stage->query->columns->len : refresh->stage->keys->len;
+    return list_slice(refresh->plan->tree, refresh->delta->columns, 0, count);
+}
+
+static GPtrArray *measured_keys(const Refresh *refresh)
+{
     /* Each measure costs planning time, and a few ranges prune about as well as hundreds. */
     enum { MOST_MEASURED = 16 };
-    return list_slice(refresh->plan->tree, refresh->delta->columns, 0, MIN(count, MOST_MEASURED));
+    const GPtrArray *keys = refresh_keys(refresh);
+    return list_slice(refresh->plan->tree, keys, 0, MIN(keys->len, MOST_MEASURED));
 }
 
 Rel *refresh_measure(const Refresh *refresh)
@@ -153,6 +160,8 @@ static Rel *join_delta(const Refresh *refresh, JoinKind kind, Rel *rows, const G
         bool nulls_match = !range || range->with_nulls || key->type->kind >= TYPE_ARRAY;
         g_ptr_array_add(matches, expr_same(tree, key, delta->columns->pdata[key_index], nulls_match));
     }
+    if (kind != JOIN_ANTI)
+        rows = sieve_apply(tree, refresh->sieve, rows, keys);
     return rel_join(tree, kind, rows, delta, expr_all(tree, matches));
 }
 
@@ -171,28 +180,60 @@ static Rel *from_position(const Refresh *refresh, Rel *joined, Column *order, Ex
         expr_template(tree, "?1 >= ?2", window_tail_position(tree, tail_of(refresh), order), since, NULL));
 }
 
+static Rel *input_from(const Refresh *refresh, int64_t position)
+{
+    const Stage *stage = refresh->stage;
+    return position == INT64_MIN ? stage->input
+                                 : narrow_to_range(refresh->plan->tree, stage->input, stage->tail->order,
+                                                   window_tail_range(stage->tail, position));
+}
+
+Rel *refresh_tail_starts(const Refresh *refresh, int64_t from)
+{
+    Tree *tree = refresh->plan->tree;
+    const WindowTail *tail = tail_of(refresh);
+    if (!tail || tail->rows_back <= 0)
+        return NULL;
+    Rel *delta = delta_apart(refresh);
+    Expr *position = window_tail_position(tree, tail, tail->order);
+    Expr *start = expr_template(tree, "weir_top(if(?1 < ?2 AND ?1 >= ?4, ?1, NULL), ?3)", position,
+                                expr_column(tree, rel_last_column(delta)), expr_bigint(tree, tail->rows_back),
+                                expr_bigint(tree, from), NULL);
+    Rel *rows = join_delta(refresh, JOIN_INNER, input_from(refresh, from), refresh->stage->keys, delta);
+    /* A partition whose rows since then are all gone needs no start. */
+    return rel_group(tree, rows, delta->columns, arena_list_of(tree->arena, start, NULL));
+}
+
+Rel *refresh_measure_starts(const Refresh *refresh)
+{
+    Tree *tree = refresh->plan->tree;
+    Expr *since = expr_column(tree, refresh->starts->columns->pdata[refresh->stage->keys->len]);
+    Expr *start = expr_column(tree, rel_last_column(refresh->starts));
+    return rel_group(
+        tree, refresh->starts, NULL,
+        arena_list_of(tree->arena, expr_template(tree, "count_if(?1 IS NULL)", start, NULL),
+                      expr_template(tree, "min(?1)", start, NULL),
+                      expr_template(tree, "max(CAST(least(double(?1) - double(?2), 1e18) AS BIGINT))", since,
+                                    start, NULL),
+                      NULL));
+}
+
 /* The touched partitions from as far back as their changed rows look, with each one's first change in
  * `since`. */
 static Rel *tail_input(const Refresh *refresh, Expr **since)
 {
     Tree *tree = refresh->plan->tree;
     const Stage *stage = refresh->stage;
-    const WindowTail *tail = stage->tail;
-    Rel *delta = delta_apart(refresh);
-    Rel *partitions = join_delta(refresh, JOIN_INNER, stage->input, stage->keys, delta);
-    *since = expr_column(tree, rel_last_column(delta));
-    if (tail->rows_back <= 0)
-        return partitions;
-
-    Expr *position = window_tail_position(tree, tail, tail->order);
-    Expr *start = expr_template(tree, "weir_top(if(?1 < ?2, ?1, NULL), ?3)", position, *since,
-                                expr_bigint(tree, tail->rows_back), NULL);
-    Rel *starts = rel_group(tree, partitions, delta->columns, arena_list_of(tree->arena, start, NULL));
-    *since = expr_column(tree, starts->columns->pdata[stage->keys->len]);
-    return from_position(refresh, join_delta(refresh, JOIN_INNER, stage->input, stage->keys, starts),
-                         tail->order,
-                         expr_template(tree, "coalesce(?1, ?2)", expr_column(tree, rel_last_column(starts)),
-                                       expr_bigint(tree, INT64_MIN), NULL));
+    Rel *touched = refresh->starts ?: delta_apart(refresh);
+    *since = expr_column(tree, touched->columns->pdata[stage->keys->len]);
+    if (!refresh->starts)
+        return join_delta(refresh, JOIN_INNER, stage->input, stage->keys, touched);
+    return from_position(
+        refresh,
+        join_delta(refresh, JOIN_INNER, input_from(refresh, refresh->first_start), stage->keys, touched),
+        stage->tail->order,
+        expr_template(tree, "coalesce(?1, ?2)", expr_column(tree, rel_last_column(touched)),
+                      expr_bigint(tree, INT64_MIN), NULL));
 }
 
 static Rel *new_tails(const Refresh *refresh)

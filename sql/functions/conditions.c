@@ -170,6 +170,7 @@ const Function condition_functions[] = {
     {"greatest", "G G G...", "T", "greatest($*)", .rule = extreme_rule},
     {"least", "G G G...", "T", "least($*)", .rule = extreme_rule},
     {"weir_hash", "any any...", "bigint", "CAST(hash($*) >> 33 AS BIGINT)", .is_internal = true},
+    {"weir_sieve", "bigint bigint...", "boolean", "weir_sieve($*)", .is_internal = true},
     {"weir_reject", "string string string", "boolean", "weir_reject($*)", .is_volatile = true,
      .is_internal = true},
     {"weir_expect", "boolean...", "boolean", "weir_expect($*)", .is_volatile = true, .is_internal = true},
