@@ -23,8 +23,9 @@ enum {
 typedef struct {
     Continuous *continuous;
     FlowRun *flow;
-    int64_t wanted, running; /* tickets */
-    int64_t ahead;           /* the earliest ticket that it or a flow upstream is about to serve */
+    const GPtrArray *siblings; /* FlowRun: all that write its table */
+    int64_t wanted, running;   /* tickets */
+    int64_t ahead;             /* the earliest ticket that it or a flow upstream is about to serve */
     bool has_succeeded;
     int64_t started_ms, not_before_ms;
     int64_t due_ms; /* when it runs unprompted, or 0 */
@@ -40,6 +41,7 @@ struct Continuous {
     Update *update;
     GPtrArray *posts;     /* Post, by position */
     GHashTable *readers;  /* a table to its list of Post */
+    GHashTable *writers;  /* a table to its list of FlowRun */
     GHashTable *versions; /* a table to the version that its readers have been woken for */
     int64_t last_ticket;
     int64_t recorded_runs;
@@ -55,11 +57,14 @@ static void on_time(void *context)
     (void)step_end(daemon, NULL);
 }
 
-static void add_reader(Continuous *continuous, const char *table, Post *post)
+static const GPtrArray *add_to_table(const Continuous *continuous, GHashTable *lists, const char *table,
+                                     void *item)
 {
-    if (!g_hash_table_contains(continuous->readers, table))
-        g_hash_table_insert(continuous->readers, (char *)table, arena_list(continuous->update->arena));
-    g_ptr_array_add(g_hash_table_lookup(continuous->readers, table), post);
+    if (!g_hash_table_contains(lists, table))
+        g_hash_table_insert(lists, (char *)table, arena_list(continuous->update->arena));
+    GPtrArray *list = g_hash_table_lookup(lists, table);
+    g_ptr_array_add(list, item);
+    return list;
 }
 
 Continuous *continuous_new(Update *update)
@@ -68,15 +73,18 @@ Continuous *continuous_new(Update *update)
     *continuous = (Continuous){.update = update,
                                .posts = arena_list(update->arena),
                                .readers = g_hash_table_new(g_str_hash, g_str_equal),
+                               .writers = g_hash_table_new(g_str_hash, g_str_equal),
                                .versions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                .next_advance = timer_new(update->daemon->loop, on_time, continuous)};
     FOR_EACH (FlowRun, flow, update->flows) {
         Post *post = ARENA_NEW(update->arena, Post);
-        *post = (Post){continuous, flow, .running = NO_TICKET};
+        *post =
+            (Post){continuous, flow, add_to_table(continuous, continuous->writers, flow->node->table, flow),
+                   .running = NO_TICKET};
         g_ptr_array_add(continuous->posts, post);
         const cJSON *input;
         cJSON_ArrayForEach (input, json_get(flow->node->json, "inputs"))
-            add_reader(continuous, input->valuestring, post);
+            add_to_table(continuous, continuous->readers, input->valuestring, post);
     }
     return continuous;
 }
@@ -91,6 +99,7 @@ void continuous_free(Continuous *continuous)
         cJSON_Delete(post->waiting);
     }
     g_hash_table_unref(continuous->readers);
+    g_hash_table_unref(continuous->writers);
     g_hash_table_unref(continuous->versions);
     timer_free(continuous->next_advance);
 }
@@ -112,6 +121,18 @@ static void start(Post *post)
     flows_start(post->flow);
 }
 
+/* A table's flows finish a full refresh together: a plain run in between would throw it away. */
+static bool awaits_siblings(const Post *post)
+{
+    const FlowRun *flow = post->flow;
+    if (flow->full_refresh || post->wanted == NO_TICKET)
+        return false;
+    FOR_EACH (FlowRun, sibling, post->siblings)
+        if (sibling->full_refresh)
+            return true;
+    return false;
+}
+
 /* Returns when to come back to it, or G_MAXINT64. */
 static int64_t advance_post(Post *post, int64_t now_ms)
 {
@@ -120,6 +141,10 @@ static int64_t advance_post(Post *post, int64_t now_ms)
         upstream = MIN(upstream, ((Post *)post->continuous->posts->pdata[input->position])->ahead);
     if (post->due_ms && post->due_ms <= now_ms)
         want(post);
+    if (awaits_siblings(post)) {
+        post->ahead = upstream;
+        return G_MAXINT64;
+    }
     if (post->running == NO_TICKET && post->wanted < upstream && post->not_before_ms <= now_ms)
         start(post);
 
@@ -308,10 +333,10 @@ void continuous_note_commit(Daemon *daemon, const char *table)
 static void wake_writers(G_GNUC_UNUSED void *pipeline_id, void *data, void *table)
 {
     const Update *update = data;
-    const GPtrArray *nodes = update->continuous ? update->nodes : NULL;
-    FOR_EACH (FlowNode, node, nodes)
-        if (g_str_equal(node->table, table))
-            wake(update->continuous->posts->pdata[node->position]);
+    const GPtrArray *writers =
+        update->continuous ? g_hash_table_lookup(update->continuous->writers, table) : NULL;
+    FOR_EACH (FlowRun, flow, writers)
+        wake(update->continuous->posts->pdata[flow->node->position]);
 }
 
 void continuous_note_push(Daemon *daemon, const char *table)

@@ -32,6 +32,8 @@ static const char *why_tail_waits(const SourceFile *file, const FileEnd *end, bo
 {
     if (end->tail == TAIL_UNSURE)
         return why_unsure_line_waits(file, comes_back);
+    if (!end->can_resume && file_probe_writer(file->path) == WRITER_PRESENT)
+        return UNFINISHED;
     if (end->tail != TAIL_UNFINISHED)
         return NULL;
     if (!end->can_resume)

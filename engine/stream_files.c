@@ -146,7 +146,12 @@ static const char *why_unknown_waits(const Picker *picker, const Arrival *arriva
         return NULL;
     if (arrival->file->bytes == 0)
         return "it has been emptied since it was read";
-    return file_probe_writer(arrival->file->path) == WRITER_PRESENT ? "it is being written anew" : NULL;
+    /* It may yet come out the same. */
+    bool is_shorter = arrival->file->bytes < file_record_load(picker->job->arena, arrival->displaced).bytes;
+    return is_shorter && !picker->source->allow_overwrites &&
+                   file_probe_writer(arrival->file->path) == WRITER_PRESENT
+               ? "it has been emptied since it was read, and is being written anew"
+               : NULL;
 }
 
 static bool choose_portion(Picker *picker, Portion *portion, GError **error)

@@ -155,6 +155,17 @@ def test_allow_overwrites_reads_again_and_guards_the_old_rows(make):
     assert s.update(full_refresh=True, force=True) == s.update(full_refresh=True) == [2, 3, 4]
 
 
+def test_a_log_that_its_writer_empties(make):
+    s = make(", allowOverwrites => true")
+    with (s / "app.log").open("ab", buffering=0) as log:
+        log.write(lines(1, 2))
+        s.update()
+        log.truncate(0)
+        assert (s.update(), s.waiting()) == ([1, 2], ["app.log"])
+        log.write(lines(3))
+        assert s.update() == [1, 2, 3]
+
+
 def test_a_full_refresh_is_refused_when_a_file_is_gone_but_not_when_it_has_moved(make):
     s = make()
     (s / "a.json").write_bytes(lines(1))
