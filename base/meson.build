@@ -1,5 +1,6 @@
 sources += files(
   'arena.c',
+  'byte_size.c',
   'crew.c',
   'error.c',
   'fs.c',

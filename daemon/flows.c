@@ -227,6 +227,7 @@ static void submit(FlowRun *flow, Lane lane, const char *reason)
     cJSON_AddBoolToObject(request, "full_refresh", flow->full_refresh);
     cJSON_AddBoolToObject(request, "force", json_bool(update->record, "force"));
     cJSON_AddBoolToObject(request, "continuous", update->continuous != NULL);
+    cJSON_AddBoolToObject(request, "reset_checkpoint", selection_resets_checkpoint(update->record, node));
     json_add_copy(request, "continuation", flow->continuation);
     const Job job = {.work = {WORK_FLOW, lane, update->origin.pipeline_id, node->table, node->chain_ms,
                               node->branch_order, .continues = flow->lane != NULL},
@@ -267,6 +268,8 @@ void flows_start(FlowRun *flow)
     else if (!flow->full_refresh &&
              !catalog_flow_need(flow->update->daemon->db, flow->node->json, &need, &reason, &error))
         end_flow(flow, FLOW_FAILED, &(JobNews){JOB_FAILED, .error = error});
+    else if (need == FLOW_IS_CURRENT && selection_resets_checkpoint(flow->update->record, flow->node))
+        submit(flow, LANE_LIGHT, "a reset of its checkpoint was asked for");
     else if (need == FLOW_IS_CURRENT)
         complete_without_worker(flow, reason);
     else

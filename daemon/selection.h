@@ -9,3 +9,6 @@ Choice *selection_resolve(const cJSON *request, const GPtrArray *nodes, cJSON *e
 
 /* The full name of the one table that `name` picks out, borrowed from its node; or NULL. */
 const char *selection_find_table(const GPtrArray *nodes, const char *name);
+
+/* Whether the request asks the flow to read its sources again from their start, keeping its table's rows. */
+bool selection_resets_checkpoint(const cJSON *request, const FlowNode *node);

@@ -87,8 +87,10 @@ bool build_job(Job *job, GError **error)
         return true;
     }
     g_autoptr(cJSON) errors = cJSON_CreateArray();
-    g_autoptr(cJSON) graph =
-        builder_build(spec, &(BuildHooks){store_surroundings(job), review_flow, job}, errors);
+    g_autoptr(cJSON) graph = builder_build(
+        spec,
+        &(BuildHooks){store_surroundings(job), review_flow, job, json_string(job->request, "pipeline_id")},
+        errors);
     quarantine_check_graph(graph, errors);
     if (errors->child) {
         json_add_copy(job->reply, "errors", errors);

@@ -24,11 +24,11 @@ static Layout layout_of(const FlowRun *run, const Checkpoint *checkpoint, int nu
                     json_int(json, "visible")};
 }
 
-static const Type *stored_schema(const FlowRun *run, const Checkpoint *from)
+static const Type *stored_schema(const FlowRun *run)
 {
-    if (from != run->staged)
+    if (!run->replaces)
         return type_from_json(run->job->arena, json_get(run->table->metadata, "schema"), NULL);
-    Layout layout = layout_of(run, from, 0);
+    Layout layout = layout_of(run, run->newest, 0);
     return type_struct(run->job->arena,
                        list_slice(run->job->tree, layout.columns->fields, 0, layout.visible));
 }
@@ -64,18 +64,23 @@ bool evolution_fit_columns(FlowRun *run, const Checkpoint *from, GError **error)
 {
     Arena *arena = run->job->arena;
     Flow *flow = run->flow;
-    cJSON_AddItemToObject(run->next->state, "query_schema", type_to_json(flow->schema));
-    if (!from)
+    cJSON_AddItemToObject(run->next->state, "query_schema", type_to_json(flow->own_schema));
+    if (!run->newest)
         return true;
-    const Type *stored = stored_schema(run, from);
-    const Type *last = type_from_json(arena, json_get(from->state, "query_schema"), NULL) ?: stored;
-    bool is_edit = !g_str_equal(from->fingerprint, run->next->fingerprint);
+    const Type *stored = stored_schema(run);
+    const Type *last =
+        from ? type_from_json(arena, json_get(from->state, "query_schema"), NULL) : flow->own_schema;
+    bool is_edit = from && !g_str_equal(from->fingerprint, run->next->fingerprint);
     const int *in_query = retype_match(arena, flow->schema, stored),
               *in_last = retype_match(arena, last, stored);
     GPtrArray *fields = arena_list(arena);
     FOR_EACH (Field, old, stored->fields) {
         const Field *own = in_query[old_index] < 0 ? NULL : flow->schema->fields->pdata[in_query[old_index]];
         const Field *before = in_last[old_index] < 0 ? NULL : last->fields->pdata[in_last[old_index]];
+        if (!own && !before) {
+            g_ptr_array_add(fields, old);
+            continue;
+        }
         if (!own || (is_edit && before && !g_str_equal(own->name, before->name)))
             return fail_column(run, old, NULL, error);
         Field *field =
@@ -100,7 +105,7 @@ static Layout stored_layout(const FlowRun *run, const Checkpoint *from, int numb
     Layout layout = layout_of(run, from, number);
     if (number)
         return layout;
-    const GPtrArray *visible = stored_schema(run, from)->fields;
+    const GPtrArray *visible = stored_schema(run)->fields;
     const GPtrArray *hidden =
         list_slice(run->job->tree, layout.columns->fields, layout.visible, layout.columns->fields->len);
     return (Layout){type_struct(run->job->arena, arena_concat(run->job->arena, visible, hidden)),

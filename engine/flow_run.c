@@ -5,6 +5,8 @@
 #include "engine/file_uses.h"
 #include "engine/quarantine.h"
 #include "engine/spark/spark.h"
+#include "engine/table_flows.h"
+#include "pipeline/column_list.h"
 #include "plan/expectations.h"
 #include "plan/shape.h"
 #include "storage/delta_log.h"
@@ -19,8 +21,8 @@ static bool load_table(FlowRun *run, GError **error)
     db_begin(db);
     const Table *table = run->table = table_load(job->arena, db, run->flow->table);
     if (table) {
-        run->live = checkpoint_load(job->arena, db, table->live_generation, run->next->flow);
-        run->staged = checkpoint_load(job->arena, db, table->staged_generation, run->next->flow);
+        run->all_live = checkpoints_load(job->arena, db, table->live_generation);
+        run->all_staged = checkpoints_load(job->arena, db, table->staged_generation);
         run->has_readers = table_has_readers(db, table);
     }
     if (!db_end(db, error))
@@ -42,6 +44,8 @@ FlowRun *flow_run_open(Job *job, GError **error)
     };
     if (!run->flow || !load_table(run, error))
         return NULL;
+    table_flows_find_own(run);
+    json_add_int(run->next->state, "revision", run->table->revision);
     job->position = run->flow->position;
     file_uses_note(job->tree, run->flow->query);
     store_bind_files(job, run->flow->query);
@@ -75,15 +79,7 @@ void flow_run_plan(FlowRun *run)
     spark_review_plan(run->job, run->plan);
     run->metadata = describe_table(run);
     json_add_string(run->next->state, "layout", run->plan->layout);
-    /* By part number, for compaction, which has no plan. Part 0 is the last stage. */
-    cJSON *parts = cJSON_AddArrayToObject(run->next->state, "parts");
-    FOR_EACH (Stage, stage, run->plan->stages) {
-        cJSON *part = cJSON_CreateObject();
-        cJSON_AddItemToObject(part, "columns",
-                              type_to_json(columns_to_schema(run->job->tree, stage->query->columns)));
-        json_add_int(part, "visible", stage->visible);
-        cJSON_InsertItemInArray(parts, stage->part ? (int)stage_index : 0, part);
-    }
+    table_flows_note_parts(run);
 }
 
 bool flow_run_begin(FlowRun *run, int64_t version, GError **error)
@@ -114,27 +110,22 @@ GHashTable *flow_run_files_read(const FlowRun *run, const Checkpoint *checkpoint
     return db_end(db, error) ? files : NULL;
 }
 
-bool flow_run_allows_reset(const FlowRun *run)
-{
-    FOR_EACH (Property, property, run->flow->properties)
-        if (g_ascii_strcasecmp(property->key, "pipelines.reset.allowed") == 0)
-            return g_ascii_strcasecmp(property->value, "false") != 0;
-    return true;
-}
-
 bool flow_run_needs_full_refresh(const FlowRun *run, const char *why, GError **error)
 {
-    bool is_barred = run->flow->streaming && !flow_run_allows_reset(run);
+    bool is_barred = !flow_allows_reset(run->flow);
     return fail(error, WEIR_ERROR_INVALID, "%s:%d: %s. %s a full refresh of %s",
                 position_path(run->flow->position), position_line(run->flow->position), why,
                 is_barred ? "Undo that, or set pipelines.reset.allowed to true and run" : "Run",
-                run->flow->name);
+                run->flow->table_name);
 }
 
 bool flow_run_insert(FlowRun *run, const Stage *stage, Rel *rows, GError **error)
 {
-    if (part_insert(target_part(run->target, stage->part),
-                    stage->part ? rows : expectations_check(run->plan, rows), error))
+    Part *part = target_part(run->target, stage->part);
+    Rel *kept = stage->part ? rows
+                            : column_list_number(run->job->tree, expectations_check(run->plan, rows),
+                                                 run->flow->numberings, table_flows_rows_numbered(run));
+    if (part_insert(part, kept, error))
         return true;
     expectation_counts_explain(run->job, run->plan, rows, error);
     return false;

@@ -7,7 +7,12 @@ typedef struct {
     Flow *flow;
     const Plan *plan;
     const Table *table;
-    const Checkpoint *live, *staged; /* or NULL */
+    const Checkpoint *live, *staged;  /* or NULL */
+    GPtrArray *all_live, *all_staged; /* Checkpoint: of all the table's flows, the newest first */
+    /* A stream's job: whether it writes the staged generation, and the newest checkpoint of any flow in the
+     * one that it writes, which is NULL if that starts from nothing. */
+    bool replaces;
+    const Checkpoint *newest;
     bool has_readers;
     bool full_refresh;
     Checkpoint *next; /* what the job will commit */
@@ -28,7 +33,6 @@ bool flow_run_staged_by_this_update(const FlowRun *run);
 /* As checkpoint_read_files, in a transaction of its own. */
 GHashTable *flow_run_files_read(const FlowRun *run, const Checkpoint *checkpoint, int source, GError **error);
 
-bool flow_run_allows_reset(const FlowRun *run);
 /* Fails with `why`, and with how to get the full refresh that it calls for. */
 bool flow_run_needs_full_refresh(const FlowRun *run, const char *why, GError **error);
 

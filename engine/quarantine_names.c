@@ -5,6 +5,8 @@
 
 static bool can_reject(Tree *tree, const Flow *flow)
 {
+    if (flow->gate || flow->capture)
+        return true;
     FOR_EACH (Expectation, expectation, flow->expectations)
         if (expectation->action == VIOLATION_DROP_ROW)
             return true;

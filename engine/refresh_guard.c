@@ -6,11 +6,11 @@
 
 #include <sys/stat.h>
 
-static bool refuse(const FlowRun *run, const char *path, const char *trouble, GError **error)
+bool refresh_guard_refuse(const FlowRun *run, const char *path, const char *trouble, GError **error)
 {
     return fail(error, WEIR_ERROR_DATA,
                 "a full refresh of %s would lose rows: %s %s. Put that right, or force the refresh",
-                run->flow->name, path, trouble);
+                run->flow->table_name, path, trouble);
 }
 
 /* The source may have been changed on purpose, so a file that it no longer lists need only be intact. */
@@ -19,13 +19,15 @@ static bool check_unlisted(const FlowRun *run, const ReadFile *stored, const Fil
 {
     struct stat status;
     if (lstat(stored->path, &status) != 0 || !access_allows(run->job->session->access, stored->path))
-        return refuse(run, stored->path, "was read, and is gone", error);
+        return refresh_guard_refuse(run, stored->path, "was read, and is gone", error);
     if (record->is_outside)
-        return refuse(run, stored->path, "was read, and has been rotated out of the source", error);
+        return refresh_guard_refuse(run, stored->path, "was read, and has been rotated out of the source",
+                                    error);
     SourceFile file = listing_describe(stored->path, &status);
     Likeness likeness;
     return file_record_compare(record, stored, &file, &likeness, error) &&
-           (likeness.is_same || refuse(run, stored->path, "was read, and has changed since", error));
+           (likeness.is_same ||
+            refresh_guard_refuse(run, stored->path, "was read, and has changed since", error));
 }
 
 /* The set of each ReadFile that the refresh will read again, under whatever name. */
@@ -56,7 +58,7 @@ static bool check_files_remain(const FlowRun *run, int source_number, GHashTable
     for (ReadFile *stored; g_hash_table_iter_next(&files, NULL, (void **)&stored);) {
         FileRecord record = file_record_load(run->job->arena, stored);
         if (record.lost)
-            return refuse(run, record.lost, "was read, and has been overwritten", error);
+            return refresh_guard_refuse(run, record.lost, "was read, and has been overwritten", error);
         if (file_record_has_rows(&record) && !g_hash_table_contains(listed, stored) &&
             !check_unlisted(run, stored, &record, error))
             return false;
@@ -77,7 +79,7 @@ static bool check_something_is_found(const FlowRun *run, GError **error)
             return files != NULL;
         empty = source ? source->path : empty;
     }
-    return !empty || refuse(run, empty, "holds no files", error);
+    return !empty || refresh_guard_refuse(run, empty, "holds no files", error);
 }
 
 bool refresh_guard_check(const FlowRun *run, GError **error)

@@ -6,6 +6,7 @@
 typedef struct {
     int64_t taken, left;
     bool has_more;
+    int skipped_commits;
     int64_t horizon_ns; /* files that arrive later wait for the next update */
 } Batch;
 

@@ -1,9 +1,10 @@
 #include "engine/jobs.h"
 
 #include "engine/evolution.h"
-#include "engine/refresh_guard.h"
 #include "engine/stage_refresh.h"
 #include "engine/stream_batch.h"
+#include "engine/table_flows.h"
+#include "engine/watermark.h"
 #include "plan/cost.h"
 #include "plan/shape.h"
 
@@ -30,9 +31,10 @@ static bool check_edit(const FlowRun *run, const Checkpoint *from, GError **erro
             run, arena_printf(run->job->arena, "the query streamed from %s, and now from %s", before, now),
             error);
     }
-    bool is_same = g_str_equal(from->fingerprint, run->next->fingerprint) &&
-                   (cJSON_Compare(json_get(old, "layout"), json_get(new, "layout"), true) ||
-                    evolution_can_convert(run, from));
+    bool is_same =
+        g_str_equal(from->fingerprint, run->next->fingerprint) &&
+        (run->flow->gate || cJSON_Compare(json_get(old, "layout"), json_get(new, "layout"), true) ||
+         evolution_can_convert(run, from));
     return is_same || !(json_bool(old, "keeps_state") || json_bool(new, "keeps_state")) ||
            flow_run_needs_full_refresh(run,
                                        "the definition or the type of a column has changed, and the "
@@ -61,6 +63,15 @@ static bool run_stages(FlowRun *run, bool is_first, GError **error)
     return stream_batch_verify(run->job, error);
 }
 
+static bool run_slice(FlowRun *run, const Checkpoint *from, const Batch *batch, GError **error)
+{
+    if (run->flow->gate)
+        return store_list_batch_files(run->job, error) &&
+               watermark_run(run, from, batch->taken, !batch->has_more, error) &&
+               stream_batch_verify(run->job, error);
+    return (!batch->taken && from) || run_stages(run, !from, error);
+}
+
 static const char *absent_path(const Job *job)
 {
     FOR_EACH (Input, input, job->inputs)
@@ -84,15 +95,50 @@ static void explain_batch(const FlowRun *run, const char *load_reason, bool has_
         job_explain(run->job, "snapshot", load_reason);
     else if (!has_rows)
         job_explain(run->job, "skip", "nothing new has arrived");
+    else if (run->flow->gate)
+        job_explain(run->job, "append", "closed windows are appended, and the rows of open ones wait");
     else if (dearest->kind == STAGE_ROWS)
         job_explain(run->job, "append", "new rows are appended");
     else
         job_explain(run->job, stage_strategy(dearest->kind), dearest->reason);
 }
 
-/* `from` is NULL at the start of a generation. A first load goes live with its first slice, a refresh with
- * its last. */
-static bool run_batch(FlowRun *run, const Checkpoint *from, bool replaces, GError **error)
+static const char *load_reason(const FlowRun *run)
+{
+    if (run->next->starts_over)
+        return "a reset of its checkpoint was asked for";
+    if (run->replaces && run->all_live->len)
+        return "a full refresh was asked for";
+    return run->all_live->len > (run->live != NULL) ? "the flow has never run"
+                                                    : "the table has never been built";
+}
+
+static void note_progress(FlowRun *run, const Checkpoint *from, const Batch *batch)
+{
+    Job *job = run->job;
+    cJSON *state = run->next->state;
+    bool is_loading = !from || from->loading;
+    cJSON_AddBoolToObject(state, "has_read",
+                          batch->taken || run->flow->once || (from && json_bool(from->state, "has_read")));
+    json_add_int(state, "rows_numbered", table_flows_rows_numbered(run));
+    run->next->loading = is_loading && batch->has_more;
+    const GPtrArray *streams = stream_batch_inputs(job), *counted = streams->len ? streams : job->inputs;
+    FOR_EACH (Input, input, counted)
+        run->rows_in += store_rows_read(input);
+    if (run->flow->once)
+        table_flows_note_backfill(run);
+    explain_batch(run, is_loading ? load_reason(run) : NULL, batch->taken);
+    if (batch->skipped_commits)
+        json_add_string(job->reply, "warning",
+                        arena_printf(job->arena,
+                                     "skipChangeCommits passed over %d commits that updated or deleted rows, "
+                                     "and over all that they inserted",
+                                     batch->skipped_commits));
+}
+
+/* `from` is NULL for a flow that has not run in this generation. A first load goes live with its first slice,
+ * a refresh with the last slice of its last flow. */
+static bool run_batch(FlowRun *run, const Checkpoint *from, GError **error)
 {
     Job *job = run->job;
     const cJSON *earlier = json_get(job->request, "continuation");
@@ -105,53 +151,57 @@ static bool run_batch(FlowRun *run, const Checkpoint *from, bool replaces, GErro
     int64_t done = json_int(earlier, "rows_done");
     double all = (double)MAX(done + batch.taken + batch.left, 1);
     job_set_progress(job, (double)done / all, (double)(done + batch.taken) / all);
-    int64_t version = !from ? VERSION_NONE : replaces ? VERSION_STAGED : run->table->version;
-    if (!flow_run_begin(run, version, error) || !evolution_convert(run, from, error))
+    int64_t version = !run->newest ? VERSION_NONE : run->replaces ? VERSION_STAGED : run->table->version;
+    if (!flow_run_begin(run, version, error) || !evolution_convert(run, run->newest, error))
         return false;
     if (job_is_promoted(job))
         return true;
-    if ((batch.taken || !from) && !run_stages(run, !from, error))
+    if (!run_slice(run, from, &batch, error))
         return false;
 
-    bool is_loading = !from || from->loading;
-    cJSON_AddBoolToObject(run->next->state, "has_read",
-                          batch.taken || (from && json_bool(from->state, "has_read")));
-    run->next->loading = is_loading && batch.has_more;
-    const GPtrArray *streams = stream_batch_inputs(job);
-    FOR_EACH (Input, input, streams)
-        run->rows_in += store_rows_read(input);
-    explain_batch(run,
-                  !is_loading             ? NULL
-                  : replaces && run->live ? "a full refresh was asked for"
-                                          : "the table has never been built",
-                  batch.taken);
+    note_progress(run, from, &batch);
     job_conclude(job, batch.has_more, (double)(done + batch.taken) / all);
     cJSON *continuation = cJSON_AddObjectToObject(job->reply, "continuation");
     json_add_wide_int(continuation, "horizon_ns", batch.horizon_ns);
     json_add_int(continuation, "rows_done", done + batch.taken);
-    TableChange change = {.kind = replaces ? COMMIT_REPLACE : COMMIT_APPEND,
-                          .restarts = !from,
-                          .swaps = replaces && (!batch.has_more || !run->live)};
+    bool is_whole = !batch.has_more && table_flows_others_are_done(run);
+    TableChange change = {.kind = run->replaces ? COMMIT_REPLACE : COMMIT_APPEND,
+                          .restarts = !run->newest,
+                          .swaps = run->replaces && (is_whole || !run->all_live->len)};
     return flow_run_commit(run, change, error);
+}
+
+/* Only the table's columns, comment and properties may be news. */
+static bool pass_over_backfill(FlowRun *run, const Checkpoint *from, GError **error)
+{
+    Job *job = run->job;
+    int64_t version = run->replaces ? VERSION_STAGED : run->table->version;
+    if (!flow_run_begin(run, version, error) || !evolution_convert(run, run->newest, error))
+        return false;
+    if (job_is_promoted(job))
+        return true;
+    run->next->fingerprint = from->fingerprint;
+    cJSON_AddTrueToObject(run->next->state, "has_read");
+    json_add_int(run->next->state, "rows_numbered", table_flows_rows_numbered(run));
+    job_explain(job, "skip", "it runs once, and has run");
+    job_conclude(job, false, 1);
+    return flow_run_commit(run, (TableChange){.kind = run->replaces ? COMMIT_REPLACE : COMMIT_APPEND}, error);
 }
 
 bool stream_job(FlowRun *run, GError **error)
 {
-    const Checkpoint *live = run->live;
-    bool is_stream = live && json_bool(live->state, "streaming");
-    /* A full refresh of a table that was never built goes on in the generation that its first slice made
-     * live. */
-    bool is_fresh =
-        is_stream && json_get(run->job->request, "continuation") && !flow_run_staged_by_this_update(run);
-    bool replaces = !is_stream || (run->full_refresh && flow_run_allows_reset(run) && !is_fresh);
-    const Checkpoint *from = !replaces ? live : flow_run_staged_by_this_update(run) ? run->staged : NULL;
-    if (!from && job_promote_always(run->job, "the table is built from nothing"))
+    const Checkpoint *from = table_flows_choose_generation(run);
+    if (!from && job_promote_always(run->job, "the flow starts from nothing"))
         return true;
     if (!evolution_fit_columns(run, from, error))
         return false;
     flow_run_plan(run);
     note_sources(run);
-    if (!(from ? check_edit(run, from, error) : refresh_guard_check(run, error)))
+    if (!table_flows_check_joining(run, from, error))
         return false;
-    return run_batch(run, from, replaces, error);
+    if (from && run->flow->once && !from->loading)
+        return pass_over_backfill(run, from, error);
+    if (from ? !check_edit(run, from, error) : run->replaces && !table_flows_guard_refresh(run, error))
+        return false;
+    return run_batch(run, from, error);
 }

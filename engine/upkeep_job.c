@@ -7,16 +7,16 @@
 #include "storage/delta_log.h"
 #include "storage/upkeep.h"
 
-/* The columns of a part's files are in the checkpoint of the flow that wrote them. A quarantine has none. */
+/* The columns of a part's files are in the checkpoint of the flow that ran last. A quarantine has none. */
 static Part *open_part(Target *target, int number, GError **error)
 {
     Job *job = target->job;
     const Table *table = target->table;
     db_begin(job->session->db);
-    const Checkpoint *checkpoint =
-        checkpoint_load(job->arena, job->session->db, table->live_generation, table->name);
+    const GPtrArray *checkpoints = checkpoints_load(job->arena, job->session->db, table->live_generation);
     if (!db_end(job->session->db, error))
         return NULL;
+    const Checkpoint *checkpoint = checkpoints->len ? checkpoints->pdata[0] : NULL;
     const cJSON *layout =
         checkpoint ? cJSON_GetArrayItem(json_get(checkpoint->state, "parts"), number) : NULL;
     const Type *schema =

@@ -4,10 +4,10 @@
 #include "engine/expectation_counts.h"
 #include "engine/planning_report.h"
 #include "engine/rebuild.h"
-#include "engine/refresh_guard.h"
 #include "engine/run.h"
 #include "engine/scan.h"
 #include "engine/stage_refresh.h"
+#include "engine/table_flows.h"
 #include "engine/view_changes.h"
 #include "plan/cost.h"
 #include "plan/shape.h"
@@ -218,7 +218,7 @@ bool view_job(FlowRun *run, GError **error)
     if (run->live && json_bool(run->live->state, "streaming") && !run->full_refresh)
         return flow_run_needs_full_refresh(
             run, "this was a streaming table, and may hold rows that its sources no longer have", error);
-    if (!refresh_guard_check(run, error))
+    if (!table_flows_guard_refresh(run, error))
         return false;
     flow_run_plan(run);
     bool resumed = false;

@@ -1,13 +1,11 @@
 #include "pipeline/builder.h"
 
 #include "base/error.h"
-#include "pipeline/definition.h"
+#include "pipeline/dataset_check.h"
 #include "pipeline/fingerprint.h"
-#include "pipeline/lookup.h"
 #include "pipeline/order.h"
 #include "pipeline/settings.h"
 #include "pipeline/source_files.h"
-#include "sql/build.h"
 
 /* The search for a likely spelling looks at every table, for each error. */
 enum { MAX_FAILED_DATASETS = 200 };
@@ -19,7 +17,9 @@ typedef struct {
     Datasets *datasets;
     GHashTable *unparsed_words; /* of the files that did not parse, in lower case: they may define these */
     bool lacks_sources;         /* some could not be read, and may define anything */
-    cJSON *flows, *errors;
+    bool lacks_flows;           /* some were refused, or may be in those files */
+    GPtrArray *flow_statements;
+    cJSON *graph, *errors;
 } Build;
 
 static void report(Build *build, const GError *error)
@@ -46,6 +46,10 @@ static GPtrArray *parse_file(Build *build, const char *path, GError **error)
     }
     const Source *source = source_new(arena, path, 1, text, build->settings->parameters, error);
     GPtrArray *statements = source ? parse_statements(build->tree, source, error) : NULL;
+    const GPtrArray *settings = statements ? source_settings(source) : NULL;
+    FOR_EACH (SetStatement, setting, settings)
+        if (statements && !dataset_check_setting(setting, error))
+            statements = NULL;
     if (!statements)
         remember_words(build, source ? source_text(source) : text);
     return statements;
@@ -58,10 +62,37 @@ static void add_file(Build *build, const char *path)
     if (!statements)
         report(build, error);
     FOR_EACH (Statement, statement, statements)
-        if (!datasets_add(build->datasets, statement, &error)) {
+        if (statement->kind == STATEMENT_FLOW) {
+            g_ptr_array_add(build->flow_statements, statement);
+        } else if (!datasets_add(build->datasets, statement, &error)) {
             report(build, error);
             g_clear_error(&error);
         }
+}
+
+/* Whether a file that could not be parsed or read may be the one that defines an unknown name. */
+static bool may_be_unparsed(const Build *build, const Statement *scope, const GPtrArray *parts)
+{
+    if (!build->lacks_sources && !g_hash_table_size(build->unparsed_words))
+        return false;
+    const Datasets *datasets = build->datasets;
+    const char *name = datasets_resolve(datasets->arena, datasets, scope, parts, scope->position, NULL);
+    return name && !datasets_find(datasets, name) &&
+           (build->lacks_sources || g_hash_table_contains(build->unparsed_words, strrchr(name, '.') + 1));
+}
+
+static void add_flows(Build *build)
+{
+    guint failed = 0;
+    FOR_EACH (Statement, flow, build->flow_statements) {
+        g_autoptr(GError) error = NULL;
+        if (failed < MAX_FAILED_DATASETS && !may_be_unparsed(build, flow, flow->target) &&
+            !datasets_add_flow(build->datasets, flow, &error)) {
+            report(build, error);
+            failed++;
+        }
+    }
+    build->lacks_flows = failed || build->lacks_sources || g_hash_table_size(build->unparsed_words);
 }
 
 static bool reads_broken(const Build *build, const Node *node)
@@ -69,68 +100,28 @@ static bool reads_broken(const Build *build, const Node *node)
     FOR_EACH (Node, input, node->inputs)
         if (input->broken)
             return true;
-    if (!build->lacks_sources && !g_hash_table_size(build->unparsed_words))
-        return false;
-    FOR_EACH (Rel, leaf, node->dataset->statement->tables) {
-        const Datasets *datasets = build->datasets;
-        const char *name =
-            table_name_full(datasets->arena, &datasets->defaults, leaf->name, leaf->position, NULL);
-        if (name && !datasets_find(datasets, leaf->name, name) &&
-            (build->lacks_sources || g_hash_table_contains(build->unparsed_words, strrchr(name, '.') + 1)))
-            return true;
-    }
-    return false;
+    FOR_EACH (Feed, feed, node->dataset->feeds)
+        FOR_EACH (Rel, leaf, feed->statement->tables)
+            if (may_be_unparsed(build, feed->statement, leaf->name))
+                return true;
+    return !node->dataset->feeds->len && build->lacks_flows;
 }
 
-static void describe(const Flow *flow, cJSON *json)
+static void move_items(cJSON *graph, cJSON *part, const char *key)
 {
-    static const char *const actions[] = {[VIOLATION_COUNT] = "COUNT",
-                                          [VIOLATION_DROP_ROW] = "DROP_ROW",
-                                          [VIOLATION_FAIL_UPDATE] = "FAIL_UPDATE"};
-    json_add_string(json, "name", flow->name);
-    json_add_string(json, "table", flow->table);
-    json_add_string(json, "type", flow->streaming ? "STREAMING_TABLE" : "MATERIALIZED_VIEW");
-    cJSON *inputs = cJSON_AddArrayToObject(json, "inputs");
-    FOR_EACH (char, input, flow->inputs)
-        cJSON_AddItemToArray(inputs, cJSON_CreateString(input));
-    cJSON_AddBoolToObject(json, "always_runs", flow->always_runs);
-    json_add_string(json, "fingerprint", flow->fingerprint);
-    cJSON_AddItemToObject(json, "schema", type_to_json(flow->schema));
-    cJSON *expectations = cJSON_AddArrayToObject(json, "expectations");
-    FOR_EACH (Expectation, expectation, flow->expectations) {
-        cJSON *member = json_append_object(expectations);
-        json_add_string(member, "name", expectation->name);
-        json_add_string(member, "condition", expectation->condition_text);
-        json_add_string(member, "action", actions[expectation->action]);
-    }
-    json_add_string(json, "comment", flow->comment);
-}
-
-static bool check_table(Build *build, Tree *tree, Dataset *table, GError **error)
-{
-    const BuildHooks *hooks = build->hooks;
-    cJSON *json = json_append_object(build->flows);
-    const Flow *flow = definition_analyse(tree, build->datasets, table, build->settings->configuration,
-                                          &hooks->surroundings, json, error);
-    if (!flow)
-        return false;
-    describe(flow, json);
-    if (hooks->review && !hooks->review(hooks->context, tree, flow, json, error))
-        return false;
-    /* Its readers need the schema after this tree is gone. */
-    table->schema = type_from_json(build->tree->arena, json_get(json, "schema"), error);
-    return table->schema != NULL;
+    cJSON *items = json_get(part, key);
+    while (items->child)
+        cJSON_AddItemToArray(json_get(graph, key), cJSON_DetachItemViaPointer(items, items->child));
 }
 
 static bool check_dataset(Build *build, Dataset *dataset, GError **error)
 {
-    g_autoptr(Arena) arena = arena_new();
-    Tree *tree = tree_new(arena);
-    if (!dataset_is_view(dataset))
-        return check_table(build, tree, dataset, error);
-    Lookup *lookup = lookup_new(tree, build->datasets, &build->hooks->surroundings, true);
-    QueryFacts facts;
-    return lookup_dataset(lookup, dataset, &facts, error) != NULL;
+    g_autoptr(cJSON) part = dataset_check(dataset, build->settings->configuration, build->hooks, error);
+    if (!part || !dataset_take_part(build->tree->arena, dataset, part, error))
+        return false;
+    move_items(build->graph, part, "flows");
+    move_items(build->graph, part, "views");
+    return true;
 }
 
 static int compare_as_written(const void *left, const void *right)
@@ -173,21 +164,25 @@ cJSON *builder_build(const cJSON *spec, const BuildHooks *hooks, cJSON *errors)
         return NULL;
 
     g_autoptr(cJSON) graph = cJSON_CreateObject();
+    const cJSON *flows = cJSON_AddArrayToObject(graph, "flows"),
+                *views = cJSON_AddArrayToObject(graph, "views");
     g_autoptr(GHashTable) unparsed_words = g_hash_table_new(g_str_hash, g_str_equal);
     Build build = {
         .tree = tree_new(arena),
         .hooks = hooks,
         .settings = settings,
-        .datasets = datasets_new(arena, settings->defaults),
+        .datasets = datasets_new(arena, settings->defaults, hooks->pipeline_id),
         .unparsed_words = unparsed_words,
         .lacks_sources = lacks_sources,
-        .flows = cJSON_AddArrayToObject(graph, "flows"),
+        .flow_statements = arena_list(arena),
+        .graph = graph,
         .errors = errors,
     };
     FOR_EACH (char, path, paths)
         add_file(&build, path);
+    add_flows(&build);
     check_datasets(&build);
-    if (cJSON_GetArraySize(errors) == earlier_errors && !build.flows->child)
+    if (cJSON_GetArraySize(errors) == earlier_errors && !flows->child && !views->child)
         cJSON_AddItemToArray(
             errors, cJSON_CreateString("the pipeline's SQL defines no streaming table or materialized view"));
     return cJSON_GetArraySize(errors) == earlier_errors ? g_steal_pointer(&graph) : NULL;

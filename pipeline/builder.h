@@ -6,6 +6,7 @@ typedef struct {
     /* Called for each sound flow, inputs first. It may add to the flow's JSON, or refuse the flow. */
     bool (*review)(void *context, Tree *tree, const Flow *flow, cJSON *json, GError **error);
     void *context;
+    const char *pipeline_id; /* names its private tables; NULL if the graph will not be run */
 } BuildHooks;
 
 /* Reads and checks the pipeline that `spec` names, touching no data, and returns the "graph" of

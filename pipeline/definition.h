@@ -1,11 +1,19 @@
 #pragma once
-#include "pipeline/dataset.h"
-#include "pipeline/flow.h"
+#include "pipeline/lookup.h"
 
-/* What the builder and flow_load share: a table's statement to its flow, and to the JSON that is enough to
- * make that flow again. */
+/* What the builder and flow_load share: a table's statements to its flows, in two steps, between which the
+ * builder works out the columns that the flows share. */
 
-/* Analyses `table`, one of `datasets`. Adds its "definition" to `json`, unless that is NULL. */
-Flow *definition_analyse(Tree *tree, const Datasets *datasets, const Dataset *table,
-                         const cJSON *configuration, const Surroundings *surroundings, cJSON *json,
-                         GError **error);
+typedef struct {
+    const Dataset *table;
+    const Feed *feed; /* NULL for a table that nothing feeds: its one flow makes it, empty */
+    const Lookup *lookup;
+    Flow *flow; /* so far with its own columns, and without a schema or expectations */
+    QueryFacts facts;
+} FlowDraft;
+
+FlowDraft *definition_begin(Tree *tree, const Dataset *table, const Feed *feed, const cJSON *configuration,
+                            const Surroundings *surroundings, GError **error);
+
+/* `shared` is the STRUCT of the columns of all the table's flows, or NULL if the draft's own are all. */
+Flow *definition_finish(Tree *tree, const FlowDraft *draft, const Type *shared, GError **error);

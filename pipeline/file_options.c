@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "base/byte_size.h"
 #include "base/error.h"
 #include "pipeline/glob.h"
 #include "pipeline/storable.h"
@@ -125,16 +126,8 @@ static bool set_limit(const Setting *setting, GError **error)
 
 static bool set_size(const Setting *setting, GError **error)
 {
-    static const char units[] = "kmgt";
-    char *end = NULL;
-    int64_t number = g_ascii_strtoll(setting->value, &end, 10);
-    const char *unit = *end ? strchr(units, g_ascii_tolower(*end)) : NULL;
-    int shift = unit ? 10 * (int)(unit - units + 1) : 0;
-    const char *rest = unit ? end + 1 : end;
-    if (number < 1 || number > INT64_MAX >> shift || (*rest && g_ascii_strcasecmp(rest, "b") != 0))
-        return refuse(setting, "a size such as 1000000, '64m' or '10g'", error);
-    *(int64_t *)setting->target = number << shift;
-    return true;
+    return byte_size_parse(setting->value, setting->target) ||
+           refuse(setting, "a size such as 1000000, '64m' or '10g'", error);
 }
 
 static bool set_patterns(const Setting *setting, GError **error)

@@ -1,5 +1,7 @@
 #pragma once
 #include "pipeline/access.h"
+#include "pipeline/change_capture.h"
+#include "pipeline/window_gate.h"
 #include "sql/parse.h"
 
 /* What names in a query are looked up in. */
@@ -12,6 +14,8 @@ typedef struct {
     GPtrArray *(*table_names)(void *context, GError **error);
     void *context;
     const Access *access;
+    /* Optional. Sets `saved` to the "definition" of a published view, or leaves it NULL if there is none. */
+    bool (*find_view)(void *context, const char *name, const cJSON **saved, GError **error);
 } Surroundings;
 
 /* One flow, analysed. It lives in its tree's arena. */
@@ -19,8 +23,8 @@ typedef struct {
     const char *name;
     const char *table; /* catalog.schema.table */
     const char *fingerprint;
-    bool streaming;
-    /* Temporary views are expanded. The columns are the table's: distinct names, declared types, in order. */
+    bool streaming; /* its table is a streaming table */
+    /* Views are expanded. The columns are the table's: distinct names, declared types, in order. */
     Rel *query;
     const Type *schema; /* with the columns' comments */
     /* Expectation, analysed over query's columns. NOT NULL is one that fails the update. */
@@ -32,10 +36,21 @@ typedef struct {
     const cJSON *configuration; /* the pipeline's keys that start with "weir.": an object of strings */
     GPtrArray *inputs;          /* the catalog.schema.table names of the tables it reads, each once */
     bool always_runs;           /* it reads files or calls a volatile function */
+
+    const char *table_name; /* as users would write it */
+    bool once;
+    const Type *own_schema;       /* `schema` without the columns that only the table's other flows give */
+    const ChangeCapture *capture; /* AUTO CDC; or NULL */
+    const WindowGate *gate;       /* or NULL */
+    GPtrArray *numberings;        /* Numbering (pipeline/column_list.h): the identity columns left to fill */
+    GPtrArray *streams; /* StreamOptions (pipeline/stream_options.h), for each table that it streams */
 } Flow;
 
 /* Analyses a flow of the graph (engine/protocol.h) against the tables as they are now. */
 Flow *flow_load(Tree *tree, const cJSON *flow, const Surroundings *surroundings, GError **error);
+
+/* Whether a full refresh may empty the table: pipelines.reset.allowed. */
+bool flow_allows_reset(const Flow *flow);
 
 /* Analyses a query that may only read tables. NULL `catalog` and `schema` are main and default. */
 Rel *query_load(Tree *tree, const char *text, const char *catalog, const char *schema,

@@ -3,10 +3,12 @@
 #include "pipeline/column_list.h"
 #include "pipeline/file_source.h"
 #include "pipeline/quarantine_table.h"
+#include "pipeline/saved_datasets.h"
+#include "pipeline/stream_options.h"
 #include "sql/analyse.h"
 #include "sql/syntax.h"
 
-/* Each use of a temporary view is a copy of its query, so views that use views can multiply. */
+/* Each use of a view is a copy of its query, so views that use views can multiply. */
 enum { MAX_VIEW_DEPTH = 64, MAX_VIEW_USES = 2000 };
 
 Lookup *lookup_new(Tree *tree, const Datasets *datasets, const Surroundings *surroundings, bool in_pipeline)
@@ -15,13 +17,14 @@ Lookup *lookup_new(Tree *tree, const Datasets *datasets, const Surroundings *sur
     *lookup = (Lookup){tree, datasets, surroundings, in_pipeline};
     lookup->inputs = arena_list(tree->arena);
     lookup->views = arena_list(tree->arena);
+    lookup->streams = arena_list(tree->arena);
     lookup->file_sources = arena_list(tree->arena);
     return lookup;
 }
 
 static const char *short_name(const Lookup *lookup, const char *full_name)
 {
-    return table_name_short(&lookup->datasets->defaults, full_name);
+    return datasets_short_name(lookup->datasets, full_name);
 }
 
 static bool resolve_files(Lookup *lookup, const Rel *leaf, Resolution *resolution, GError **error)
@@ -46,14 +49,17 @@ static bool resolve_view(Lookup *lookup, const Rel *leaf, const Dataset *view, R
 {
     if (lookup->view_depth >= MAX_VIEW_DEPTH || ++lookup->view_uses > MAX_VIEW_USES)
         return fail_at(error, leaf->position,
-                       "one query may use temporary views %d times and %d deep at most: store one as a table",
+                       "one query may use views %d times and %d deep at most: store one as a table",
                        MAX_VIEW_USES, MAX_VIEW_DEPTH);
     if (!g_ptr_array_find(lookup->views, view, NULL))
         g_ptr_array_add(lookup->views, (Dataset *)view);
 
+    if (leaf->arguments)
+        return fail_at(error, leaf->position, "a view takes no options: put them on the STREAM inside it");
+
     QueryFacts facts;
     lookup->view_depth++;
-    resolution->view = lookup_dataset(lookup, view, &facts, error);
+    resolution->view = lookup_view(lookup, view, &facts, error);
     lookup->view_depth--;
     if (!resolution->view)
         return false;
@@ -72,35 +78,55 @@ static bool fail_unknown(const Lookup *lookup, const Rel *leaf, const char *full
     g_autoptr(GPtrArray) stored = surroundings->table_names(surroundings->context, error);
     if (!stored)
         return false;
-    GPtrArray *known = arena_list(lookup->tree->arena);
-    FOR_EACH (Dataset, dataset, lookup->datasets->list)
-        g_ptr_array_add(known, (char *)short_name(lookup, dataset->full_name));
-    FOR_EACH (char, name, stored)
-        g_ptr_array_add(known, (char *)short_name(lookup, name));
-    const char *name = short_name(lookup, full_name);
-    return fail_at(error, leaf->position, "unknown table `%s`%s", name,
-                   spelling_hint(lookup->tree->arena, name, known));
+    return fail_at(error, leaf->position, "unknown table `%s`%s", short_name(lookup, full_name),
+                   datasets_hint(lookup->tree->arena, lookup->datasets, full_name, stored));
+}
+
+/* Leaves `view` NULL if no pipeline has published one by that name. */
+static bool find_published_view(const Lookup *lookup, const char *name, const Rel *leaf, const Dataset **view,
+                                GError **error)
+{
+    const Surroundings *outside = lookup->surroundings;
+    const cJSON *saved = NULL;
+    if (outside->find_view && !outside->find_view(outside->context, name, &saved, error))
+        return false;
+    if (saved && (leaf->version_as_of || leaf->timestamp_as_of))
+        return fail_at(error, leaf->position, "`%s` is a view, which has no earlier versions", name);
+    return !saved || (*view = datasets_load(lookup->tree, saved, error));
+}
+
+static bool check_streamable(const Lookup *lookup, const Rel *leaf, const Dataset *table, GError **error)
+{
+    const char *name = short_name(lookup, table->full_name);
+    if (table->statement->kind == STATEMENT_TEMPORARY_VIEW && !table->streams)
+        return fail_at(error, leaf->position,
+                       "the view `%s` reads no stream, so it cannot be read with STREAM", name);
+    return table->statement->kind != STATEMENT_MATERIALIZED_VIEW ||
+           fail_at(error, leaf->position,
+                   "`%s` is a materialized view, whose rows change, so it cannot be read with STREAM", name);
 }
 
 static bool resolve_table(Lookup *lookup, const Rel *leaf, Resolution *resolution, GError **error)
 {
+    Arena *arena = lookup->tree->arena;
     const char *name =
-        table_name_full(lookup->tree->arena, &lookup->datasets->defaults, leaf->name, leaf->position, error);
+        datasets_resolve(arena, lookup->datasets, lookup->scope, leaf->name, leaf->position, error);
     if (!name)
         return false;
-    const Dataset *dataset = datasets_find(lookup->datasets, leaf->name, name);
+    const Dataset *dataset = datasets_find(lookup->datasets, name);
+    if (!dataset && !find_published_view(lookup, name, leaf, &dataset, error))
+        return false;
     if (dataset && dataset_is_view(dataset))
         return resolve_view(lookup, leaf, dataset, resolution, error);
-    if (dataset && leaf->stream && dataset->statement->kind == STATEMENT_MATERIALIZED_VIEW)
-        return fail_at(error, leaf->position,
-                       "`%s` is a materialized view, whose rows change, so it cannot be read with STREAM",
-                       short_name(lookup, name));
+    if (leaf->stream && ((dataset && !check_streamable(lookup, leaf, dataset, error)) ||
+                         !stream_options_add(lookup->tree, leaf, name, lookup->streams, error)))
+        return false;
 
     const Surroundings *outside = lookup->surroundings;
     if (dataset)
         resolution->schema = dataset->schema;
     else if (quarantine_owner(lookup->datasets, name))
-        resolution->schema = quarantine_schema(lookup->tree->arena);
+        resolution->schema = quarantine_schema(arena);
     else if (!outside->find_table(outside->context, name, leaf, &resolution->schema, &resolution->binding,
                                   error))
         return false;
@@ -129,44 +155,21 @@ Rel *lookup_query(Lookup *lookup, const Rel *query, GError **error)
     return analyse_query(lookup->tree, query, &(Resolver){resolve, lookup}, error);
 }
 
-static bool check_kind(const Lookup *lookup, const Dataset *dataset, const Rel *stream, GError **error)
+Rel *lookup_statement(Lookup *lookup, const Datasets *datasets, const Statement *statement, QueryFacts *facts,
+                      GError **error)
 {
-    const Statement *statement = dataset->statement;
-    const char *name = short_name(lookup, dataset->full_name);
-    if (statement->kind == STATEMENT_STREAMING_TABLE && !stream)
-        return fail_at(error, statement->name_position,
-                       "the streaming table `%s` reads no stream: put STREAM before its source, or make it a "
-                       "materialized view",
-                       name);
-    if (statement->kind == STATEMENT_MATERIALIZED_VIEW && stream)
-        return fail_at(error, stream->position,
-                       "the materialized view `%s` cannot read a stream: leave out STREAM, or make it a "
-                       "streaming table",
-                       name);
-    return true;
-}
-
-static bool check_view_constraints(const Statement *view, GError **error)
-{
-    static const char advice[] = "put it on a table that reads the view";
-    if (list_length(view->expectations)) {
-        const Expectation *first = view->expectations->pdata[0];
-        return fail_at(error, first->position, "a temporary view cannot have an expectation: %s", advice);
-    }
-    FOR_EACH (ColumnDefinition, column, view->columns)
-        if (column->not_null)
-            return fail_at(error, column->position, "a temporary view cannot have NOT NULL: %s", advice);
-    return true;
-}
-
-Rel *lookup_dataset(Lookup *lookup, const Dataset *dataset, QueryFacts *facts, GError **error)
-{
-    const Statement *statement = dataset->statement;
-    if (dataset_is_view(dataset) && !check_view_constraints(statement, error))
-        return NULL;
+    const Datasets *readers_datasets = lookup->datasets;
+    const Statement *reader = lookup->scope;
+    lookup->datasets = datasets;
+    lookup->scope = statement;
     Rel *query = lookup_query(lookup, statement->query, error);
-    if (!query || !query_facts_find(lookup->tree, query, facts, error) ||
-        !check_kind(lookup, dataset, facts->stream, error))
-        return NULL;
-    return column_list_apply(lookup->tree, statement, query, error);
+    lookup->datasets = readers_datasets;
+    lookup->scope = reader;
+    return query && query_facts_find(lookup->tree, query, facts, error) ? query : NULL;
+}
+
+Rel *lookup_view(Lookup *lookup, const Dataset *view, QueryFacts *facts, GError **error)
+{
+    Rel *query = lookup_statement(lookup, view->owner, view->statement, facts, error);
+    return query ? column_list_apply(lookup->tree, view->statement, query, NULL, error) : NULL;
 }

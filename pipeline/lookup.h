@@ -9,10 +9,12 @@ typedef struct {
     const Datasets *datasets;
     const Surroundings *surroundings;
     bool in_pipeline;
+    const Statement *scope; /* whose query is being analysed, if any */
 
     GPtrArray *inputs;       /* the full names of tables, each once */
-    GPtrArray *views;        /* Dataset: the temporary views expanded, each once */
+    GPtrArray *views;        /* Dataset: the views expanded, each once */
     GPtrArray *file_sources; /* FileSource */
+    GPtrArray *streams;      /* StreamOptions */
     int view_depth, view_uses;
 } Lookup;
 
@@ -21,5 +23,9 @@ Lookup *lookup_new(Tree *tree, const Datasets *datasets, const Surroundings *sur
 
 Rel *lookup_query(Lookup *lookup, const Rel *query, GError **error);
 
-/* A dataset's query, held to its column list and to the rules for streams. */
-Rel *lookup_dataset(Lookup *lookup, const Dataset *dataset, QueryFacts *facts, GError **error);
+/* The query of a statement of `datasets`, held to the rules for streams. */
+Rel *lookup_statement(Lookup *lookup, const Datasets *datasets, const Statement *statement, QueryFacts *facts,
+                      GError **error);
+
+/* A view's query, held to its column list too. */
+Rel *lookup_view(Lookup *lookup, const Dataset *view, QueryFacts *facts, GError **error);

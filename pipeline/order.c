@@ -19,6 +19,21 @@ static void clear_node(void *node)
     g_clear_error(&((Node *)node)->error);
 }
 
+static void link_inputs(const Datasets *datasets, const Statement *statement, Visit *visit, Visit *visits)
+{
+    FOR_EACH (Rel, leaf, statement->tables) {
+        /* Analysis reports the names that are unfit. */
+        const char *name =
+            datasets_resolve(datasets->arena, datasets, statement, leaf->name, leaf->position, NULL);
+        const Dataset *input =
+            name ? datasets_find(datasets, name) ?: quarantine_owner(datasets, name) : NULL;
+        if (!input)
+            continue;
+        g_ptr_array_add(visit->node.inputs, &visits[input->index]);
+        g_ptr_array_add(visit->references, leaf);
+    }
+}
+
 static Visit *link_nodes(const Datasets *datasets)
 {
     Arena *arena = datasets->arena;
@@ -26,32 +41,24 @@ static Visit *link_nodes(const Datasets *datasets)
     FOR_EACH (Dataset, dataset, datasets->list) {
         Visit *visit = arena_own(arena, &visits[dataset_index], clear_node);
         *visit = (Visit){{dataset, arena_list(arena)}, arena_list(arena)};
-        FOR_EACH (Rel, leaf, dataset->statement->tables) {
-            /* Analysis reports the names that are unfit. */
-            const char *name = table_name_full(arena, &datasets->defaults, leaf->name, leaf->position, NULL);
-            const Dataset *input =
-                name ? datasets_find(datasets, leaf->name, name) ?: quarantine_owner(datasets, name) : NULL;
-            if (!input)
-                continue;
-            g_ptr_array_add(visit->node.inputs, &visits[input->index]);
-            g_ptr_array_add(visit->references, leaf);
-        }
+        FOR_EACH (Feed, feed, dataset->feeds)
+            link_inputs(datasets, feed->statement, visit, visits);
     }
     return visits;
 }
 
 /* The last of `path` reads `start`, which is on the path too. */
-static void report_cycle(const Defaults *defaults, const GPtrArray *path, const Visit *start)
+static void report_cycle(const Datasets *datasets, const GPtrArray *path, const Visit *start)
 {
     Visit *last = path->pdata[path->len - 1];
     if (last->node.error)
         return;
-    const char *name = table_name_short(defaults, last->node.dataset->full_name);
+    const char *name = datasets_short_name(datasets, last->node.dataset->full_name);
     g_autoptr(GString) names = g_string_new(name);
     guint shown_end = MIN(path->len - 1, start->depth + MAX_SHOWN_NAMES);
     for (guint i = start->depth; i < shown_end; i++) {
         const Node *node = path->pdata[i];
-        g_string_append_printf(names, " -> %s", table_name_short(defaults, node->dataset->full_name));
+        g_string_append_printf(names, " -> %s", datasets_short_name(datasets, node->dataset->full_name));
     }
     if (shown_end < path->len - 1)
         g_string_append_printf(names, " -> (%u more)", path->len - 1 - shown_end);
@@ -86,7 +93,7 @@ GPtrArray *order_datasets(const Datasets *datasets)
             if (input->progress == UNSEEN)
                 enter(path, input);
             else if (input->progress == ON_PATH)
-                report_cycle(&datasets->defaults, path, input);
+                report_cycle(datasets, path, input);
         }
     }
     return order;

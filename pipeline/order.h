@@ -5,7 +5,7 @@
 typedef struct Node Node;
 struct Node {
     Dataset *dataset;
-    GPtrArray *inputs; /* Node: the datasets that its query names */
+    GPtrArray *inputs; /* Node: the datasets that its queries name */
     GError *error;     /* what is wrong with this one; the node owns it */
     bool broken;       /* it has an error, or reads something that has */
 };

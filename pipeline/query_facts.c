@@ -10,6 +10,8 @@ typedef struct {
     GHashTable *streams; /* each node seen, as nodes may be shared, to its first stream or NULL */
     bool is_volatile;
     GError **error;
+    const Rel *aggregate;
+    int aggregates;
 } Survey;
 
 static bool survey_rel(Survey *survey, const Rel *rel, const Rel **stream);
@@ -86,6 +88,10 @@ static bool survey_node(Survey *survey, const Rel *rel, const Rel **stream)
             return false;
         survey->is_volatile |= query_facts_is_volatile(expr);
     }
+    if (left && rel->kind == REL_AGGREGATE) {
+        survey->aggregate = rel;
+        survey->aggregates++;
+    }
     *stream = rel->stream ? rel : left ? left : right;
     const char *problem = left || right ? flaw(rel, left, right) : NULL;
     return !problem || fail_at(survey->error, (right ? right : left)->position, "%s", problem);
@@ -108,6 +114,6 @@ bool query_facts_find(Tree *tree, const Rel *query, QueryFacts *facts, GError **
     const Rel *stream = NULL;
     if (!survey_rel(&survey, query, &stream))
         return false;
-    *facts = (QueryFacts){stream, survey.is_volatile};
+    *facts = (QueryFacts){stream, survey.aggregate, survey.aggregates, survey.is_volatile};
     return true;
 }

@@ -2,8 +2,10 @@
 #include "sql/tree.h"
 
 typedef struct {
-    const Rel *stream; /* the first leaf that is read with STREAM, or NULL */
-    bool is_volatile;  /* it calls a function whose value changes by itself */
+    const Rel *stream;    /* the first leaf that is read with STREAM, or NULL */
+    const Rel *aggregate; /* the last node that groups a stream or makes it DISTINCT, or NULL */
+    int aggregates;       /* how many such nodes there are */
+    bool is_volatile;     /* it calls a function whose value changes by itself */
 } QueryFacts;
 
 /* Surveys an analysed query. Fails where it does to a stream what cannot be done batch by batch. */

@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "plan/closing_windows.h"
 #include "plan/expectations.h"
 #include "plan/merge.h"
 #include "plan/narrow.h"
@@ -395,6 +396,11 @@ Plan *plan_flow(Tree *tree, const Flow *flow)
 {
     Plan *plan = ARENA_NEW(tree->arena, Plan);
     *plan = (Plan){.tree = tree, .flow = flow, .stages = arena_list(tree->arena)};
+    if (flow->gate) {
+        closing_windows_plan(plan);
+        plan->layout = describe_layout(plan);
+        return plan;
+    }
     if (!flow->streaming)
         plan->stateless_reason = find_stateless_reason(plan);
 

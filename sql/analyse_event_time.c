@@ -50,25 +50,33 @@ Rel *analyse_watermark(Analyser *analyser, const Rel *syntax, Scope *scope)
     return mark(tree, rel, (EventTime){time, syntax->event_time->delay_us});
 }
 
-static bool collect_window(const Expr *expr, void *calls)
+typedef struct {
+    GPtrArray *calls;
+    int nodes;
+} Search;
+
+/* Shared nodes can make a short text a huge tree. The search stops where analysis will refuse it. */
+static bool collect_window(const Expr *expr, void *context)
 {
+    Search *search = context;
     if (expr->kind == EXPR_NAME && expr->syntax->time_window)
-        g_ptr_array_add(calls, (Expr *)expr);
-    return false;
+        g_ptr_array_add(search->calls, (Expr *)expr);
+    return ++search->nodes > MAX_NODES;
 }
 
 /* Appends the SELECT's calls of window(), and returns whether it groups by one. */
 static bool find_windows(const Rel *select, GPtrArray *calls)
 {
+    Search search = {calls};
     FOR_EACH (Expr, key, select->keys)
-        expr_find(key, collect_window, calls);
+        expr_find(key, collect_window, &search);
     bool is_key = calls->len > 0;
     FOR_EACH (SelectItem, item, select->syntax->items)
-        expr_find(item->expr, collect_window, calls);
+        expr_find(item->expr, collect_window, &search);
     FOR_EACH (SortKey, key, select->order)
-        expr_find(key->expr, collect_window, calls);
-    expr_find(select->condition, collect_window, calls);
-    expr_find(select->syntax->having, collect_window, calls);
+        expr_find(key->expr, collect_window, &search);
+    expr_find(select->condition, collect_window, &search);
+    expr_find(select->syntax->having, collect_window, &search);
     return is_key;
 }
 
@@ -150,8 +158,8 @@ static Rel *add_window(Tree *tree, Rel *rows, Expr *time, const TimeWindow *wind
 Rel *analyse_time_windows(Analyser *analyser, const Rel *select, Scope *scope, Rel *input)
 {
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
-    bool is_key = find_windows(select, calls);
-    if (!input || !calls->len)
+    bool is_key = input && find_windows(select, calls);
+    if (!calls->len)
         return input;
     Expr *time = analyse_time(analyser, scope, calls);
     if (!time)

@@ -155,7 +155,10 @@ static FlowNeed find_need(Arena *arena, Db *db, const cJSON *flow, const char **
     const Checkpoint *reached =
         table ? checkpoint_load(arena, db, table->live_generation, wanted->flow) : NULL;
     if (!reached)
-        return need_because(FLOW_NEEDS_SNAPSHOT, "the table has never been built", reason);
+        return need_because(FLOW_NEEDS_SNAPSHOT,
+                            table && table->live_generation ? "the flow has never run"
+                                                            : "the table has never been built",
+                            reason);
     if (reached->loading)
         return need_because(FLOW_NEEDS_SNAPSHOT, "its first load is under way", reason);
     bool is_view = g_str_equal(json_string(flow, "type"), "MATERIALIZED_VIEW");

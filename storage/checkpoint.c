@@ -5,7 +5,7 @@ Checkpoint *checkpoint_new(Arena *arena, const cJSON *flow)
     g_autofree char *definition = json_print(json_get(flow, "definition"));
     Checkpoint *checkpoint = ARENA_NEW(arena, Checkpoint);
     *checkpoint = (Checkpoint){
-        .flow = json_string(flow, "table"),
+        .flow = json_string(flow, "key"),
         .fingerprint = json_string(flow, "fingerprint"),
         .wording = arena_own(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, definition, -1), g_free),
         .state = arena_own(arena, cJSON_CreateObject(), (GDestroyNotify)cJSON_Delete),
@@ -52,6 +52,20 @@ Checkpoint *checkpoint_load(Arena *arena, Db *db, int64_t generation, const char
     return checkpoint;
 }
 
+GPtrArray *checkpoints_load(Arena *arena, Db *db, int64_t generation)
+{
+    GPtrArray *checkpoints = arena_list(arena);
+    DbRows *rows = db_query(
+        db, "SELECT flow FROM checkpoints WHERE generation_id = ?1 ORDER BY state ->> 'revision' DESC",
+        DB_INT(generation));
+    while (db_rows_next(rows))
+        g_ptr_array_add(checkpoints, arena_strdup(arena, db_rows_text(rows, 0)));
+    db_rows_free(rows);
+    FOR_EACH (char, flow, checkpoints)
+        checkpoints->pdata[flow_index] = checkpoint_load(arena, db, generation, flow);
+    return checkpoints;
+}
+
 const Pin *checkpoint_pin(const Checkpoint *checkpoint, int64_t input_id)
 {
     const GPtrArray *pins = checkpoint ? checkpoint->pins : NULL;
@@ -89,6 +103,7 @@ cJSON *checkpoint_to_json(const Checkpoint *checkpoint)
     json_add_string(json, "fingerprint", checkpoint->fingerprint);
     json_add_string(json, "wording", checkpoint->wording);
     cJSON_AddBoolToObject(json, "loading", checkpoint->loading);
+    cJSON_AddBoolToObject(json, "starts_over", checkpoint->starts_over);
     /* As text, so that its numbers are not printed a second time. */
     g_autofree char *state = json_print(checkpoint->state);
     json_add_string(json, "state", state);
@@ -132,6 +147,9 @@ static void save_files(Db *db, int64_t id, const cJSON *files)
 
 void checkpoint_save(Db *db, int64_t generation, const cJSON *checkpoint)
 {
+    if (json_bool(checkpoint, "starts_over"))
+        db_run(db, "DELETE FROM checkpoints WHERE generation_id = ?1 AND flow = ?2", DB_INT(generation),
+               DB_TEXT(json_string(checkpoint, "flow")));
     int64_t id =
         db_int(db,
                "INSERT INTO checkpoints (generation_id, flow, fingerprint, wording, loading, state)"

@@ -29,12 +29,15 @@ typedef struct {
     cJSON *state;            /* the engine's own */
     GPtrArray *pins;         /* Pin */
     GPtrArray *newly_read;   /* ReadFile: recorded, after those without facts are forgotten */
+    bool starts_over;        /* saving it forgets all that the flow has read */
 } Checkpoint;
 
 /* An empty checkpoint for a flow of the graph. */
 Checkpoint *checkpoint_new(Arena *arena, const cJSON *flow);
 /* NULL if there is none. */
 Checkpoint *checkpoint_load(Arena *arena, Db *db, int64_t generation, const char *flow);
+/* Those of all flows, the one with the highest "revision" in its state first. */
+GPtrArray *checkpoints_load(Arena *arena, Db *db, int64_t generation);
 /* Accepts NULL. NULL if there is none. */
 const Pin *checkpoint_pin(const Checkpoint *checkpoint, int64_t input_id);
 /* Path to ReadFile, for one call of read_files. Accepts NULL. */
