@@ -36,7 +36,7 @@ static inline void mend(Lines *lines)
     lines->cut = NULL;
 }
 
-static inline Text cut(Lines *lines, char *start, char *end)
+static inline Text cut(Lines *lines, const char *start, char *end)
 {
     lines->cut = end;
     lines->cut_character = *end;

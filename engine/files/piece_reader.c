@@ -199,7 +199,8 @@ static bool give_up_piece(PieceReader *reader, const GError *cause, GError **err
         return true;
     /* What looks malformed may only be half written. */
     g_autoptr(GError) change = NULL;
-    g_autoptr(Bytes) bytes = error_code(cause) == WEIR_ERROR_DATA ? bytes_open(file, &change) : NULL;
+    if (error_code(cause) == WEIR_ERROR_DATA)
+        bytes_close(bytes_open(file, &change));
     cause = change ? change : cause;
     if (error_code(cause) != WEIR_ERROR_DATA)
         return fail(error, error_code(cause), "%s: %s", file->path, cause->message);
