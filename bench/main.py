@@ -7,13 +7,14 @@ from pathlib import Path
 
 from arrival import ARRIVAL_SCENARIOS
 from bundles import BUILD_SCENARIOS
+from change_capture import changes, one_change
 from harness import ROOT
 from harness.duck import Duck
 from on_spark import spark
 from scenarios import SCENARIOS, Bench, Settings
 
 DEFAULT_SCENARIOS = ("snapshot", "memory", "update")
-SCENARIOS["spark"] = spark
+SCENARIOS.update(changes=changes, one_change=one_change, spark=spark)
 SCENARIOS.update(ARRIVAL_SCENARIOS)
 ALL_SCENARIOS = {**SCENARIOS, **BUILD_SCENARIOS}
 

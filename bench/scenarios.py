@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from functions import time_functions
@@ -31,8 +32,13 @@ class Bench:
     def __init__(self, settings: Settings, folder: Path, cache: Path) -> None:
         self.settings, self.folder = settings, folder
         self.data, self.out = folder / "data", folder / "baseline"
-        self.landing = workload.Landing(folder / "landing", cache)
-        self.landing.add(settings.events)
+        self._cache = cache
+
+    @cached_property
+    def landing(self) -> workload.Landing:
+        landing = workload.Landing(self.folder / "landing", self._cache)
+        landing.add(self.settings.events)
+        return landing
 
     @contextmanager
     def new_pipeline(self, *options: str) -> Iterator[Pipeline]:
@@ -50,8 +56,9 @@ class Bench:
 
     def time_baseline(self, timings: Timings) -> None:
         shutil.rmtree(self.out, ignore_errors=True)
+        landing = self.landing
         with Duck() as duck, timings.measure():
-            workload.run_baseline(duck, self.landing, self.out)
+            workload.run_baseline(duck, landing, self.out)
 
     def check(self, expert: Duck | None = None) -> None:
         """Holds Weir's tables, and the expert's, against baseline.sql over every event delivered so far."""

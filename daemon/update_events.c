@@ -117,6 +117,7 @@ static void add_metrics(cJSON *details, const FlowRun *flow, const cJSON *reply)
     cJSON *metrics = cJSON_AddObjectToObject(details, "metrics");
     json_add_int(metrics, "num_output_rows", json_int(reply, "rows_out"));
     json_add_int(metrics, "num_deleted_rows", json_int(reply, "rows_deleted"));
+    json_add_copy(metrics, "num_sequence_ties", json_get(reply, "sequence_ties"));
     json_add_int(metrics, "num_output_bytes", json_int(reply, "bytes_out"));
     cJSON *quality = cJSON_AddObjectToObject(details, "data_quality");
     json_add_int(quality, "dropped_records", json_int(reply, "dropped_records"));

@@ -130,7 +130,7 @@ double file_stats_overlap(const cJSON *stats, const char *name, const Type *type
     double least = bound_ordinal(json_get(json_get(stats, "minValues"), name), type);
     double greatest = bound_ordinal(json_get(json_get(stats, "maxValues"), name), type);
     if (isnan(least) || isnan(greatest))
-        return 1;
+        return 0.5;
     /* GLib parses fractions of a second through a double, which may lose a microsecond. */
     double slack = type->kind == TYPE_TIMESTAMP || type->kind == TYPE_TIMESTAMP_NTZ ? 1000 : 0;
     double shared = MIN(greatest + slack, (double)range.high) - MAX(least - slack, (double)range.low);

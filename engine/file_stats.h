@@ -13,6 +13,6 @@ enum { FILE_STATS_COLUMNS = 32 };
 char *file_stats_describe(Arena *arena, DuckCell statistics, int64_t rows, const GPtrArray *names,
                           const GPtrArray *columns, guint count);
 
-/* How much of the span of the file's values in the column `name` lies in `range`, of 1; which is also the
- * answer if that is not known. It is negative only if no row of the file is in the range. */
+/* How much of the span of the file's values in the column `name` lies in `range`, of 1; a half if that is not
+ * known. It is negative only if no row of the file is in the range. */
 double file_stats_overlap(const cJSON *stats, const char *name, const Type *type, Range range);

@@ -1,5 +1,6 @@
 sources += files(
   'build_job.c',
+  'capture_batch.c',
   'duck.c',
   'evolution.c',
   'expectation_counts.c',

@@ -1,5 +1,6 @@
 #include "engine/jobs.h"
 
+#include "engine/capture_batch.h"
 #include "engine/evolution.h"
 #include "engine/stage_refresh.h"
 #include "engine/stream_batch.h"
@@ -30,6 +31,15 @@ static bool check_edit(const FlowRun *run, const Checkpoint *from, GError **erro
         return flow_run_needs_full_refresh(
             run, arena_printf(run->job->arena, "the query streamed from %s, and now from %s", before, now),
             error);
+    }
+    if (run->flow->capture) {
+        const char *before = json_string(old, "manner"), *now = json_string(new, "manner");
+        return g_strcmp0(before, now) == 0 ||
+               flow_run_needs_full_refresh(run,
+                                           arena_printf(run->job->arena,
+                                                        "the table was built by %s, and the flow now says %s",
+                                                        before ?: "an aggregate", now),
+                                           error);
     }
     bool is_same =
         g_str_equal(from->fingerprint, run->next->fingerprint) &&
@@ -69,7 +79,12 @@ static bool run_slice(FlowRun *run, const Checkpoint *from, const Batch *batch, 
         return store_list_batch_files(run->job, error) &&
                watermark_run(run, from, batch->taken, !batch->has_more, error) &&
                stream_batch_verify(run->job, error);
-    return (!batch->taken && from) || run_stages(run, !from, error);
+    if (!batch->taken && from)
+        return true;
+    if (run->flow->capture)
+        return store_list_batch_files(run->job, error) && capture_batch_apply(run, error) &&
+               stream_batch_verify(run->job, error);
+    return run_stages(run, !from, error);
 }
 
 static const char *absent_path(const Job *job)
@@ -158,6 +173,8 @@ static bool run_batch(FlowRun *run, const Checkpoint *from, GError **error)
         return true;
     if (!run_slice(run, from, &batch, error))
         return false;
+    if (job_is_promoted(job))
+        return true;
 
     note_progress(run, from, &batch);
     job_conclude(job, batch.has_more, (double)(done + batch.taken) / all);

@@ -152,8 +152,7 @@ bool part_delete(Part *part, Rel *placed, GError **error)
 {
     Job *job = part->target->job;
     Store *store = store_of(part->input);
-    int64_t rows = input_of(placed)->rows;
-    if (rows == 0)
+    if (input_of(placed)->rows == 0)
         return true;
     if (part->number || part->target->records_changes) {
         ParquetLayout layout = {store->table, list_slice(job->tree, store->names, 0, part->visible), 0, true};
@@ -162,9 +161,18 @@ bool part_delete(Part *part, Rel *placed, GError **error)
             return false;
         g_ptr_array_extend(store->deleted, files, NULL, NULL);
     }
-    part->input->deleted_rows += rows;
-    GPtrArray *place = list_slice(job->tree, placed->columns, part->columns->len, placed->columns->len);
-    return mark_deleted(part, rel_select(job->tree, placed, place), error);
+    return part_delete_unrecorded(part, placed, error);
+}
+
+bool part_delete_unrecorded(Part *part, Rel *placed, GError **error)
+{
+    Tree *tree = part->target->job->tree;
+    int64_t rows_before = part->input->rows;
+    GPtrArray *place = list_slice(tree, placed->columns, part->columns->len, placed->columns->len);
+    if (!mark_deleted(part, rel_select(tree, placed, place), error))
+        return false;
+    part->input->deleted_rows += rows_before - part->input->rows;
+    return true;
 }
 
 static bool rewrite_as(Part *part, GPtrArray *files, Rel *rows, GError **error)

@@ -34,6 +34,8 @@ Part *target_part(const Target *target, int number);
 bool part_insert(Part *part, Rel *rows, GError **error);
 /* `placed` scans a scratch table of rows from a SCAN_PLACED of the part. */
 bool part_delete(Part *part, Rel *placed, GError **error);
+/* The same for rows that nobody will ask about, so that only their places are read. */
+bool part_delete_unrecorded(Part *part, Rel *placed, GError **error);
 /* After deletes: rewrites the files that should not get a deletion vector. */
 bool part_settle(Part *part, GError **error);
 /* Replaces `files`, which are among the part's, with new ones that have their live rows. */

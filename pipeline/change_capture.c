@@ -229,9 +229,12 @@ Rel *change_capture_analyse(Tree *tree, const ChangeSpec *spec, Rel *source, con
     GPtrArray *table = arena_concat(tree->arena, events.columns, NULL);
     ChangeCapture *made = ARENA_NEW(tree->arena, ChangeCapture);
     made->spec = spec;
-    made->kind = add(&events, "kind", kind);
-    made->sequence = add(&events, "sequence", sequence);
-    made->listed = listed ? add(&events, "listed", listed) : NULL;
+    made->kind = add(&events, "__KIND", kind);
+    /* So that flows with integers of different widths can share a table. */
+    made->sequence =
+        add(&events, "__SEQUENCE",
+            type_is_integer(sequence->type) ? expr_cast(tree, sequence, type_simple(TYPE_BIGINT)) : sequence);
+    made->listed = listed ? add(&events, "__LISTED", listed) : NULL;
     made->fault = add(&events, "fault", fault_of_event(&events, kind, sequence, listed));
     *capture = made;
     return rel_project(tree, rel_project(tree, source, events.columns, events.values), table,

@@ -1,4 +1,7 @@
 sources += files(
+  'capture/capture.c',
+  'capture/history.c',
+  'capture/last_event.c',
   'changes.c',
   'cost.c',
   'expectations.c',

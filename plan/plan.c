@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "plan/capture/capture.h"
 #include "plan/closing_windows.h"
 #include "plan/expectations.h"
 #include "plan/merge.h"
@@ -396,8 +397,8 @@ Plan *plan_flow(Tree *tree, const Flow *flow)
 {
     Plan *plan = ARENA_NEW(tree->arena, Plan);
     *plan = (Plan){.tree = tree, .flow = flow, .stages = arena_list(tree->arena)};
-    if (flow->gate) {
-        closing_windows_plan(plan);
+    if (flow->gate || flow->capture) {
+        (flow->gate ? closing_windows_plan : capture_plan)(plan);
         plan->layout = describe_layout(plan);
         return plan;
     }

@@ -58,6 +58,7 @@ typedef enum {
 } StageKind;
 
 typedef struct WindowTail WindowTail;
+typedef struct Capture Capture;
 
 typedef struct {
     StageKind kind;
@@ -85,6 +86,7 @@ typedef struct {
     bool is_volatile;
     /* Changes when stored parts would mean something else. */
     const char *layout;
+    const Capture *capture; /* of a change flow, whose stages only describe its parts; or NULL */
 } Plan;
 
 /* The leaves of the flow's query are bound to a Scan, or to nothing if the plan will not be run. */

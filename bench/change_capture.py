@@ -1,0 +1,129 @@
+"""Change events into a large target."""
+
+from pathlib import Path
+
+from harness.daemon import STATEMENTS, Daemon, Pipeline
+from harness.duck import Duck, fill
+from measure import MIB, PeakMemory, Timings, await_idle, compare
+from scenarios import Bench
+
+COLUMNS = {
+    "id": "BIGINT",
+    "seq": "BIGINT",
+    "op": "STRING",
+    "name": "STRING",
+    "city": "STRING",
+    "balance": "DECIMAL(12,2)",
+    "seen": "TIMESTAMP",
+}
+SCHEMA = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
+PIPELINE = f"""
+CREATE TEMPORARY VIEW feed AS
+SELECT * FROM STREAM read_files('${{feed}}', format => 'json', schema => '{SCHEMA}');
+CREATE OR REFRESH STREAMING TABLE accounts;
+CREATE FLOW changes AS AUTO CDC INTO accounts FROM STREAM(feed)
+KEYS (id) APPLY AS DELETE WHEN op = 'D' SEQUENCE BY seq COLUMNS * EXCEPT (op);
+"""
+# The first `rows` events make a row each. Of the later ones 5% delete, 9% add a key, and the rest update any row.
+EVENTS = """
+COPY (SELECT CASE WHEN i < ${rows} THEN i ELSE (hash(i) % (${rows} * 11 // 10))::BIGINT END AS id, i AS seq,
+             CASE WHEN i >= ${rows} AND hash(i, 1) % 20 = 0 THEN 'D' ELSE 'U' END AS op,
+             'name ' || hash(i, 2) % 1000000 AS name, 'city ' || hash(i, 3) % 500 AS city,
+             ((hash(i, 4) % 10000000) / 100)::DECIMAL(12,2) AS balance,
+             TIMESTAMP '2026-01-01' + to_seconds(i) AS seen
+      FROM range(${first}, ${end}) AS t(i)) TO '${file}' (FORMAT json)
+"""
+READ = f"read_json('${{file}}', columns = {COLUMNS})"
+MERGE = f"""
+MERGE INTO accounts USING (FROM {READ} QUALIFY row_number() OVER (PARTITION BY id ORDER BY seq DESC) = 1) AS e
+ON accounts.id = e.id
+WHEN MATCHED AND e.seq > accounts.seq AND e.op = 'D' THEN DELETE
+WHEN MATCHED AND e.seq > accounts.seq
+  THEN UPDATE SET seq = e.seq, name = e.name, city = e.city, balance = e.balance, seen = e.seen
+WHEN NOT MATCHED AND e.op <> 'D' THEN INSERT VALUES (e.id, e.seq, e.name, e.city, e.balance, e.seen)
+"""
+FILE_EVENTS = 500_000
+
+
+class Feed:
+    def __init__(self, folder: Path, rows: int) -> None:
+        self.folder, self.rows, self.count = folder / "feed", rows, 0
+        self.folder.mkdir()
+        self.sql = folder / "accounts"
+        self.sql.mkdir()
+        (self.sql / "accounts.sql").write_text(PIPELINE)
+
+    def add(self, events: int) -> Path:
+        file = self.folder / f"{self.count:012}.json"
+        with Duck() as duck:
+            duck.run(fill(EVENTS, rows=self.rows, first=self.count, end=self.count + events, file=file))
+        self.count += events
+        return file
+
+    def add_rows(self) -> Path:
+        return self.add(min(FILE_EVENTS, self.rows - self.count))
+
+    def define(self, daemon: Daemon) -> Pipeline:
+        return daemon.create("accounts", self.sql, {"feed": self.folder})
+
+
+def changes(bench: Bench) -> None:
+    """change events into a target of --events rows, in turn with MERGE on an open DuckDB file"""
+    ours, theirs, first = Timings("Weir"), Timings("MERGE"), Timings("Weir's first load")
+    feed = Feed(bench.folder, bench.settings.events)
+    while feed.count < feed.rows:
+        feed.add_rows()
+    with (
+        Duck(bench.folder / "merge.duckdb") as duck,
+        Daemon(bench.data, "--allow-path", feed.folder, "--allow-path", feed.sql) as daemon,
+    ):
+        duck.run(
+            fill(f"CREATE TABLE accounts AS SELECT * EXCLUDE (op) FROM {READ}", file=feed.folder / "*.json")
+        )
+        duck.run("CHECKPOINT")
+        pipeline = feed.define(daemon)
+        bench.time_update(pipeline, first)
+        for _ in range(bench.settings.updates):
+            file = feed.add(bench.settings.batch)
+            await_idle(daemon)
+            bench.time_update(pipeline, ours)
+            await_idle(daemon)
+            with theirs.measure():
+                duck.run(fill(MERGE, file=file))
+        first.report()
+        compare(ours, theirs)
+        check(duck, daemon)
+
+
+def check(duck: Duck, daemon: Daemon) -> None:
+    digest = (
+        "SELECT count(*), sum(id * 7 % 1009 * (seq % 1013)), sum(balance * (id % 97)), "
+        "sum((length(name) + length(city) + second(seen)) * (id % 89)) FROM accounts"
+    )
+    ours = daemon.call("POST", STATEMENTS, {"statement": digest, "wait_timeout": "50s"})["result"][
+        "data_array"
+    ][0]
+    theirs = duck.run(f"SELECT concat_ws(' ', *COLUMNS(*)) FROM ({digest})").split()
+    if ours != theirs:
+        raise AssertionError(f"the tables differ: {ours} and {theirs}")
+    print(f"  both have {int(ours[0]):,} rows, with equal checksums over all columns")
+
+
+def one_change(bench: Bench) -> None:
+    """one change event into a target of --events rows, within --memory"""
+    ours = Timings("Weir")
+    feed = Feed(bench.folder, bench.settings.events)
+    options = ("--allow-path", feed.folder, "--allow-path", feed.sql, "--memory", bench.settings.memory)
+    with Daemon(bench.data, *options) as daemon, PeakMemory(daemon) as peak:
+        pipeline = feed.define(daemon)
+        while feed.count < feed.rows:
+            feed.add_rows()
+        pipeline.update()
+        feed.add(1)
+        await_idle(daemon)
+        with ours.measure():
+            (job,) = pipeline.update()["jobs"]
+    ours.report()
+    print(
+        f"  {job['lane']} lane, {job['peak_memory_bytes'] // MIB} MiB; {peak.bytes // MIB} MiB with the first load"
+    )
