@@ -91,7 +91,8 @@ static const char *choice_form(Tree *tree, const Expr *call)
     g_autoptr(GString) branches = g_string_new(NULL);
     for (guint i = 1; i < call->args->len; i++)
         g_string_append_printf(branches, " WHEN $1 = %u THEN $%u", i, i + 1);
-    return arena_printf(tree->arena, "CASE%s WHEN $1 IS NOT NULL THEN error('the index of elt must be from 1 to %u') END",
+    return arena_printf(tree->arena,
+                        "CASE%s WHEN $1 IS NOT NULL THEN error('the index of elt must be from 1 to %u') END",
                         branches->str, call->args->len - 1);
 }
 
@@ -99,8 +100,10 @@ static bool mask_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
 {
     for (guint i = 1; i < call->args->len; i++) {
         const char *text = literal_argument(call, i);
-        if (argument(call, i)->kind != EXPR_LITERAL || (text && (g_utf8_strlen(text, -1) != 1 || g_utf8_get_char(text) > 0xFFFF)))
-            return fail_at(error, call->position, "argument %u of mask must be a literal of one character, or NULL", i + 1);
+        if (argument(call, i)->kind != EXPR_LITERAL ||
+            (text && (g_utf8_strlen(text, -1) != 1 || g_utf8_get_char(text) > 0xFFFF)))
+            return fail_at(error, call->position,
+                           "argument %u of mask must be a literal of one character, or NULL", i + 1);
     }
     return true;
 }
@@ -166,27 +169,35 @@ const Function string_functions[] = {
     {"regexp_extract", "string string int=1", "string", "weir_regex_extract($*)", .rule = regex_rule},
     {"regexp_extract_all", "string string int=1", "string[]", "weir_regex_extract_all($*)",
      .rule = regex_rule},
-    {"regexp_replace", "string string string int!=1", "string", "weir_regex_replace($*)", .rule = replace_rule},
+    {"regexp_replace", "string string string int!=1", "string", "weir_regex_replace($*)",
+     .rule = replace_rule},
     {"regexp_count", "string string", "int", "weir_regex_count($*)", .rule = regex_rule},
     {"regexp_substr", "string string", .means = "nullif(regexp_extract(?1, ?2, 0), '')", .rule = regex_rule},
     {"regexp_instr", "string string int!=0", "int", "weir_regex_position($1, $2)", .rule = regex_rule},
     {"split", "string string int=-1", "string[]", "weir_regex_split($*)", .rule = regex_rule},
     {"str_to_map", "string string=',' string=':'", "string",
-     "CASE WHEN $3 IS NOT NULL THEN map_from_entries(list_transform(list_transform(weir_regex_split($1, $2, -1), "
-     "lambda e: weir_regex_split(e, $3, 2)), lambda e: row(e[1], e[2]))) END", .rule = pairs_rule, .may_fail = true},
-    {"chr", "bigint", "string", "CASE WHEN $1 < 0 THEN '' ELSE chr(CAST($1 & 255 AS INTEGER)) END", .also = "char"},
+     "CASE WHEN $3 IS NOT NULL THEN map_from_entries(list_transform(list_transform(weir_regex_split($1, $2, "
+     "-1), "
+     "lambda e: weir_regex_split(e, $3, 2)), lambda e: row(e[1], e[2]))) END",
+     .rule = pairs_rule, .may_fail = true},
+    {"chr", "bigint", "string", "CASE WHEN $1 < 0 THEN '' ELSE chr(CAST($1 & 255 AS INTEGER)) END",
+     .also = "char"},
     {"space", "int", "string", "repeat(' ', $1)"},
     {"overlay", "string string int int=-1", "string",
-     "(weir_substring($1, 1, $3 - 1) || $2 || weir_substring($1, $3 + CASE WHEN $4 < 0 THEN CAST(length($2) AS INTEGER) ELSE $4 END, 2147483647))"},
+     "(weir_substring($1, 1, $3 - 1) || $2 || weir_substring($1, $3 + CASE WHEN $4 < 0 THEN CAST(length($2) "
+     "AS INTEGER) ELSE $4 END, 2147483647))"},
     {"elt", "int string string...", "string", .duckdb_for = choice_form, .may_fail = true},
     {"find_in_set", "string string", "int",
-     "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN coalesce(list_position(string_split($2, ','), $1), 0) END"},
+     "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN coalesce(list_position(string_split($2, ','), $1), 0) "
+     "END"},
     {"quote", "string", "string", "(chr(39) || replace($1, chr(39), chr(92) || chr(39)) || chr(39))"},
     {"levenshtein", "string string", "int", "weir_levenshtein($*)"},
-    {"levenshtein", "string string int!", .means = "if(levenshtein(?1, ?2) > ?3, -1, levenshtein(?1, ?2))"},
+    {"levenshtein", "string string int!", "int",
+     "invoke(lambda e: CASE WHEN e > $3 THEN -1 ELSE e END, weir_levenshtein($1, $2))"},
     {"soundex", "string", "string", "weir_soundex($1)"},
     {"luhn_check", "string", "boolean", "weir_luhn_check($1)"},
-    {"mask", "text text='X' text='x' text='n' text=NULL", "string", "weir_mask($1, $2, $3, $4, CAST($5 AS VARCHAR))", .rule = mask_rule},
+    {"mask", "text text='X' text='x' text='n' text=NULL", "string",
+     "weir_mask($1, $2, $3, $4, CAST($5 AS VARCHAR))", .rule = mask_rule},
     {"uuid", "", "string", "CAST(uuid() AS VARCHAR)", .is_volatile = true, .is_random = true},
     {NULL},
 };
