@@ -59,6 +59,19 @@ static const char *in_form(Tree *tree, const Expr *call)
     return arena_printf(tree->arena, "($1 IN (%s))", list->str);
 }
 
+bool unify_results(Tree *tree, Expr *call, guint first, GError **error)
+{
+    guint count = call->args->len;
+    Expr results = {.position = call->position, .text = call->text, .args = arena_list(tree->arena)};
+    for (guint i = first; i <= count; i += 2)
+        g_ptr_array_add(results.args, argument(call, MIN(i, count - 1)));
+    if (!(call->type = unify_arguments(tree, &results, 0, 1, error)))
+        return false;
+    FOR_EACH (Expr, result, results.args)
+        call->args->pdata[MIN(first + 2 * result_index, count - 1)] = result;
+    return true;
+}
+
 static bool case_rule(Tree *tree, Expr *call, GError **error)
 {
     guint count = call->args->len;
@@ -68,15 +81,7 @@ static bool case_rule(Tree *tree, Expr *call, GError **error)
             return fail_at(error, condition->position, "WHEN needs a BOOLEAN, not %s",
                            type_name(tree->arena, condition->type));
     }
-    /* The results widen in their order, with ELSE last. */
-    Expr results = {.position = call->position, .text = call->text, .args = arena_list(tree->arena)};
-    for (guint i = 1; i <= count; i += 2)
-        g_ptr_array_add(results.args, argument(call, MIN(i, count - 1)));
-    if (!(call->type = unify_arguments(tree, &results, 0, 1, error)))
-        return false;
-    FOR_EACH (Expr, result, results.args)
-        call->args->pdata[MIN(2 * result_index + 1, count - 1)] = result;
-    return true;
+    return unify_results(tree, call, 1, error);
 }
 
 static const char *case_form(Tree *tree, const Expr *call)

@@ -1,11 +1,13 @@
 /* Hashes, and text that stands for bytes. */
+#include "sql/cast_duckdb.h"
 #include "sql/functions/families.h"
 
 static bool hashable_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
 {
     FOR_EACH (Expr, arg, call->args)
         if (type_contains(arg->type, TYPE_MAP))
-            return fail_at(error, call->position, "%s cannot take a MAP; map_entries gives its entries", call->text);
+            return fail_at(error, call->position, "%s cannot take a MAP; map_entries gives its entries",
+                           call->text);
     return true;
 }
 
@@ -23,7 +25,8 @@ static const char *sha2_form(Tree *tree G_GNUC_UNUSED, const Expr *call)
 
 static const char *binary_form(Tree *tree, const Expr *call)
 {
-    const char *format = literal_argument(call, 1) ?: "hex", *lenient = expr_calls(call, "try_to_binary") ? "true" : "false";
+    const char *format = literal_argument(call, 1) ?: "hex",
+               *lenient = expr_calls(call, "try_to_binary") ? "true" : "false";
     if (name_equal(format, "utf-8") || name_equal(format, "utf8"))
         return "encode($1)";
     if (name_equal(format, "base64"))
@@ -33,7 +36,8 @@ static const char *binary_form(Tree *tree, const Expr *call)
 
 static bool binary_rule(Tree *tree, Expr *call, GError **error)
 {
-    return binary_form(tree, call) || fail_at(error, call->position, "%s takes 'hex', 'base64' or 'utf-8'", call->text);
+    return binary_form(tree, call) ||
+           fail_at(error, call->position, "%s takes 'hex', 'base64' or 'utf-8'", call->text);
 }
 
 /* Java's UTF-16 is written with a mark and the high byte first, and read so unless a mark says otherwise. */
@@ -44,37 +48,51 @@ static const char *charset_form(Tree *tree, const Expr *call)
     if (g_str_equal(name, "UTF-8"))
         return encodes ? "encode($1)" : "decode($1)";
     if (g_str_equal(name, "UTF-16"))
-        return encodes ? "weir_convert(encode(CASE WHEN $1 = '' THEN '' ELSE chr(65279) || $1 END), 'UTF-8', 'UTF-16BE')"
-                       : "decode(weir_convert($1, CASE WHEN hex($1[:2]) IN ('FEFF', 'FFFE') THEN 'UTF-16' ELSE 'UTF-16BE' END, 'UTF-8'))";
+        return encodes ? "weir_convert(encode(CASE WHEN $1 = '' THEN '' ELSE chr(65279) || $1 END), 'UTF-8', "
+                         "'UTF-16BE')"
+                       : "decode(weir_convert($1, CASE WHEN hex($1[:2]) IN ('FEFF', 'FFFE') THEN 'UTF-16' "
+                         "ELSE 'UTF-16BE' END, 'UTF-8'))";
     if (!g_strv_contains((const char *const[]){"US-ASCII", "ISO-8859-1", "UTF-16BE", "UTF-16LE", NULL}, name))
         return NULL;
-    return arena_printf(tree->arena, encodes ? "weir_convert(encode($1), 'UTF-8', '%s')" : "decode(weir_convert($1, '%s', 'UTF-8'))", name);
+    return arena_printf(tree->arena,
+                        encodes ? "weir_convert(encode($1), 'UTF-8', '%s')"
+                                : "decode(weir_convert($1, '%s', 'UTF-8'))",
+                        name);
 }
 
 static bool charset_rule(Tree *tree, Expr *call, GError **error)
 {
     return charset_form(tree, call) ||
-           fail_at(error, call->position, "%s takes UTF-8, UTF-16, UTF-16BE, UTF-16LE, ISO-8859-1 or US-ASCII", call->text);
+           fail_at(error, call->position,
+                   "%s takes UTF-8, UTF-16, UTF-16BE, UTF-16LE, ISO-8859-1 or US-ASCII", call->text);
 }
 
-/* decode(value, search, result, ... [, default]) is a CASE in which NULL equals NULL. */
+/* decode(value, search, result, ... [, default]) is a CASE in which NULL equals NULL. Each search is cast to
+ * the type in which it is compared with the value, which keeps its own. */
 static bool choice_rule(Tree *tree, Expr *call, GError **error)
 {
-    GPtrArray *branches = arena_list(tree->arena);
-    for (guint i = 1; i < call->args->len; i++) {
-        Expr *arg = argument(call, i);
-        if (i % 2 && i + 1 < call->args->len &&
-            !(arg = call_instead(tree, call, "<=>", arena_list_of(tree->arena, argument(call, 0), arg, NULL), error)))
-            return false;
-        g_ptr_array_add(branches, arg);
-    }
     /* The NULL that Spark puts for a missing default is a STRING, and takes part in the result's type. */
     if (call->args->len % 2)
-        g_ptr_array_add(branches, expr_literal(tree, type_simple(TYPE_STRING), NULL));
-    const Expr *choice = call_instead(tree, call, "case", branches, error);
-    if (choice)
-        *call = *choice;
-    return choice != NULL;
+        g_ptr_array_add(call->args, expr_literal(tree, type_simple(TYPE_STRING), NULL));
+    guint last = call->args->len - 1;
+    for (guint i = 1; i < last; i += 2) {
+        const Expr *equal = call_instead(
+            tree, call, "<=>", arena_list_of(tree->arena, argument(call, 0), argument(call, i), NULL), error);
+        if (!equal)
+            return false;
+        call->args->pdata[i] = argument(equal, 1);
+    }
+    return unify_results(tree, call, 2, error);
+}
+
+static const char *choice_form(Tree *tree, const Expr *call)
+{
+    g_autoptr(GString) branches = g_string_new(NULL);
+    for (guint i = 1; i + 1 < call->args->len; i += 2)
+        g_string_append_printf(
+            branches, " WHEN %s IS NOT DISTINCT FROM $%u THEN $%u",
+            cast_duckdb(tree->arena, argument(call, 0)->type, argument(call, i)->type, false), i + 1, i + 2);
+    return arena_printf(tree->arena, "CASE%s ELSE $%u END", branches->str, call->args->len);
 }
 
 const Function encoding_functions[] = {
@@ -83,7 +101,8 @@ const Function encoding_functions[] = {
     {"crc32", "binary", "bigint", "weir_crc32($1)"},
     {"md5", "binary", "string", "md5($1)"},
     {"sha1", "binary", "string", "sha1($1)", .also = "sha"},
-    {"sha2", "binary int!", "string", .rule = sha2_rule, .duckdb_for = sha2_form, .note = "256, 384 or 512 bits."},
+    {"sha2", "binary int!", "string", .rule = sha2_rule, .duckdb_for = sha2_form,
+     .note = "256, 384 or 512 bits."},
     {"hex", "text", "string", "hex($1)"},
     {"hex", "bytes", "string", "hex($1)"},
     {"hex", "integer", "string", "hex(CAST($1 AS BIGINT))"},
@@ -93,10 +112,13 @@ const Function encoding_functions[] = {
     {"base64", "binary", "string", "weir_to_base64($1)"},
     {"weir_base64", "bytes", "string", "base64($1)", .is_internal = true},
     {"unbase64", "string", "binary", "weir_from_base64($1, false, false)", .may_fail = true},
-    {"to_binary", "string string!?", "binary", .rule = binary_rule, .duckdb_for = binary_form, .may_fail = true},
+    {"to_binary", "string string!?", "binary", .rule = binary_rule, .duckdb_for = binary_form,
+     .may_fail = true},
     {"try_to_binary", "string string!?", "binary", .rule = binary_rule, .duckdb_for = binary_form},
-    {"encode", "string string!", "binary", .rule = charset_rule, .duckdb_for = charset_form, .may_fail = true},
-    {"decode", "binary string!", "string", .rule = charset_rule, .duckdb_for = charset_form, .may_fail = true},
-    {"decode", "any any any any...", .rule = choice_rule},
+    {"encode", "string string!", "binary", .rule = charset_rule, .duckdb_for = charset_form,
+     .may_fail = true},
+    {"decode", "binary string!", "string", .rule = charset_rule, .duckdb_for = charset_form,
+     .may_fail = true},
+    {"decode", "any any any any...", .rule = choice_rule, .duckdb_for = choice_form, .may_fail = true},
     {NULL},
 };

@@ -33,6 +33,8 @@ const char *zoned_shift_form(Tree *tree, const Expr *call, const char *start, co
 
 /* Casts all the arguments to their widest type, which is also the result's. */
 bool unify_rule(Tree *tree, Expr *call, GError **error);
+/* Likewise for every other argument from `first`, and a default after them, which widen in that order. */
+bool unify_results(Tree *tree, Expr *call, guint first, GError **error);
 /* A call of `name` on analysed `args`, which stands in for `call` in messages; or NULL. */
 Expr *call_instead(Tree *tree, const Expr *call, const char *name, GPtrArray *args, GError **error);
 /* Casts the first argument, a number, to the DECIMAL that Spark takes for its type. */

@@ -51,3 +51,5 @@ format_number(s, 0)
 overlay(s PLACING p FROM 2 FOR 1)
 -- FROM strings
 mask(s), soundex(s), url_encode(s), hash(s), xxhash64(s), levenshtein(s, p), find_in_set(p, s), regexp_count(s, p), regexp_instr(s, p), quote(s), overlay(s, p, n), base64(s), to_csv(struct(s, p)), to_json(array(s)), lower(s || s), upper(s || s), substring(s || s, n, 17)
+-- FROM edges
+decode(decode(n, 1, i, 2L, j, 0), 7, 'a', 3.0, 'b', 0, NULL, 'c')
