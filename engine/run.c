@@ -57,7 +57,8 @@ DuckRows *run_sql(Job *job, const char *sql, GError **error)
 
 DuckRows *run_rows(Job *job, const Rel *rel, GError **error)
 {
-    if (spark_takes(job, rel) && !spark_is_bare_scan(rel) && !(rel = spark_stage(job, rel, error)))
+    if (spark_takes(job, rel) && !spark_is_bare_scan(rel) &&
+        !(rel = spark_stage(job, rel, spark_write, error)))
         return NULL;
     const char *sql = run_print(job, "", rel, "", error);
     return sql ? run_sql(job, sql, error) : NULL;
@@ -78,7 +79,7 @@ int64_t *run_numbers(Job *job, const Rel *rel, GError **error)
 Rel *run_into_scratch(Job *job, const Rel *rel, GError **error)
 {
     if (spark_takes(job, rel))
-        return spark_stage(job, rel, error);
+        return spark_stage(job, rel, spark_write, error);
     Store *store = ARENA_NEW(job->arena, Store);
     store->scratch_table = ++job->scratch_tables;
     const char *create =

@@ -70,32 +70,10 @@ static void print_literal(const Expr *literal, GString *out)
         print_duckdb_type(literal->type, g_string_append(out, "::"));
 }
 
-void print_exprs(Printer *printer, const GPtrArray *exprs)
-{
-    FOR_EACH (Expr, expr, exprs) {
-        put(printer, expr_index ? ", " : "");
-        print_expr(printer, expr);
-    }
-}
-
 void print_duckdb_sort_key(Printer *printer, Expr *key)
 {
     print_form(printer, sort_key_duckdb(printer->tree->arena, key->type),
                &(Expr){.args = arena_list_of(printer->tree->arena, key, NULL)});
-}
-
-void print_order(Printer *printer, const GPtrArray *order)
-{
-    FOR_EACH (SortKey, key, order) {
-        put(printer, key_index ? ", " : " ORDER BY ");
-        /* A bare literal would be taken for a column's number. */
-        if (key->expr->kind == EXPR_LITERAL)
-            put(printer, "(0 IS NULL)");
-        else
-            printer->dialect->sort_key(printer, key->expr);
-        put(printer, key->descending ? " DESC" : "");
-        put(printer, key->nulls_first ? " NULLS FIRST" : " NULLS LAST");
-    }
 }
 
 void print_duckdb_frame_offset(Printer *printer, const Expr *offset)
@@ -105,33 +83,6 @@ void print_duckdb_frame_offset(Printer *printer, const Expr *offset)
                  : kind == TYPE_YEAR_MONTH_INTERVAL ? "to_months("
                                                     : "(");
     print_expr(printer, offset);
-    put(printer, ")");
-}
-
-static void print_bound(Printer *printer, FrameBound bound)
-{
-    static const char *const words[] = {"UNBOUNDED PRECEDING", " PRECEDING", "CURRENT ROW", " FOLLOWING",
-                                        "UNBOUNDED FOLLOWING"};
-    if (bound.offset)
-        printer->dialect->frame_offset(printer, bound.offset);
-    put(printer, words[bound.kind]);
-}
-
-void print_over(Printer *printer, const Expr *call)
-{
-    const Window *window = call->window;
-    put(printer, list_length(window->partition) ? " OVER (PARTITION BY " : " OVER (");
-    print_exprs(printer, window->partition);
-    print_order(printer, window->order);
-    bool whole =
-        window->start.kind == BOUND_UNBOUNDED_PRECEDING && window->end.kind == BOUND_UNBOUNDED_FOLLOWING;
-    bool framed = call->function->kind == FUNCTION_AGGREGATE || expr_calls(call, "nth_value");
-    if (framed && (list_length(window->order) || (window->by_rows && !whole))) {
-        put(printer, window->by_rows ? " ROWS BETWEEN " : " RANGE BETWEEN ");
-        print_bound(printer, window->start);
-        put(printer, " AND ");
-        print_bound(printer, window->end);
-    }
     put(printer, ")");
 }
 
@@ -255,17 +206,6 @@ void print_form(Printer *printer, const char *form, const Expr *call)
 const char *call_form(Tree *tree, const Expr *call)
 {
     return call->function->duckdb_for ? call->function->duckdb_for(tree, call) : call->function->duckdb;
-}
-
-static void print_subquery(Printer *printer, const Expr *expr)
-{
-    put(printer, expr->kind == EXPR_EXISTS ? "(EXISTS (" : "((");
-    if (expr->kind == EXPR_IN_QUERY) {
-        print_exprs(printer, expr->args);
-        put(printer, ") IN (");
-    }
-    print_select(printer, expr->query);
-    put(printer, "))");
 }
 
 static bool is_in_query(const Expr *expr)

@@ -98,17 +98,6 @@ static void print_literal(Printer *printer, const Expr *literal)
     end_cast(printer, literal->type);
 }
 
-static void print_subquery(Printer *printer, const Expr *expr)
-{
-    put(printer, expr->kind == EXPR_EXISTS ? "(EXISTS (" : "((");
-    if (expr->kind == EXPR_IN_QUERY) {
-        print_exprs(printer, expr->args);
-        put(printer, ") IN (");
-    }
-    print_select(printer, expr->query);
-    put(printer, "))");
-}
-
 static void print_lambda(Printer *printer, const Expr *lambda)
 {
     bool has_several = lambda->parameters->len > 1;

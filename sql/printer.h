@@ -30,16 +30,17 @@ void print_columns(Printer *printer, const GPtrArray *columns);
 /* " FROM " and the rest of a query in which `rel`'s columns have their names. */
 void print_from_where(Printer *printer, const Rel *rel);
 void print_over(Printer *printer, const Expr *call);
+void print_subquery(Printer *printer, const Expr *expr);
 void print_select(Printer *printer, const Rel *rel);
 void print_expr(Printer *printer, const Expr *expr);
 void print_exprs(Printer *printer, const GPtrArray *exprs);
 /* For WHERE and ON, where NULL is as good as false and DuckDB itself stops at the operand that decides. */
 void print_condition(Printer *printer, const Expr *condition);
 void print_order(Printer *printer, const GPtrArray *order);
-/* Prints a form of the function table, with `call`'s arguments. */
+
+/* Prints a DuckDB form of the function table, with `call`'s arguments. */
 void print_form(Printer *printer, const char *form, const Expr *call);
 const char *call_form(Tree *tree, const Expr *call);
-
 void print_duckdb_expr(Printer *printer, const Expr *expr);
 void print_duckdb_condition(Printer *printer, const Expr *condition);
 void print_duckdb_sort_key(Printer *printer, Expr *key);

@@ -4,8 +4,6 @@ driver.set_quoted('SPARK_DRIVER_TEXT', import('fs').read('driver.py').replace('\
 configure_file(output: 'driver_text.h', configuration: driver)
 
 sources += files(
-  '../../sql/print_spark.c',
-  '../../sql/print_spark_call.c',
   'adopt.c',
   'checks.c',
   'leaves.c',

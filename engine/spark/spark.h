@@ -16,5 +16,7 @@ bool spark_is_bare_scan(const Rel *rel);
 GPtrArray *spark_write(Job *job, const ParquetLayout *layout, Rel *rel, const char *folder, const char *stem,
                        GError **error);
 
+typedef __typeof__(&spark_write) ParquetWriter;
+
 /* As run_into_scratch, but into files that both engines can scan. */
-Rel *spark_stage(Job *job, const Rel *rel, GError **error);
+Rel *spark_stage(Job *job, const Rel *rel, ParquetWriter write, GError **error);

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "engine/run.h"
 #include "engine/spark/parts.h"
+#include "engine/stored_form.h"
 #include "plan/narrow.h"
 #include "plan/shape.h"
 #include "sql/print_spark.h"
@@ -61,18 +62,25 @@ GPtrArray *spark_write(Job *job, const ParquetLayout *layout, Rel *rel, const ch
     return NULL;
 }
 
-Rel *spark_stage(Job *job, const Rel *rel, GError **error)
+Rel *spark_scan_files(Job *job, GPtrArray *columns, Store store, GPtrArray *files)
 {
+    Input *input = ARENA_NEW(job->arena, Input);
+    *input = (Input){.name = store.table->name, .store = ARENA_NEW(job->arena, Store)};
+    *store_of(input) = store;
+    store_set_files(input, files);
+    return rel_scan(job->tree, columns, input, SCAN_NOW);
+}
+
+Rel *spark_stage(Job *job, const Rel *rel, ParquetWriter write, GError **error)
+{
+    const Table *staging = &job->spark->staging;
     GPtrArray *names = arena_list(job->arena);
     for (guint i = 0; i < rel->columns->len; i++)
         g_ptr_array_add(names, arena_printf(job->arena, "s%u", i));
-    GPtrArray *files = parquet_write(job, &(ParquetLayout){&job->spark->staging, names}, (Rel *)rel, error);
-    if (!files)
-        return NULL;
-    Store *store = ARENA_NEW(job->arena, Store);
-    *store = (Store){.table = &job->spark->staging, .names = names};
-    Input *input = ARENA_NEW(job->arena, Input);
-    *input = (Input){.name = "scratch", .store = store};
-    store_set_files(input, files);
-    return rel_scan(job->tree, rel->columns, input, SCAN_NOW);
+    const char *stem = arena_printf(job->arena, "rows-%d-", ++job->spark->names);
+    GPtrArray *files = write(job, &(ParquetLayout){staging, names}, (Rel *)rel, staging->folder, stem, error);
+    FOR_EACH (DataFile, file, files)
+        file->types = stored_form_digest(job->arena, rel->columns, names->len);
+    return files ? spark_scan_files(job, rel->columns, (Store){.table = staging, .names = names}, files)
+                 : NULL;
 }
