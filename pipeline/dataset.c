@@ -158,6 +158,12 @@ Dataset *datasets_add(Datasets *datasets, const Statement *statement, GError **e
     return dataset;
 }
 
+void datasets_add_input(Datasets *datasets, const char *full_name)
+{
+    if (g_str_equal(full_name, private_name(datasets->arena, datasets, full_name)))
+        g_hash_table_add(datasets->private_names, arena_strdup(datasets->arena, last_part(full_name)));
+}
+
 static Dataset *find_target(const Datasets *datasets, const Statement *flow, GError **error)
 {
     Position position = flow->target_position;

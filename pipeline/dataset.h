@@ -44,6 +44,9 @@ Datasets *datasets_new(Arena *arena, Defaults defaults, const char *pipeline_id)
 Dataset *datasets_add(Datasets *datasets, const Statement *statement, GError **error);
 Dataset *datasets_add_flow(Datasets *datasets, const Statement *flow, GError **error);
 
+/* Lets a bare name reach a private table of the pipeline whose statement is not added. Other names need nothing. */
+void datasets_add_input(Datasets *datasets, const char *full_name);
+
 /* The full name that `parts` stand for in the statement `scope`, which is NULL in a query. */
 const char *datasets_resolve(Arena *arena, const Datasets *datasets, const Statement *scope,
                              const GPtrArray *parts, Position position, GError **error);

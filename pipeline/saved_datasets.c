@@ -29,12 +29,9 @@ cJSON *datasets_save(const Dataset *dataset, const Feed *flow, const GPtrArray *
             save_statement(statements, view->statement);
     if (flow && flow->statement != dataset->statement)
         save_statement(statements, flow->statement);
-    cJSON *names = cJSON_AddArrayToObject(saved, "private_inputs");
-    FOR_EACH (char, input, inputs) {
-        const char *name = datasets_short_name(datasets, input);
-        if (g_str_has_prefix(input, PRIVATE_CATALOG ".") && name != input)
-            cJSON_AddItemToArray(names, cJSON_CreateString(name));
-    }
+    cJSON *names = cJSON_AddArrayToObject(saved, "inputs");
+    FOR_EACH (char, input, inputs)
+        cJSON_AddItemToArray(names, cJSON_CreateString(input));
     return saved;
 }
 
@@ -72,8 +69,8 @@ const Dataset *datasets_load(Tree *tree, const cJSON *saved, GError **error)
         return NULL;
     Datasets *datasets = datasets_new(tree->arena, defaults, json_string(saved, "pipeline_id"));
     const cJSON *item = NULL;
-    cJSON_ArrayForEach (item, json_get(saved, "private_inputs"))
-        g_hash_table_add(datasets->private_names, arena_strdup(tree->arena, item->valuestring));
+    cJSON_ArrayForEach (item, json_get(saved, "inputs"))
+        datasets_add_input(datasets, item->valuestring);
     cJSON_ArrayForEach (item, json_get(saved, "statements"))
         if (!load_statement(tree, item, datasets, error))
             return NULL;
