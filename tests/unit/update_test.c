@@ -34,6 +34,7 @@ static cJSON *scripted_graph(const char *script)
             g_autofree char *table = g_strconcat("main.default.", *name, NULL);
             if (name == names)
                 json_add_string(flow, "table", table);
+                json_add_string(flow, "key", table);
             else
                 cJSON_AddItemToArray(inputs, cJSON_CreateString(table));
         }
