@@ -1,4 +1,4 @@
-/* Parquet files as rows. Where each column's type holds all that the file's can, chunks are passed on whole.
+/* Parquet files as rows. Where each column's type holds all the file's values, chunks are passed on whole.
  * Otherwise each row is spelt as JSON and read back, so that its values are checked and rescued one by one.
  */
 #include "base/error.h"
@@ -57,6 +57,15 @@ static bool holds_all(const Type *type, const Type *stored)
     return type_is_integer(type) && type_is_integer(stored) && type->kind > stored->kind;
 }
 
+/* Many programs write every whole number as a BIGINT, or as a DOUBLE if some are missing. */
+static bool holds_these(const Decoder *decoder, const Type *type, const Field *field, guint position)
+{
+    return holds_all(type, field->type) ||
+           (decoder->has_chunks && type_is_numeric(type) && type_is_numeric(field->type) &&
+            (type_is_integer(type) || type_is_integer(field->type)) &&
+            parquet_file_survives_cast(decoder->parquet, position, type));
+}
+
 static bool match_columns(Decoder *decoder, const GPtrArray *fields, GError **error)
 {
     const Row *row = decoder->row;
@@ -67,7 +76,8 @@ static bool match_columns(Decoder *decoder, const GPtrArray *fields, GError **er
     FOR_EACH (Field, field, fields) {
         const Slot *column = slot_find(row->columns, text_of(field->name));
         int *match = column ? &decoder->field_of_column[column - row->columns->children] : NULL;
-        if (column ? *match != ABSENT || !holds_all(column->type, field->type) : row->rescued != NULL)
+        if (column ? *match != ABSENT || !holds_these(decoder, column->type, field, field_index)
+                   : row->rescued != NULL)
             decoder->has_chunks = false;
         if (match)
             *match = (int)field_index;

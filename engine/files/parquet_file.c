@@ -198,6 +198,18 @@ bool parquet_file_check(const ParquetFile *parquet, GError **error)
     return bytes_check(parquet->bytes, error);
 }
 
+bool parquet_file_survives_cast(ParquetFile *parquet, guint column, const Type *type)
+{
+    g_autoptr(GString) sql = g_string_new(NULL);
+    g_string_printf(sql,
+                    "SELECT 1 FROM read_parquet('%s') WHERE #%u IS DISTINCT FROM TRY_CAST(TRY_CAST(#%u AS ",
+                    parquet->path, column + 1, column + 1);
+    print_duckdb_type(type, sql);
+    g_string_append(sql, ") AS ");
+    print_duckdb_type(((Field *)parquet->type->fields->pdata[column])->type, sql);
+    return run(parquet, g_string_append(sql, ") LIMIT 1")->str, NULL) && !duckdb_row_count(&parquet->result);
+}
+
 void parquet_file_select(ParquetFile *parquet, guint column, const Type *type)
 {
     GString *sql = g_string_append(parquet->select, parquet->select->len ? ", CAST(" : "SELECT CAST(");

@@ -12,6 +12,10 @@ const Type *parquet_file_type(const ParquetFile *parquet);
 /* Fails if it is no longer as listed. */
 bool parquet_file_check(const ParquetFile *parquet, GError **error);
 
+/* Whether each number in a column is the same after a cast to `type`. It reads the column, and comes before
+ * parquet_file_next. */
+bool parquet_file_survives_cast(ParquetFile *parquet, guint column, const Type *type);
+
 /* Adds a column to those that are read, as `type`, which holds all its values. */
 void parquet_file_select(ParquetFile *parquet, guint column, const Type *type);
 /* The chunk is valid until the next, and NULL after the last. */

@@ -1,4 +1,5 @@
 /* Text as a value of a slot's type. */
+#include <float.h>
 #include <math.h>
 
 #include "base/error.h"
@@ -124,6 +125,8 @@ static char *significant_digits(Text text)
 
 static bool keeps_digits(Text text, double value, bool is_float)
 {
+    if (text_length(text) <= (is_float ? FLT_DIG : DBL_DIG) && fabs(value) >= FLT_MIN)
+        return true;
     g_autoptr(GString) printed = g_string_new(NULL);
     floating_print(value, is_float, printed);
     g_autofree char *given = significant_digits(text), *kept = significant_digits(text_in(printed));
