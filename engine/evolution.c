@@ -39,14 +39,14 @@ static const Type *choose_type(Arena *arena, const Type *stored, const Type *las
                                bool is_edit)
 {
     bool has_changed = !last || !type_equal(last, own);
-    if (is_edit && has_changed && type_growth(last ?: stored, own) > GROWTH_EXACT)
+    if (is_edit && has_changed && type_widening(last ?: stored, own) > WIDENING_EXACT)
         return NULL;
     const Type *both = type_widen(arena, stored, own);
     if (both)
         return both;
-    if (has_changed && type_growth(stored, own) != GROWTH_IMPOSSIBLE)
+    if (has_changed && type_widening(stored, own) != WIDENING_IMPOSSIBLE)
         return own;
-    return type_growth(own, stored) != GROWTH_IMPOSSIBLE ? stored : NULL;
+    return type_widening(own, stored) != WIDENING_IMPOSSIBLE ? stored : NULL;
 }
 
 static bool fail_column(const FlowRun *run, const Field *stored, const Field *own, GError **error)
@@ -119,21 +119,23 @@ static Fitness judge(Arena *arena, Layout stored, Layout wanted)
     const int *positions = retype_match(arena, stored.columns, wanted.columns);
     guint stored_count = stored.columns->fields->len;
     bool is_in_place = wanted.columns->fields->len >= stored_count;
-    Growth most = GROWTH_NONE;
+    Widening most = WIDENING_NONE;
     FOR_EACH (Field, field, wanted.columns->fields) {
         int position = positions[field_index];
         if (position < 0 && field_index >= wanted.visible)
             return PART_IS_UNFIT;
-        Growth growth =
-            position < 0 ? GROWTH_NONE
-                         : type_growth(((Field *)stored.columns->fields->pdata[position])->type, field->type);
-        most = MAX(most, growth);
+        Widening widening =
+            position < 0
+                ? WIDENING_NONE
+                : type_widening(((Field *)stored.columns->fields->pdata[position])->type, field->type);
+        most = MAX(most, widening);
         is_in_place &= field_index >= stored_count || position == (int)field_index;
     }
-    if (most == GROWTH_IMPOSSIBLE)
+    if (most == WIDENING_IMPOSSIBLE)
         return PART_IS_UNFIT;
     bool has_hidden = stored.visible < stored_count;
-    return is_in_place && most <= (has_hidden ? GROWTH_NONE : GROWTH_FIELDS) ? PART_FITS : PART_NEEDS_REWRITE;
+    return is_in_place && most <= (has_hidden ? WIDENING_NONE : WIDENING_FIELDS) ? PART_FITS
+                                                                                 : PART_NEEDS_REWRITE;
 }
 
 static bool has_same_parts(const FlowRun *run, const Checkpoint *from)

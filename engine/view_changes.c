@@ -30,7 +30,7 @@ static bool was_widened(const Job *job, const Table *table, int64_t version)
     const cJSON *then = table_metadata_at(job->arena, job->session->db, table, version);
     const Type *before = type_from_json(job->arena, json_get(then, "schema"), NULL);
     const Type *now = type_from_json(job->arena, json_get(table->metadata, "schema"), NULL);
-    return before && now && type_growth(before, now) > GROWTH_FIELDS;
+    return before && now && type_widening(before, now) > WIDENING_FIELDS;
 }
 
 /* Returns what is wrong with the input, or NULL. */

@@ -69,46 +69,46 @@ const Type *type_widen(Arena *arena, const Type *first, const Type *second)
     return first->key ? type_map(arena, first->key, element) : type_array(arena, element);
 }
 
-static Growth growth_of_number(const Type *from, const Type *to)
+static Widening widening_of_number(const Type *from, const Type *to)
 {
     bool is_whole = type_is_integer(from) || (from->kind == TYPE_DECIMAL && from->scale == 0);
     if (to->kind == TYPE_STRING)
-        return is_whole ? GROWTH_BY_VALUE : GROWTH_IMPOSSIBLE;
+        return is_whole ? WIDENING_BY_VALUE : WIDENING_IMPOSSIBLE;
     if (type_is_integer(to))
-        return type_is_integer(from) && from->kind < to->kind ? GROWTH_EXACT : GROWTH_IMPOSSIBLE;
+        return type_is_integer(from) && from->kind < to->kind ? WIDENING_EXACT : WIDENING_IMPOSSIBLE;
     if (to->kind == TYPE_DOUBLE)
-        return from->kind == TYPE_BIGINT || from->kind == TYPE_DECIMAL ? GROWTH_BY_VALUE : GROWTH_EXACT;
+        return from->kind == TYPE_BIGINT || from->kind == TYPE_DECIMAL ? WIDENING_BY_VALUE : WIDENING_EXACT;
     if (to->kind != TYPE_DECIMAL || to->scale < from->scale)
-        return GROWTH_IMPOSSIBLE;
+        return WIDENING_IMPOSSIBLE;
     if (!type_is_floating(from) && whole_digits(from) <= whole_digits(to))
-        return GROWTH_EXACT;
-    return type_is_floating(from) || to->precision == MAX_DECIMAL_PRECISION ? GROWTH_BY_VALUE
-                                                                            : GROWTH_IMPOSSIBLE;
+        return WIDENING_EXACT;
+    return type_is_floating(from) || to->precision == MAX_DECIMAL_PRECISION ? WIDENING_BY_VALUE
+                                                                            : WIDENING_IMPOSSIBLE;
 }
 
-static Growth growth_of_struct(const Type *from, const Type *to)
+static Widening widening_of_struct(const Type *from, const Type *to)
 {
-    Growth growth = GROWTH_FIELDS;
+    Widening widening = WIDENING_FIELDS;
     FOR_EACH (Field, field, from->fields) {
         const Field *grown = counterpart(to, field, field_index);
-        Growth own = grown ? type_growth(field->type, grown->type) : GROWTH_IMPOSSIBLE;
-        growth = MAX(growth, own);
+        Widening own = grown ? type_widening(field->type, grown->type) : WIDENING_IMPOSSIBLE;
+        widening = MAX(widening, own);
     }
-    return growth;
+    return widening;
 }
 
-Growth type_growth(const Type *from, const Type *to)
+Widening type_widening(const Type *from, const Type *to)
 {
     if (type_equal(from, to))
-        return GROWTH_NONE;
+        return WIDENING_NONE;
     if (type_is_numeric(from))
-        return growth_of_number(from, to);
+        return widening_of_number(from, to);
     if (from->kind == TYPE_DATE && type_is_datetime(to))
-        return to->kind == TYPE_TIMESTAMP_NTZ ? GROWTH_EXACT : GROWTH_BY_VALUE;
+        return to->kind == TYPE_TIMESTAMP_NTZ ? WIDENING_EXACT : WIDENING_BY_VALUE;
     if (from->kind != to->kind || !type_is_nested(from) || (from->key && !type_equal(from->key, to->key)))
-        return GROWTH_IMPOSSIBLE;
+        return WIDENING_IMPOSSIBLE;
     if (from->kind == TYPE_STRUCT)
-        return growth_of_struct(from, to);
-    Growth growth = type_growth(from->element, to->element);
-    return MAX(growth, GROWTH_EXACT);
+        return widening_of_struct(from, to);
+    Widening widening = type_widening(from->element, to->element);
+    return MAX(widening, WIDENING_EXACT);
 }

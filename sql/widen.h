@@ -8,14 +8,15 @@
 const Type *type_widen(Arena *arena, const Type *first, const Type *second);
 
 typedef enum {
-    GROWTH_NONE,   /* the same type */
-    GROWTH_FIELDS, /* structs outside arrays and maps have gained fields, which all readers fill with NULL */
-    GROWTH_EXACT,  /* every value of the old type is one of the new */
-    GROWTH_BY_VALUE, /* the new type may hold the values at hand, or their text */
-    GROWTH_IMPOSSIBLE,
-} Growth;
+    WIDENING_NONE,     /* the same type */
+    WIDENING_FIELDS,   /* structs outside arrays and maps have gained fields, which all readers fill with NULL
+                        */
+    WIDENING_EXACT,    /* every value of the old type is one of the new */
+    WIDENING_BY_VALUE, /* the new type may hold the values at hand, or their text */
+    WIDENING_IMPOSSIBLE,
+} Widening;
 
-Growth type_growth(const Type *from, const Type *to);
+Widening type_widening(const Type *from, const Type *to);
 
 /* The field of that name, in any letter case, or NULL. */
 const Field *type_field(const Type *type, const char *name);

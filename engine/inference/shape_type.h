@@ -1,0 +1,14 @@
+#pragma once
+#include "engine/inference/shape.h"
+#include "pipeline/file_source.h"
+
+/* From what has been seen to the types that it is read as. */
+
+/* The record's columns, folders last; possibly none. A settled type gives way only to a wider one, and only
+ * as the source's `evolution` allows: a value that fits neither is rescued. */
+const Type *shape_columns(Arena *arena, const Shape *record, const FileSource *source);
+
+/* The record as a checkpoint keeps it, with `columns`, which shape_columns gave, settled. The caller owns it.
+ */
+cJSON *shape_to_json(const Shape *record, const Type *columns);
+Shape *shape_from_json(Arena *arena, const cJSON *json);
