@@ -51,10 +51,28 @@ static void read_digits(Text text, Digits *number)
     }
 }
 
+/* Settles nearly all of the long numbers that programs print for DOUBLEs, without printing. */
+static bool is_near_double(const Digits *number)
+{
+    enum { MOST_DIGITS = 17, MOST_EXACT_POWER = 27 };
+    int decimals = number->count - 1 - number->exponent;
+    if (LDBL_MANT_DIG < 64 || number->count > MOST_DIGITS || decimals < 0 || decimals > MOST_EXACT_POWER)
+        return false;
+    int64_t digits = 0, fives = 1;
+    for (int i = 0; i < number->count; i++)
+        digits = digits * 10 + (number->digits[i] - '0');
+    for (int i = 0; i < decimals; i++)
+        fives *= 5;
+    /* The twos of a power of ten change only the exponent. */
+    double nearest = (double)((long double)digits / (long double)fives);
+    return fabsl(nearest * (long double)fives - (long double)digits) < 0.49L;
+}
+
 /* Whether the nearest DOUBLE, printed with as many digits, gives them back. */
 static bool survives_as_double(Text text, const Digits *number)
 {
-    if (number->count == 0 || (number->count <= DBL_DIG && abs(number->exponent) < DBL_MAX_10_EXP - 1))
+    if (number->count == 0 || (number->count <= DBL_DIG && abs(number->exponent) < DBL_MAX_10_EXP - 1) ||
+        is_near_double(number))
         return true;
     char written[MAX_NUMBER_BYTES], format[16], printed[MAX_NUMBER_BYTES + 16];
     *(char *)mempcpy(written, text.at, text_length(text)) = '\0';

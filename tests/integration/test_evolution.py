@@ -56,8 +56,12 @@ def test_an_edit_that_could_lose_digits_needs_a_full_refresh(daemon, write, edit
 
 INFERRED = stream("raw", "SELECT * FROM STREAM read_files('${input}')")
 DOWNSTREAM = (
-    stream("copy", "SELECT * FROM STREAM(raw)", "(CONSTRAINT c EXPECT (qty IS NOT NULL) ON VIOLATION DROP ROW)")
-    + stream("sums", "SELECT avg(qty) AS mean, sum(qty) AS total, count(DISTINCT qty) AS kinds FROM STREAM(copy)")
+    stream(
+        "copy", "SELECT * FROM STREAM(raw)", "(CONSTRAINT c EXPECT (qty IS NOT NULL) ON VIOLATION DROP ROW)"
+    )
+    + stream(
+        "sums", "SELECT avg(qty) AS mean, sum(qty) AS total, count(DISTINCT qty) AS kinds FROM STREAM(copy)"
+    )
     + stream("unique", "SELECT DISTINCT * FROM STREAM(raw)")
     + view("texts", "SELECT string(qty) AS qty FROM copy")
 )
@@ -77,14 +81,20 @@ def test_a_later_file_widens_a_column_all_the_way_down(daemon, write, values, ex
     sources = write(INFERRED + DOWNSTREAM)
     pipeline = daemon.define(sources)
     for number, value in enumerate(values):
-        (sources.input / f"{number}.json").write_text(f'{{"id": {number}, "qty": {value}, "new{number}": 1}}\n')
+        (sources.input / f"{number}.json").write_text(
+            f'{{"id": {number}, "qty": {value}, "new{number}": 1}}\n'
+        )
         update = pipeline.update()
     assert [job["strategy"] for job in jobs_of(update, "copy")] == ["append"]
     for table in ("raw", "copy", "`unique`"):
-        assert daemon.rows(f"SELECT qty, _rescued_data FROM {table} ORDER BY id") == [[text, None] for text in expected]
+        assert daemon.rows(f"SELECT qty, _rescued_data FROM {table} ORDER BY id") == [
+            [text, None] for text in expected
+        ]
         assert daemon.numbers(f"SELECT sum(new0), sum(new1) FROM {table}") == [1, 1]
     assert sorted(daemon.rows("SELECT * FROM texts")) == sorted([text] for text in expected)
-    assert daemon.rows("SELECT * FROM sums") == daemon.rows("SELECT avg(qty), sum(qty), count(DISTINCT qty) FROM raw")
+    assert daemon.rows("SELECT * FROM sums") == daemon.rows(
+        "SELECT avg(qty), sum(qty), count(DISTINCT qty) FROM raw"
+    )
 
 
 def test_codes_and_times_widen_but_dirt_is_rescued(daemon, write):
@@ -101,7 +111,9 @@ def test_codes_and_times_widen_but_dirt_is_rescued(daemon, write):
 
 @pytest.mark.parametrize("full_refresh", [False, True])
 def test_a_load_evolves_between_its_slices(daemon, write, full_refresh):
-    sources = write(INFERRED.replace("')", "', maxFilesPerTrigger => 30)") + stream("copy", "SELECT * FROM STREAM(raw)"))
+    sources = write(
+        INFERRED.replace("')", "', maxFilesPerTrigger => 30)") + stream("copy", "SELECT * FROM STREAM(raw)")
+    )
     sources.add_rows([{"geo": {"x": 0}}])
     pipeline = daemon.define(sources)
     if full_refresh:

@@ -43,7 +43,10 @@ JSON_COLUMNS = {
     "number_or_text": (["1", '"a"'], "STRING"),
     "flag": (["true", "false"], "BOOLEAN"),
     "never": (["null", "null"], "STRING"),
-    "nested": (['{"b":[1],"a":{"x":true}}', '{"b":[2.5]}'], "STRUCT<a: STRUCT<x: BOOLEAN>, b: ARRAY<DOUBLE>>"),
+    "nested": (
+        ['{"b":[1],"a":{"x":true}}', '{"b":[2.5]}'],
+        "STRUCT<a: STRUCT<x: BOOLEAN>, b: ARRAY<DOUBLE>>",
+    ),
     "object_or_list": (['{"a":1}', "[1]"], "STRING"),
     "empty": (["[]", "[]"], "ARRAY<STRING>"),
 }
@@ -56,9 +59,9 @@ def test_json_gets_the_plainest_types_that_keep_every_digit(daemon, write):
     daemon.define(sources).update()
     found = {name: text.replace(" ", "") for name, text in types(daemon, "raw").items()}
     assert found == {name: expected.replace(" ", "") for name, (_, expected) in JSON_COLUMNS.items()}
-    assert daemon.rows("SELECT long_id_and_fraction, beyond_bigint, long_fraction, quoted FROM raw WHERE flag") == [
-        ["9007199254740993.0", "9223372036854775808", "0.12345678901234567890", "007"]
-    ]
+    assert daemon.rows(
+        "SELECT long_id_and_fraction, beyond_bigint, long_fraction, quoted FROM raw WHERE flag"
+    ) == [["9007199254740993.0", "9223372036854775808", "0.12345678901234567890", "007"]]
     assert daemon.numbers("SELECT count(*), count(_rescued_data) FROM raw") == [2, 0]
     assert daemon.rows("SELECT kind, line, record FROM raw_quarantine") == [
         ["malformed", "2", '{"whole":"broken","ghost":1']
@@ -74,7 +77,11 @@ CSV_COLUMNS = {
     "price": (["1.234,5", "2,25"], "DOUBLE", ["1234.5", "2.25"]),
     "thousands": (["1.234", "12"], "BIGINT", ["1234", "12"]),
     "day": (["31.01.2026", "01.02.2026"], "DATE", ["2026-01-31", "2026-02-01"]),
-    "at": (["2026-01-31", "2026-01-31T10:00:00+02:00"], "TIMESTAMP", ["2026-01-31 00:00:00", "2026-01-31 08:00:00"]),
+    "at": (
+        ["2026-01-31", "2026-01-31T10:00:00+02:00"],
+        "TIMESTAMP",
+        ["2026-01-31 00:00:00", "2026-01-31 08:00:00"],
+    ),
     "ok": (["TRUE", "false"], "BOOLEAN", ["true", "false"]),
     "name": (["Nan", "Inf"], "STRING", ["Nan", "Inf"]),
     "address": (["10.100.100.100", "1.2.3"], "STRING", ["10.100.100.100", "1.2.3"]),
@@ -115,10 +122,22 @@ def test_files_that_spell_a_header_differently_share_its_column(daemon, write):
     ("call", "expected"),
     [
         ("cloud_files('${input}', 'json')", ["STRING", "STRING", "STRING"]),
-        ("cloud_files('${input}', 'json', map('cloudFiles.inferColumnTypes', 'true'))", ["STRING", "STRUCT<n:BIGINT>", "BIGINT"]),
-        ("STREAM read_files('${input}', inferColumnTypes => false, schemaHints => 'n INT')", ["STRING", "STRING", "INT"]),
-        ("STREAM read_files('${input}', format => 'json', primitivesAsString => true)", ["STRING", "STRUCT<n:STRING>", "STRING"]),
-        ("STREAM read_files('${input}', format => 'json', inferTimestamp => true)", ["TIMESTAMP", "STRUCT<n:BIGINT>", "BIGINT"]),
+        (
+            "cloud_files('${input}', 'json', map('cloudFiles.inferColumnTypes', 'true'))",
+            ["STRING", "STRUCT<n:BIGINT>", "BIGINT"],
+        ),
+        (
+            "STREAM read_files('${input}', inferColumnTypes => false, schemaHints => 'n INT')",
+            ["STRING", "STRING", "INT"],
+        ),
+        (
+            "STREAM read_files('${input}', format => 'json', primitivesAsString => true)",
+            ["STRING", "STRUCT<n:STRING>", "STRING"],
+        ),
+        (
+            "STREAM read_files('${input}', format => 'json', inferTimestamp => true)",
+            ["TIMESTAMP", "STRUCT<n:BIGINT>", "BIGINT"],
+        ),
         (
             "STREAM read_files('${input}', schemaHints => 'geo.n DECIMAL(3,1), `m` MAP<STRING, ARRAY<INT>>, AT DATE')",
             ["DATE", "STRUCT<n:DECIMAL(3,1)>", "BIGINT", "MAP<STRING,ARRAY<INT>>"],
@@ -214,7 +233,10 @@ def test_the_mode_none_ignores_new_columns(daemon, write):
 
 @pytest.mark.parametrize(
     ("before", "after"),
-    [("schemaHints => 'geo.a INT'", "schemaHints => 'geo.a INT, geo.b INT'"), ("schema => 'geo STRUCT<a INT>'", "schema => 'geo STRUCT<a INT, b INT>'")],
+    [
+        ("schemaHints => 'geo.a INT'", "schemaHints => 'geo.a INT, geo.b INT'"),
+        ("schema => 'geo STRUCT<a INT>'", "schema => 'geo STRUCT<a INT, b INT>'"),
+    ],
 )
 def test_fail_on_new_columns_stops_until_the_column_is_named(daemon, write, before, after):
     mode = "schemaEvolutionMode => 'failOnNewColumns', "
