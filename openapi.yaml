@@ -856,6 +856,7 @@ components:
         always_runs: {type: boolean, description: It reads files or calls a volatile function.}
         trigger_interval_ms: {type: integer}
         fingerprint: {type: string}
+        waits: {type: string, description: 'What it waits for before its columns are known. It then has no schema or fingerprint.'}
         place: {type: string, description: "Where it is defined, as path:line."}
         quarantine: {type: string, description: The table that takes the records it rejects.}
         schema: {type: object, description: "The table's schema, as Spark's JSON."}

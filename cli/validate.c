@@ -60,6 +60,10 @@ static int print_verdict(const char *path, const cJSON *verdict, bool explain)
             terminal_print(stderr, "%s\n", cJSON_GetStringValue(item));
         return EXIT_FAILURE;
     }
+    cJSON_ArrayForEach (item, flows)
+        if (json_get(item, "waits"))
+            terminal_print(printed ? stderr : stdout, "%s is not checked: it waits for %s\n",
+                           json_string(item, "name"), json_string(item, "waits"));
     if (explain) {
         cJSON_ArrayForEach (item, flows)
             print_flow(item);

@@ -64,7 +64,7 @@ static bool review_flow(void *context, Tree *tree, const Flow *flow, cJSON *json
     if (!check_properties(flow, error) || !describe_interval(flow, json, error))
         return false;
     quarantine_describe(tree, flow, json);
-    if (!explains && !must_be_incremental)
+    if (flow->waits || (!explains && !must_be_incremental))
         return true;
     const Plan *plan = plan_flow(tree, flow);
     if (must_be_incremental && plan_obstacle(plan))
@@ -74,6 +74,15 @@ static bool review_flow(void *context, Tree *tree, const Flow *flow, cJSON *json
     if (explains)
         describe_maintenance(plan, cJSON_AddArrayToObject(json, "maintenance"));
     return true;
+}
+
+static bool has_waiting_flow(const cJSON *graph)
+{
+    const cJSON *flow;
+    cJSON_ArrayForEach (flow, json_get(graph, "flows"))
+        if (json_get(flow, "waits"))
+            return true;
+    return false;
 }
 
 bool build_job(Job *job, GError **error)
@@ -96,6 +105,7 @@ bool build_job(Job *job, GError **error)
         json_add_copy(job->reply, "errors", errors);
         return fail(error, WEIR_ERROR_INVALID, "%s", cJSON_GetStringValue(errors->child));
     }
+    stamp = has_waiting_flow(graph) ? NULL : stamp;
     cJSON_AddItemToObject(job->reply, "graph", g_steal_pointer(&graph));
     /* Other pipelines' tables may change under a graph without its sources doing so. */
     json_add_string(job->reply, "stamp", job->inputs->len ? NULL : stamp);

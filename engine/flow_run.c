@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "engine/expectation_counts.h"
 #include "engine/file_uses.h"
+#include "engine/inference/inference.h"
 #include "engine/quarantine.h"
 #include "engine/spark/spark.h"
 #include "engine/table_flows.h"
@@ -44,6 +45,8 @@ FlowRun *flow_run_open(Job *job, GError **error)
     };
     if (!run->flow || !load_table(run, error))
         return NULL;
+    /* The graph has none for a flow that was waiting when it was built. */
+    run->next->fingerprint = run->flow->fingerprint;
     table_flows_find_own(run);
     json_add_int(run->next->state, "revision", run->table->revision);
     job->position = run->flow->position;
@@ -157,6 +160,7 @@ bool flow_run_commit(FlowRun *run, TableChange change, GError **error)
     json_add_int(reply, "rows_deleted", output->deleted_rows);
     json_add_int(reply, "bytes_out", bytes);
     expectation_counts_report(run->job);
+    inference_save(run->job, run->next->state);
     change.checkpoint = run->next;
     change.table = run->table;
     return target_commit(run->target, change, run->metadata, error) &&

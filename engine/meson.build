@@ -47,4 +47,5 @@ sources += files(
 
 subdir('files')
 subdir('functions')
+subdir('inference')
 subdir('spark')

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/name_part.h"
+#include "engine/quarantine_names.h"
 #include "engine/quarantine_rows.h"
 #include "engine/run.h"
 #include "pipeline/quarantine_table.h"
@@ -138,7 +139,7 @@ static bool write_change(Target *target, TableChange change, cJSON *metadata, GE
     cJSON_AddItemToObject(json_get(job->reply, "commit"), "quarantine", commit);
     json_add_int(job->reply, "quarantined_records", part->input->inserted_rows);
     const char *example = rejects_example(job->quarantine->rejects);
-    if (example && part->input->inserted_rows)
+    if (example && part->input->inserted_rows && !json_get(job->reply, "warning"))
         json_add_string(job->reply, "warning",
                         arena_printf(job->arena, "Malformed records are in %s, such as %s",
                                      target->table->name, example));
@@ -196,7 +197,10 @@ bool quarantine_commit(Job *job, const TableChange *change, const cJSON *metadat
     const Quarantine *quarantine = job->quarantine;
     Db *db = job->session->db;
     const Table *owner = change->table;
-    bool is_wanted = json_get(json_get(job->request, "flow"), "quarantine") || has_news(quarantine);
+    const cJSON *flow = json_get(job->request, "flow");
+    bool is_wanted =
+        has_news(quarantine) || (json_get(flow, "waits") ? quarantine_is_needed(job->tree, quarantine->flow)
+                                                         : json_get(flow, "quarantine") != NULL);
     json_add_int(job->reply, "rescued_records", rejects_rescued(quarantine->rejects));
 
     db_begin(db);

@@ -3,7 +3,7 @@
 #include "base/name_part.h"
 #include "plan/shape.h"
 
-static bool can_reject(Tree *tree, const Flow *flow)
+bool quarantine_is_needed(Tree *tree, const Flow *flow)
 {
     if (flow->gate || flow->capture)
         return true;
@@ -22,7 +22,7 @@ void quarantine_describe(Tree *tree, const Flow *flow, cJSON *json)
     json_add_string(
         json, "place",
         arena_printf(tree->arena, "%s:%d", position_path(flow->position), position_line(flow->position)));
-    if (can_reject(tree, flow))
+    if (flow->waits || quarantine_is_needed(tree, flow))
         json_add_string(json, "quarantine", arena_printf(tree->arena, "%s" QUARANTINE_SUFFIX, flow->table));
 }
 
@@ -43,16 +43,19 @@ static void check_inputs(const cJSON *flow, GHashTable *tables, GHashTable *quar
     }
 }
 
-void quarantine_check_graph(const cJSON *graph, cJSON *errors)
+void quarantine_check_graph(cJSON *graph, cJSON *errors)
 {
     g_autoptr(GHashTable) tables = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) quarantines = g_hash_table_new(g_str_hash, g_str_equal);
-    const cJSON *flow;
+    cJSON *flow;
+    cJSON_ArrayForEach (flow, json_get(graph, "flows"))
+        g_hash_table_add(tables, (char *)json_string(flow, "table"));
     cJSON_ArrayForEach (flow, json_get(graph, "flows")) {
-        char *table = (char *)json_string(flow, "table");
-        g_hash_table_add(tables, table);
-        if (json_get(flow, "quarantine"))
-            g_hash_table_insert(quarantines, (char *)json_string(flow, "quarantine"), table);
+        char *name = (char *)json_string(flow, "quarantine");
+        if (name && json_get(flow, "waits") && g_hash_table_contains(tables, name))
+            cJSON_DeleteItemFromObjectCaseSensitive(flow, "quarantine");
+        else if (name)
+            g_hash_table_insert(quarantines, name, (char *)json_string(flow, "table"));
     }
     cJSON_ArrayForEach (flow, json_get(graph, "flows")) {
         check_inputs(flow, tables, quarantines, errors);

@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "engine/file_scan.h"
+#include "engine/inference/inference.h"
 #include "engine/run.h"
+#include "pipeline/waiting.h"
 #include "plan/narrow.h"
 #include "plan/shape.h"
 #include "sql/values/calendar.h"
@@ -132,7 +134,7 @@ static bool open_table(Job *job, const char *name, const Rel *leaf, const Type *
     Input *input = known_input(job, name, leaf->stream);
     const Table *table = input ? store_of(input)->table : table_load(job->arena, db, name);
     if (!table || table->version == VERSION_NONE)
-        return true;
+        return !table || !json_get(json_get(job->request, "flow"), "waits") || fail_waiting(error, name);
     /* Only a build names its pipeline, and it looks up only what that does not define. */
     const char *reader = json_string(job->request, "pipeline_id");
     if (reader && g_strcmp0(reader, table->pipeline_id) == 0 && leaf->name->len < 3)
@@ -180,8 +182,11 @@ static GPtrArray *table_names(void *context, GError **error)
 
 Surroundings store_surroundings(Job *job)
 {
-    return (Surroundings){
-        .find_table = find_table, .table_names = table_names, .context = job, .access = job->session->access};
+    return (Surroundings){.find_table = find_table,
+                          .table_names = table_names,
+                          .context = job,
+                          .access = job->session->access,
+                          .infer_schema = inference_find_schema};
 }
 
 void store_bind_files(Job *job, Rel *query)
@@ -209,6 +214,8 @@ bool store_list_batch_files(Job *job, GError **error)
         if (files->len == 0 && !g_file_test(source->path, G_FILE_TEST_EXISTS))
             return fail(error, WEIR_ERROR_DATA, "read_files finds nothing at %s", source->path);
         store_set_source_files(input, files);
+        if (!inference_study(job, input, error))
+            return false;
     }
     return true;
 }

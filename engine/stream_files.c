@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "engine/file_portion.h"
 #include "engine/file_probe.h"
+#include "engine/inference/inference.h"
 
 enum {
     SLICE_FILES = 20000, /* the daemon records them all in one step */
@@ -321,7 +322,7 @@ bool stream_files_choose(const Chooser *chooser, Input *input, int source_number
         g_ptr_array_add(ranges, reading);
     }
     store_set_source_files(input, ranges);
-    return true;
+    return inference_study(job, input, error);
 }
 
 static bool verify(const FileSource *source, const Reading *reading, GError **error)

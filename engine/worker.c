@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "engine/expectation_counts.h"
 #include "engine/file_scan.h"
+#include "engine/inference/inference.h"
 #include "engine/jobs.h"
 #include "engine/live_rows.h"
 #include "engine/sieves.h"
@@ -108,7 +109,7 @@ static void answer(Worker *worker, const cJSON *request)
     worker->is_busy = true;
     g_mutex_unlock(&worker->lock);
 
-    if (!run_job(job, &error))
+    if (!inference_run(job, run_job, &error))
         describe_failure(job->reply, error);
     job_discard_files(job);
     json_add_int(job->reply, "peak_memory_bytes", peak_memory_bytes());

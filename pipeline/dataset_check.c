@@ -4,6 +4,7 @@
 #include "pipeline/definition.h"
 #include "pipeline/saved_datasets.h"
 #include "pipeline/shared_columns.h"
+#include "pipeline/waiting.h"
 #include "sql/session.h"
 
 /* Each flow of a table lists all the others. */
@@ -52,7 +53,9 @@ static void describe(const Flow *flow, cJSON *json)
         cJSON_AddItemToArray(inputs, cJSON_CreateString(input));
     cJSON_AddBoolToObject(json, "always_runs", flow->always_runs);
     json_add_string(json, "fingerprint", flow->fingerprint);
-    cJSON_AddItemToObject(json, "schema", type_to_json(flow->schema));
+    json_add_string(json, "waits", flow->waits);
+    if (flow->schema)
+        cJSON_AddItemToObject(json, "schema", type_to_json(flow->schema));
     cJSON *expectations = cJSON_AddArrayToObject(json, "expectations");
     FOR_EACH (Expectation, expectation, flow->expectations) {
         cJSON *member = json_append_object(expectations);
@@ -74,10 +77,12 @@ static void describe_origin(const FlowDraft *draft, const GPtrArray *drafts, con
     json_add_string(json, "key", key_of(draft));
     json_add_string(json, "table_name", draft->flow->table_name);
     cJSON *keys = cJSON_AddArrayToObject(json, "table_flows");
+    /* A flow that waits must not hold up the others' full refresh. */
     FOR_EACH (FlowDraft, sibling, drafts)
-        cJSON_AddItemToArray(keys, cJSON_CreateString(key_of(sibling)));
+        if (sibling == draft || !sibling->flow->waits)
+            cJSON_AddItemToArray(keys, cJSON_CreateString(key_of(sibling)));
     cJSON_AddBoolToObject(json, "once", draft->flow->once);
-    cJSON_AddBoolToObject(json, "applies_changes", draft->flow->capture != NULL);
+    cJSON_AddBoolToObject(json, "applies_changes", draft->feed && draft->feed->statement->changes);
     cJSON_AddBoolToObject(json, "keeps_rows", !flow_allows_reset(draft->flow));
     json_add_string(json, "flow_comment", draft->feed ? draft->feed->statement->comment : NULL);
     cJSON *definition = datasets_save(draft->table, draft->feed, draft->lookup->views, draft->lookup->inputs);
@@ -119,10 +124,23 @@ static bool check_reset_property(const Statement *table, GError **error)
     return true;
 }
 
+static FlowDraft *draft_flow(Tree *tree, const Dataset *table, const Feed *feed, const cJSON *configuration,
+                             const Surroundings *surroundings, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    FlowDraft *draft = definition_begin(tree, table, feed, configuration, surroundings, &failure);
+    if (error_is_waiting(failure))
+        return waiting_draft(tree, table, feed, configuration, failure);
+    if (!draft)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return draft;
+}
+
 static GPtrArray *draft_flows(Tree *tree, const Dataset *table, const cJSON *configuration,
                               const Surroundings *surroundings, GError **error)
 {
     GPtrArray *drafts = arena_list(tree->arena);
+    const Flow *first = NULL;
     for (guint i = 0; i < MAX(table->feeds->len, 1); i++) {
         const Feed *feed = table->feeds->len ? table->feeds->pdata[i] : NULL;
         const Statement *statement = feed ? feed->statement : table->statement;
@@ -130,13 +148,15 @@ static GPtrArray *draft_flows(Tree *tree, const Dataset *table, const cJSON *con
             fail_at(error, statement->name_position, "a table may have at most %d flows", MAX_FLOWS_OF_TABLE);
             return NULL;
         }
-        FlowDraft *draft = definition_begin(
+        FlowDraft *draft = draft_flow(
             tree, table, feed, configuration_at(tree->arena, configuration, statement), surroundings, error);
         if (!draft)
             return NULL;
         g_ptr_array_add(drafts, draft);
-        if (table->feeds->len > 1 &&
-            !check_can_share(tree->arena, draft, ((FlowDraft *)drafts->pdata[0])->flow, error))
+        if (draft->flow->waits)
+            continue;
+        first = first ?: draft->flow;
+        if (table->feeds->len > 1 && !check_can_share(tree->arena, draft, first, error))
             return NULL;
     }
     return drafts;
@@ -162,11 +182,11 @@ static bool check_table(Tree *tree, const Dataset *table, const cJSON *configura
         return false;
     const Type *shared = NULL;
     FOR_EACH (FlowDraft, draft, drafts)
-        if (drafts->len > 1 && !column_list_has_types(table->statement) &&
+        if (drafts->len > 1 && !draft->flow->waits && !column_list_has_types(table->statement) &&
             !(shared = shared_columns_add(tree, shared, draft->flow->query, draft->flow->position, error)))
             return false;
     FOR_EACH (FlowDraft, draft, drafts) {
-        const Flow *flow = definition_finish(tree, draft, shared, error);
+        const Flow *flow = draft->flow->waits ? draft->flow : definition_finish(tree, draft, shared, error);
         if (!flow)
             return false;
         cJSON *json = json_append_object(flows);
@@ -199,9 +219,14 @@ static bool check_view(Tree *tree, const Dataset *view, const cJSON *configurati
     session_set_time_zone(
         tree, json_string(configuration_at(tree->arena, configuration, view->statement), TIME_ZONE_KEY));
     Lookup *lookup = lookup_new(tree, view->owner, &hooks->surroundings, true);
-    QueryFacts facts;
-    if (!lookup_view(lookup, view, &facts, error))
+    QueryFacts facts = {0};
+    g_autoptr(GError) failure = NULL;
+    if (!lookup_view(lookup, view, &facts, &failure) && !error_is_waiting(failure)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
         return false;
+    }
+    if (failure)
+        waiting_find_inputs(lookup, view->statement);
     if (view->statement->is_private)
         return true;
     cJSON *json = json_append_object(views);
@@ -226,6 +251,8 @@ cJSON *dataset_check(const Dataset *dataset, const cJSON *configuration, const B
 bool dataset_take_part(Arena *arena, Dataset *dataset, const cJSON *part, GError **error)
 {
     const cJSON *flow = json_get(part, "flows")->child;
+    while (flow && json_get(flow, "waits"))
+        flow = flow->next;
     if (!flow)
         return true;
     dataset->streams = g_str_equal(json_string(flow, "type"), "STREAMING_TABLE");

@@ -1,6 +1,6 @@
 #pragma once
-#include "pipeline/access.h"
 #include "pipeline/change_capture.h"
+#include "pipeline/file_source.h"
 #include "pipeline/window_gate.h"
 #include "sql/parse.h"
 
@@ -14,6 +14,9 @@ typedef struct {
     GPtrArray *(*table_names)(void *context, GError **error);
     void *context;
     const Access *access;
+    /* Sets the source's `schema`, or adds to it, from what its files show. It may fail with WAITING_ERROR
+     * (pipeline/waiting.h). If this is NULL, every source must come with a schema. */
+    bool (*infer_schema)(void *context, Tree *tree, FileSource *source, bool streams, GError **error);
     /* Optional. Sets `saved` to the "definition" of a published view, or leaves it NULL if there is none. */
     bool (*find_view)(void *context, const char *name, const cJSON **saved, GError **error);
 } Surroundings;
@@ -39,7 +42,8 @@ typedef struct {
 
     const char *table_name; /* as users would write it */
     bool once;
-    const Type *own_schema;       /* `schema` without the columns that only the table's other flows give */
+    const char *waits;      /* what for, in a build that could not analyse it (pipeline/waiting.h); or NULL */
+    const Type *own_schema; /* `schema` without the columns that only the table's other flows give */
     const ChangeCapture *capture; /* AUTO CDC; or NULL */
     const WindowGate *gate;       /* or NULL */
     GPtrArray *numberings;        /* Numbering (pipeline/column_list.h): the identity columns left to fill */

@@ -5,6 +5,7 @@
 #include "pipeline/quarantine_table.h"
 #include "pipeline/saved_datasets.h"
 #include "pipeline/stream_options.h"
+#include "pipeline/waiting.h"
 #include "sql/analyse.h"
 #include "sql/syntax.h"
 
@@ -34,13 +35,16 @@ static bool resolve_files(Lookup *lookup, const Rel *leaf, Resolution *resolutio
     FileSource *source = file_source_new(lookup->tree, leaf, lookup->surroundings->access, error);
     if (!source)
         return false;
+    g_ptr_array_add(lookup->file_sources, source);
+    const Surroundings *outside = lookup->surroundings;
+    if (outside->infer_schema &&
+        !outside->infer_schema(outside->context, lookup->tree, source, leaf->stream, error))
+        return false;
     if (!source->schema)
         return fail_at(error, leaf->position,
                        "read_files needs the files' columns, as in schema => 'id BIGINT'");
-    g_ptr_array_add(lookup->file_sources, source);
-    const Type *columns = file_source_columns(lookup->tree->arena, source);
-    g_ptr_array_set_size(columns->fields, (int)columns->fields->len - file_source_has_metadata(source));
-    *resolution = (Resolution){columns, source};
+    *resolution = (Resolution){file_source_columns(lookup->tree->arena, source), source,
+                               .hides_last = file_source_has_metadata(source)};
     return true;
 }
 
@@ -118,6 +122,9 @@ static bool resolve_table(Lookup *lookup, const Rel *leaf, Resolution *resolutio
         return false;
     if (dataset && dataset_is_view(dataset))
         return resolve_view(lookup, leaf, dataset, resolution, error);
+    const Dataset *written = dataset ?: quarantine_owner(lookup->datasets, name);
+    if (written && !written->schema)
+        return fail_waiting(error, written->full_name);
     if (leaf->stream && ((dataset && !check_streamable(lookup, leaf, dataset, error)) ||
                          !stream_options_add(lookup->tree, leaf, name, lookup->streams, error)))
         return false;

@@ -24,6 +24,7 @@ sources += files(
   'stream_options.c',
   'table_name.c',
   'trigger.c',
+  'waiting.c',
   'walk.c',
   'window_gate.c',
 )

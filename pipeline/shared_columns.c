@@ -3,6 +3,7 @@
 #include "sql/analyse.h"
 #include "sql/build.h"
 #include "sql/coerce.h"
+#include "sql/widen.h"
 
 Column *column_named(const GPtrArray *columns, const char *name)
 {
@@ -40,6 +41,9 @@ Expr *column_assign(Tree *tree, Expr *value, const Type *type, Position position
 /* Numbers and times are not made text, nor text numbers, to make two flows agree. */
 static const Type *common_type(Arena *arena, const Type *a, const Type *b)
 {
+    const Type *widened = type_widen(arena, a, b);
+    if (widened)
+        return widened;
     const Type *wider = fields_line_up(a, b) ? type_wider(arena, a, b) : NULL;
     return wider && type_assignable(a, wider) && type_assignable(b, wider) ? wider : NULL;
 }
@@ -70,7 +74,7 @@ Rel *shared_columns_fill(Tree *tree, const Type *schema, Rel *query)
     GPtrArray *columns = columns_from_schema(tree, schema), *values = arena_list(tree->arena);
     FOR_EACH (Column, column, columns) {
         Column *own = column_named(query->columns, column->name);
-        g_ptr_array_add(values, own ? coerce(tree, expr_column(tree, own), column->type)
+        g_ptr_array_add(values, own ? retype_value(tree, expr_column(tree, own), column->type)
                                     : expr_literal(tree, column->type, NULL));
     }
     return rel_project(tree, query, columns, values);

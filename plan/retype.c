@@ -1,25 +1,7 @@
 #include "plan/retype.h"
 
 #include "plan/shape.h"
-#include "sql/analyse.h"
-
-Expr *retype_value(Tree *tree, Expr *value, const Type *type)
-{
-    if (type_equal(value->type, type))
-        return value;
-    if (value->type->kind == TYPE_BIGINT && type->kind == TYPE_DOUBLE)
-        return expr_template(
-            tree,
-            "CASE WHEN ?1 NOT BETWEEN -9007199254740992 AND 9007199254740992 THEN raise_error("
-            "'the column must become a DOUBLE, in which ' || ?1 || ' would lose digits: give it a"
-            " DECIMAL type') ELSE CAST(?1 AS DOUBLE) END",
-            value, NULL);
-    if (!type_is_nested(type))
-        return expr_cast(tree, value, type);
-    Expr *call = expr_copy(tree, expr_template(tree, "weir_retype(?1)", value, NULL));
-    call->type = type;
-    return call;
-}
+#include "sql/widen.h"
 
 int *retype_match(Arena *arena, const Type *stored, const Type *columns)
 {

@@ -3,9 +3,6 @@
 
 /* Changing the types of rows as sql/widen.h allows. */
 
-/* `value` as a `type`, with fields matched by name. An integer that a DOUBLE cannot hold fails the query. */
-Expr *retype_value(Tree *tree, Expr *value, const Type *type);
-
 /* Gives the flow's query the columns of `schema`, which has all of its own, in any order and perhaps wider.
  */
 void retype_flow(Tree *tree, Flow *flow, const Type *schema);

@@ -1,5 +1,8 @@
 #include "sql/widen.h"
 
+#include "sql/analyse.h"
+#include "sql/build.h"
+
 const Field *type_field(const Type *type, const char *name)
 {
     FOR_EACH (Field, field, type->fields)
@@ -111,4 +114,22 @@ Widening type_widening(const Type *from, const Type *to)
         return widening_of_struct(from, to);
     Widening widening = type_widening(from->element, to->element);
     return MAX(widening, WIDENING_EXACT);
+}
+
+Expr *retype_value(Tree *tree, Expr *value, const Type *type)
+{
+    if (type_equal(value->type, type))
+        return value;
+    if (value->type->kind == TYPE_BIGINT && type->kind == TYPE_DOUBLE)
+        return expr_template(
+            tree,
+            "CASE WHEN ?1 NOT BETWEEN -9007199254740992 AND 9007199254740992 THEN raise_error("
+            "'the column must become a DOUBLE, in which ' || ?1 || ' would lose digits: give it a"
+            " DECIMAL type') ELSE CAST(?1 AS DOUBLE) END",
+            value, NULL);
+    if (!type_is_nested(type))
+        return expr_cast(tree, value, type);
+    Expr *call = expr_new(tree, *expr_template(tree, "weir_retype(?1)", value, NULL));
+    call->type = type;
+    return call;
 }

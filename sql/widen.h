@@ -1,5 +1,5 @@
 #pragma once
-#include "sql/type.h"
+#include "sql/tree.h"
 
 /* How the type of a stored column may grow. Fields match by name. */
 
@@ -17,6 +17,9 @@ typedef enum {
 } Widening;
 
 Widening type_widening(const Type *from, const Type *to);
+
+/* `value` as a `type`, with fields matched by name. An integer that a DOUBLE cannot hold fails the query. */
+Expr *retype_value(Tree *tree, Expr *value, const Type *type);
 
 /* The field of that name, in any letter case, or NULL. */
 const Field *type_field(const Type *type, const char *name);

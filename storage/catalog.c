@@ -154,6 +154,8 @@ static FlowNeed find_need(Arena *arena, Db *db, const cJSON *flow, const char **
     const Table *table = table_load(arena, db, json_string(flow, "table"));
     const Checkpoint *reached =
         table ? checkpoint_load(arena, db, table->live_generation, wanted->flow) : NULL;
+    if (json_get(flow, "waits") && !(reached && reached->loading))
+        return need_because(FLOW_MAY_HAVE_WORK, "what it waited for may have come", reason);
     if (!reached)
         return need_because(FLOW_NEEDS_SNAPSHOT,
                             table && table->live_generation ? "the flow has never run"

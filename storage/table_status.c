@@ -1,5 +1,6 @@
 #include "storage/table_status.h"
 
+#include "base/name_part.h"
 #include "sql/type.h"
 #include "storage/attempts.h"
 #include "storage/table.h"
@@ -22,7 +23,8 @@
 cJSON *table_status_list(Db *db, const char *pipeline_id)
 {
     return records_all(db_query(db,
-                                "SELECT " TABLE_OBJECT " FROM tables t WHERE pipeline_id = ?1 ORDER BY name",
+                                "SELECT " TABLE_OBJECT " FROM tables t WHERE pipeline_id = ?1"
+                                " AND (version >= 0 OR name NOT GLOB '*" QUARANTINE_SUFFIX "') ORDER BY name",
                                 DB_TEXT(pipeline_id)));
 }
 
