@@ -216,14 +216,10 @@ bool scan_print(void *context, const Rel *leaf, GString *out, GError **error)
     const Store *store = store_of(input_of(leaf));
     if (store->table)
         return print_table(job, leaf, out, error);
-    if (store->source) {
-        g_string_append(out, leaf->columns->len < file_source_columns(job->arena, store->source)->fields->len
-                                 ? "SELECT * EXCLUDE (_metadata) FROM ("
-                                 : "FROM (");
+    if (store->source)
         file_scan_print(job->tree, store->source, choose_source_files(job, leaf->binding),
                         quarantine_rejects(job), out);
-        g_string_append(out, ")");
-    } else
+    else
         g_string_append_printf(out, "SELECT * FROM scratch%d", store->scratch_table);
     return true;
 }
