@@ -1,5 +1,7 @@
 #include "engine/jobs.h"
 
+#include <malloc.h>
+
 #include "base/error.h"
 #include "engine/quarantine_names.h"
 #include "pipeline/builder.h"
@@ -85,29 +87,34 @@ static bool has_waiting_flow(const cJSON *graph)
     return false;
 }
 
+static bool check_mandatory_property(const char *key, const char *value, bool *has_effect, GError **error)
+{
+    *has_effect = metadata_claims_property(key, value);
+    return metadata_check_property(key, value, error);
+}
+
 bool build_job(Job *job, GError **error)
 {
-    const cJSON *spec = json_get(job->request, "spec");
-    g_autofree char *digest = builder_stamp(spec, job->session->access, NULL);
-    const char *stamp = digest ? arena_printf(job->arena, WEIR_VERSION " %s", digest) : NULL;
+    const BuildHooks hooks = {.surroundings = store_surroundings(job),
+                              .review = review_flow,
+                              .context = job,
+                              .pipeline_id = json_string(job->request, "pipeline_id"),
+                              .check_property = check_mandatory_property,
+                              .last_stamp = json_string(job->request, "stamp"),
+                              .print_specs = json_bool(job->request, "print_specs")};
     job_conclude(job, false, 1);
-    if (stamp && g_strcmp0(stamp, json_string(job->request, "stamp")) == 0) {
-        cJSON_AddTrueToObject(job->reply, "unchanged");
-        return true;
-    }
     g_autoptr(cJSON) errors = cJSON_CreateArray();
-    g_autoptr(cJSON) graph = builder_build(
-        spec,
-        &(BuildHooks){store_surroundings(job), review_flow, job, json_string(job->request, "pipeline_id")},
-        errors);
+    g_autoptr(cJSON) graph = builder_build(json_get(job->request, "spec"), &hooks, job->reply, errors);
+    /* This worker stays for other jobs, whose slot must not start out filled by a large build. */
+    (void)malloc_trim(0);
     quarantine_check_graph(graph, errors);
     if (errors->child) {
         json_add_copy(job->reply, "errors", errors);
         return fail(error, WEIR_ERROR_INVALID, "%s", cJSON_GetStringValue(errors->child));
     }
-    stamp = has_waiting_flow(graph) ? NULL : stamp;
-    cJSON_AddItemToObject(job->reply, "graph", g_steal_pointer(&graph));
-    /* Other pipelines' tables may change under a graph without its sources doing so. */
-    json_add_string(job->reply, "stamp", job->inputs->len ? NULL : stamp);
+    if (has_waiting_flow(graph))
+        cJSON_DeleteItemFromObjectCaseSensitive(job->reply, "stamp");
+    if (graph)
+        cJSON_AddItemToObject(job->reply, "graph", g_steal_pointer(&graph));
     return true;
 }

@@ -153,9 +153,9 @@ void expectation_counts_explain(Job *job, const Plan *plan, Rel *unchecked, GErr
     if (!expectation)
         return;
     g_autoptr(GString) message = g_string_new(NULL);
-    g_string_printf(message, "%s:%d: expectation %s (%s) of %s is violated",
-                    position_path(expectation->position), position_line(expectation->position),
-                    expectation->name, expectation->condition_text, plan->flow->name);
+    g_string_printf(message, "%s: expectation %s (%s) of %s is violated",
+                    position_place(job->arena, expectation->position), expectation->name,
+                    expectation->condition_text, plan->flow->name);
     append_example(job, expectations_example(plan, unchecked, expectation), message);
     g_clear_error(error);
     fail(error, WEIR_ERROR_DATA, "%s", message->str);

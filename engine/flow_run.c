@@ -116,8 +116,8 @@ GHashTable *flow_run_files_read(const FlowRun *run, const Checkpoint *checkpoint
 bool flow_run_needs_full_refresh(const FlowRun *run, const char *why, GError **error)
 {
     bool is_barred = !flow_allows_reset(run->flow);
-    return fail(error, WEIR_ERROR_INVALID, "%s:%d: %s. %s a full refresh of %s",
-                position_path(run->flow->position), position_line(run->flow->position), why,
+    return fail(error, WEIR_ERROR_INVALID, "%s: %s. %s a full refresh of %s",
+                position_place(run->job->arena, run->flow->position), why,
                 is_barred ? "Undo that, or set pipelines.reset.allowed to true and run" : "Run",
                 run->flow->table_name);
 }

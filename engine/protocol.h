@@ -17,7 +17,9 @@
  *     failed   error: {code, message}, with a code as error_code_name spells it
  * "commit", where present, is for commit_apply.
  *
- * {"kind": "build", "pipeline_id"?, "spec", "explain"?}
+ * {"kind": "build", "pipeline_id"?, "spec", "explain"?, "print_specs"?}
+ *     The reply also has what pipeline/builder.h lists.
+ *
  *     spec is the API's, with the update's parameters merged into its configuration. A failure also has
  * "errors", a list of every message. Success has "graph": {"flows": [...]}, inputs before their readers; a
  * flow is name         unique in the graph; the table's name as users would write it table

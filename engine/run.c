@@ -41,7 +41,7 @@ void run_explain(Job *job, GError **error)
             return;
     }
     if (code == WEIR_ERROR_DATA && job->position.source)
-        g_prefix_error(error, "%s:%d: ", position_path(job->position), position_line(job->position));
+        g_prefix_error(error, "%s: ", position_place(job->arena, job->position));
 }
 
 DuckRows *run_sql(Job *job, const char *sql, GError **error)

@@ -1,211 +1,122 @@
 #include "pipeline/builder.h"
 
-#include "base/error.h"
-#include "pipeline/dataset_check.h"
+#include "base/machine.h"
+#include "pipeline/build_report.h"
+#include "pipeline/bundle.h"
 #include "pipeline/fingerprint.h"
-#include "pipeline/order.h"
-#include "pipeline/settings.h"
-#include "pipeline/source_files.h"
-
-/* The search for a likely spelling looks at every table, for each error. */
-enum { MAX_FAILED_DATASETS = 200 };
+#include "pipeline/initialise.h"
+#include "pipeline/outside.h"
 
 typedef struct {
-    Tree *tree; /* holds the statements */
+    Arena *arena;
+    const cJSON *spec;
     const BuildHooks *hooks;
-    const Settings *settings;
-    Datasets *datasets;
-    GHashTable *unparsed_words; /* of the files that did not parse, in lower case: they may define these */
-    bool lacks_sources;         /* some could not be read, and may define anything */
-    bool lacks_flows;           /* some were refused, or may be in those files */
-    GPtrArray *flow_statements;
-    cJSON *graph, *errors;
+    cJSON *reply, *report, *errors;
+    Stopwatch stopwatch;
+    const Global *global;
+    Crew *crew;
+    Bundle *bundle;
+    bool lacks_sources;
 } Build;
 
-static void report(Build *build, const GError *error)
+static void start_crew(Build *build)
 {
-    g_autofree char *message = g_utf8_make_valid(error->message, -1);
-    cJSON_AddItemToArray(build->errors, cJSON_CreateString(message));
+    int cores = machine_measure().cores, usual = build_default_workers(cores);
+    build->crew = crew_new(build->global->max_workers ?: usual);
+    arena_own(build->arena, build->crew, (GDestroyNotify)crew_free);
+    json_add_int(build->report, "logical_cores", cores);
+    json_add_int(build->report, "default_max_workers", usual);
+    json_add_int(build->report, "max_workers", crew_size(build->crew));
 }
 
-static void remember_words(Build *build, const char *text)
+static void load_files(Build *build)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    char *lower = arena_own(build->tree->arena, g_utf8_strdown(valid, -1), g_free);
-    for (char *word; (word = strsep(&lower, " \t\r\n.,;()`"));)
-        g_hash_table_add(build->unparsed_words, word);
+    cJSON *warnings = cJSON_AddArrayToObject(build->report, "warnings");
+    SourceFiles files = source_files_find(build->arena, build->spec, build->hooks->surroundings.access,
+                                          build->errors, warnings);
+    build->lacks_sources = build->errors->child != NULL;
+    build->global =
+        global_read(build->arena, files.global, build->hooks->check_property, build->errors, warnings);
+    start_crew(build);
+    build->bundle = bundle_load(build->arena, build->crew, &files);
 }
 
-static GPtrArray *parse_file(Build *build, const char *path, GError **error)
+/* The first line of a stamp. The warnings count so that a new one is reported. */
+static const char *digest_sources(const Build *build)
 {
-    Arena *arena = build->tree->arena;
-    const char *text = source_files_read(arena, path, error);
-    if (!text) {
-        build->lacks_sources = true;
-        return NULL;
-    }
-    const Source *source = source_new(arena, path, 1, text, build->settings->parameters, error);
-    GPtrArray *statements = source ? parse_statements(build->tree, source, error) : NULL;
-    const GPtrArray *settings = statements ? source_settings(source) : NULL;
-    FOR_EACH (SetStatement, setting, settings)
-        if (statements && !dataset_check_setting(setting, error))
-            statements = NULL;
-    if (!statements)
-        remember_words(build, source ? source_text(source) : text);
-    return statements;
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *spec = json_print(build->spec),
+                    *warnings = json_print(json_get(build->report, "warnings"));
+    fingerprint_add(digest, spec);
+    fingerprint_add(digest, warnings);
+    fingerprint_add(digest, build->global->text);
+    bundle_digest(build->bundle, digest);
+    return arena_printf(build->arena, WEIR_VERSION " %s\n", g_checksum_get_string(digest));
 }
 
-static void add_file(Build *build, const char *path)
+static bool is_unchanged(const Build *build, const char *digest)
 {
-    g_autoptr(GError) error = NULL;
-    GPtrArray *statements = parse_file(build, path, &error);
-    if (!statements)
-        report(build, error);
-    FOR_EACH (Statement, statement, statements)
-        if (statement->kind == STATEMENT_FLOW) {
-            g_ptr_array_add(build->flow_statements, statement);
-        } else if (!datasets_add(build->datasets, statement, &error)) {
-            report(build, error);
-            g_clear_error(&error);
-        }
+    const char *last = build->hooks->last_stamp;
+    return last && !build->errors->child && g_str_has_prefix(last, digest) &&
+           outside_answers_hold(&build->hooks->surroundings, last + strlen(digest));
 }
 
-/* Whether a file that could not be parsed or read may be the one that defines an unknown name. */
-static bool may_be_unparsed(const Build *build, const Statement *scope, const GPtrArray *parts)
+static void make_statements(Build *build, const Settings *settings)
 {
-    if (!build->lacks_sources && !g_hash_table_size(build->unparsed_words))
-        return false;
-    const Datasets *datasets = build->datasets;
-    const char *name = datasets_resolve(datasets->arena, datasets, scope, parts, scope->position, NULL);
-    return name && !datasets_find(datasets, name) &&
-           (build->lacks_sources || g_hash_table_contains(build->unparsed_words, strrchr(name, '.') + 1));
+    bundle_map_versions(build->bundle, settings);
+    if (build->hooks->print_specs)
+        bundle_describe(build->bundle, cJSON_AddArrayToObject(build->reply, "specs"));
+    stopwatch_end_stage(&build->stopwatch, "map_versions");
+    bundle_validate(build->bundle);
+    stopwatch_end_stage(&build->stopwatch, "validate");
+    bundle_create(build->bundle, build->global->no_threading);
+    stopwatch_end_stage(&build->stopwatch, "create");
 }
 
-static void add_flows(Build *build)
+static cJSON *make_graph(Build *build, const Settings *settings, const char *digest)
 {
-    guint failed = 0;
-    FOR_EACH (Statement, flow, build->flow_statements) {
-        g_autoptr(GError) error = NULL;
-        if (failed < MAX_FAILED_DATASETS && !may_be_unparsed(build, flow, flow->target) &&
-            !datasets_add_flow(build->datasets, flow, &error)) {
-            report(build, error);
-            failed++;
-        }
-    }
-    build->lacks_flows = failed || build->lacks_sources || g_hash_table_size(build->unparsed_words);
-}
-
-static bool reads_broken(const Build *build, const Node *node)
-{
-    FOR_EACH (Node, input, node->inputs)
-        if (input->broken)
-            return true;
-    FOR_EACH (Feed, feed, node->dataset->feeds)
-        FOR_EACH (Rel, leaf, feed->statement->tables)
-            if (may_be_unparsed(build, feed->statement, leaf->name))
-                return true;
-    return !node->dataset->feeds->len && build->lacks_flows;
-}
-
-static void move_items(cJSON *graph, cJSON *part, const char *key)
-{
-    cJSON *items = json_get(part, key);
-    while (items->child)
-        cJSON_AddItemToArray(json_get(graph, key), cJSON_DetachItemViaPointer(items, items->child));
-}
-
-static bool check_dataset(Build *build, Dataset *dataset, GError **error)
-{
-    g_autoptr(cJSON) part = dataset_check(dataset, build->settings->configuration, build->hooks, error);
-    if (!part || !dataset_take_part(build->tree->arena, dataset, part, error))
-        return false;
-    move_items(build->graph, part, "flows");
-    move_items(build->graph, part, "views");
-    return true;
-}
-
-static int compare_as_written(const void *left, const void *right)
-{
-    const Node *a = *(Node *const *)left, *b = *(Node *const *)right;
-    return (int)a->dataset->index - (int)b->dataset->index;
-}
-
-static void check_datasets(Build *build)
-{
-    GPtrArray *nodes = order_datasets(build->datasets);
-    guint failed = 0, unchecked = 0;
-    FOR_EACH (Node, node, nodes) {
-        unchecked += failed == MAX_FAILED_DATASETS;
-        node->broken |= unchecked || reads_broken(build, node);
-        if (!node->broken && !check_dataset(build, node->dataset, &node->error)) {
-            node->broken = true;
-            failed++;
-        }
-    }
-    g_ptr_array_sort(nodes, compare_as_written);
-    FOR_EACH (Node, node, nodes)
-        if (node->error)
-            report(build, node->error);
-    if (unchecked)
+    Outside *outside = outside_new(build->arena, &build->hooks->surroundings);
+    BuildHooks hooks = *build->hooks;
+    hooks.surroundings = outside_surroundings(outside);
+    g_autoptr(cJSON) graph = initialise_graph(build->crew, bundle_yields(build->bundle), build->lacks_sources,
+                                              settings, &hooks, build->errors);
+    if (!build->errors->child && !json_get(graph, "flows")->child && !json_get(graph, "views")->child)
         cJSON_AddItemToArray(
             build->errors,
-            cJSON_CreateString(arena_printf(build->tree->arena,
-                                            "too many errors: %u more datasets are not checked", unchecked)));
+            cJSON_CreateString("the pipeline defines no streaming table or materialized view"));
+    if (build->errors->child)
+        return NULL;
+    g_autoptr(GString) stamp = g_string_new(digest);
+    outside_print_answers(outside, stamp);
+    json_add_string(build->reply, "stamp", stamp->str);
+    return g_steal_pointer(&graph);
 }
 
-cJSON *builder_build(const cJSON *spec, const BuildHooks *hooks, cJSON *errors)
+cJSON *builder_build(const cJSON *spec, const BuildHooks *hooks, cJSON *reply, cJSON *errors)
 {
     g_autoptr(Arena) arena = arena_new();
-    int earlier_errors = cJSON_GetArraySize(errors);
-    GPtrArray *paths = source_files_find(arena, spec, hooks->surroundings.access, errors);
-    bool lacks_sources = cJSON_GetArraySize(errors) > earlier_errors;
-    const Settings *settings = settings_read(arena, spec, errors);
+    cJSON *report = cJSON_AddObjectToObject(reply, "build");
+    Build build = {arena, spec, hooks, reply, report, errors, stopwatch_start(report)};
+    load_files(&build);
+    const char *digest = digest_sources(&build);
+    bool unchanged = is_unchanged(&build, digest);
+    const Settings *settings = unchanged ? NULL : settings_read(arena, spec, errors);
+    if (settings)
+        bundle_read(build.bundle);
+    stopwatch_end_stage(&build.stopwatch, "read");
+    if (unchanged) {
+        cJSON_AddTrueToObject(reply, "unchanged");
+        cJSON_AddTrueToObject(report, "unchanged");
+        cJSON_DeleteItemFromObjectCaseSensitive(report, "warnings");
+    }
     if (!settings)
         return NULL;
 
-    g_autoptr(cJSON) graph = cJSON_CreateObject();
-    const cJSON *flows = cJSON_AddArrayToObject(graph, "flows"),
-                *views = cJSON_AddArrayToObject(graph, "views");
-    g_autoptr(GHashTable) unparsed_words = g_hash_table_new(g_str_hash, g_str_equal);
-    Build build = {
-        .tree = tree_new(arena),
-        .hooks = hooks,
-        .settings = settings,
-        .datasets = datasets_new(arena, settings->defaults, hooks->pipeline_id),
-        .unparsed_words = unparsed_words,
-        .lacks_sources = lacks_sources,
-        .flow_statements = arena_list(arena),
-        .graph = graph,
-        .errors = errors,
-    };
-    FOR_EACH (char, path, paths)
-        add_file(&build, path);
-    add_flows(&build);
-    check_datasets(&build);
-    if (cJSON_GetArraySize(errors) == earlier_errors && !flows->child && !views->child)
-        cJSON_AddItemToArray(
-            errors, cJSON_CreateString("the pipeline's SQL defines no streaming table or materialized view"));
-    return cJSON_GetArraySize(errors) == earlier_errors ? g_steal_pointer(&graph) : NULL;
-}
-
-char *builder_stamp(const cJSON *spec, const Access *access, GError **error)
-{
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(cJSON) errors = cJSON_CreateArray();
-    GPtrArray *paths = source_files_find(arena, spec, access, errors);
-    if (errors->child) {
-        fail(error, WEIR_ERROR_INVALID, "%s", errors->child->valuestring);
-        return NULL;
-    }
-    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    g_autofree char *spec_text = json_print(spec);
-    fingerprint_add(digest, spec_text);
-    FOR_EACH (char, path, paths) {
-        const char *text = source_files_read(arena, path, error);
-        if (!text)
-            return NULL;
-        fingerprint_add(digest, path);
-        fingerprint_add(digest, text);
-    }
-    return g_strdup(g_checksum_get_string(digest));
+    settings = global_apply(arena, build.global, settings);
+    make_statements(&build, settings);
+    cJSON *graph = make_graph(&build, settings, digest);
+    /* Freeing the statements is part of the last stage's cost. */
+    arena_free(g_steal_pointer(&arena));
+    stopwatch_end_stage(&build.stopwatch, "initialise");
+    return graph;
 }

@@ -2,6 +2,7 @@
 
 #include "pipeline/column_list.h"
 #include "pipeline/fingerprint.h"
+#include "pipeline/global.h"
 #include "pipeline/shared_columns.h"
 #include "pipeline/storable.h"
 #include "sql/analyse.h"
@@ -85,7 +86,7 @@ FlowDraft *definition_begin(Tree *tree, const Dataset *table, const Feed *feed, 
         .name = datasets_short_name(table->owner, feed ? feed->full_name : table->full_name),
         .table = table->full_name,
         .expectations = arena_list(tree->arena),
-        .properties = arena_concat(tree->arena, statement->properties, NULL),
+        .properties = global_table_properties(tree->arena, configuration, statement->properties),
         .comment = statement->comment,
         .refresh_policy = statement->refresh_policy,
         .position = (feed ? feed->statement : statement)->name_position,

@@ -14,17 +14,12 @@ typedef struct {
     guint next_input, depth;
 } Visit;
 
-static void clear_node(void *node)
-{
-    g_clear_error(&((Node *)node)->error);
-}
-
-static void link_inputs(const Datasets *datasets, const Statement *statement, Visit *visit, Visit *visits)
+static void link_inputs(Arena *arena, const Datasets *datasets, const Statement *statement, Visit *visit,
+                        Visit *visits)
 {
     FOR_EACH (Rel, leaf, statement->tables) {
         /* Analysis reports the names that are unfit. */
-        const char *name =
-            datasets_resolve(datasets->arena, datasets, statement, leaf->name, leaf->position, NULL);
+        const char *name = datasets_resolve(arena, datasets, statement, leaf->name, leaf->position, NULL);
         const Dataset *input =
             name ? datasets_find(datasets, name) ?: quarantine_owner(datasets, name) : NULL;
         if (!input)
@@ -34,17 +29,19 @@ static void link_inputs(const Datasets *datasets, const Statement *statement, Vi
     }
 }
 
-static Visit *link_nodes(const Datasets *datasets)
+typedef struct {
+    const Datasets *datasets;
+    Visit *visits;
+} Linking;
+
+static void link_node(void *context, guint index, Arena *arena)
 {
-    Arena *arena = datasets->arena;
-    Visit *visits = arena_alloc(arena, datasets->list->len * sizeof(Visit));
-    FOR_EACH (Dataset, dataset, datasets->list) {
-        Visit *visit = arena_own(arena, &visits[dataset_index], clear_node);
-        *visit = (Visit){{dataset, arena_list(arena)}, arena_list(arena)};
-        FOR_EACH (Feed, feed, dataset->feeds)
-            link_inputs(datasets, feed->statement, visit, visits);
-    }
-    return visits;
+    const Linking *linking = context;
+    Dataset *dataset = linking->datasets->list->pdata[index];
+    Visit *visit = &linking->visits[index];
+    *visit = (Visit){{dataset, arena_list(arena)}, arena_list(arena)};
+    FOR_EACH (Feed, feed, dataset->feeds)
+        link_inputs(arena, linking->datasets, feed->statement, visit, linking->visits);
 }
 
 /* The last of `path` reads `start`, which is on the path too. */
@@ -65,6 +62,7 @@ static void report_cycle(const Datasets *datasets, const GPtrArray *path, const 
     const Rel *reference = last->references->pdata[last->next_input - 1];
     fail_at(&last->node.error, reference->position, "`%s` reads itself through a cycle: %s -> %s", name,
             names->str, name);
+    arena_own(datasets->arena, last->node.error, (GDestroyNotify)g_error_free);
     last->node.broken = true;
 }
 
@@ -75,9 +73,10 @@ static void enter(GPtrArray *path, Visit *visit)
     g_ptr_array_add(path, visit);
 }
 
-GPtrArray *order_datasets(const Datasets *datasets)
+GPtrArray *order_datasets(const Datasets *datasets, Crew *crew)
 {
-    Visit *visits = link_nodes(datasets);
+    Visit *visits = arena_alloc(datasets->arena, datasets->list->len * sizeof(Visit));
+    crew_run(crew, datasets->list->len, link_node, &(Linking){datasets, visits});
     GPtrArray *order = arena_list(datasets->arena), *path = arena_list(datasets->arena);
     for (guint i = 0; i < datasets->list->len; i++) {
         if (visits[i].progress == UNSEEN)
@@ -86,6 +85,7 @@ GPtrArray *order_datasets(const Datasets *datasets)
             Visit *visit = path->pdata[path->len - 1];
             if (visit->next_input == visit->node.inputs->len) {
                 visit->progress = PLACED;
+                visit->node.rank = order->len;
                 g_ptr_array_add(order, g_ptr_array_steal_index(path, path->len - 1));
                 continue;
             }

@@ -1,10 +1,14 @@
 #include "pipeline/source_files.h"
 
+#include <fnmatch.h>
+
 #include "base/error.h"
+#include "pipeline/spec/read.h"
 #include "pipeline/walk.h"
 #include "sql/source.h"
 
 #define SQL_FILES "*.[sS][qQ][lL]"
+#define SPEC_FILES "*.[jJ][sS][oO][nN]", "*.[yY][aA][mM][lL]", "*.[yY][mM][lL]"
 #define PYTHON_FILES "*.py", "*.ipynb"
 #define OTHER_CODE_FILES PYTHON_FILES, "*.scala"
 
@@ -17,7 +21,9 @@
 typedef struct {
     Arena *arena;
     const Access *access;
+    const char *root; /* absolute; NULL without a root_path */
     GPtrArray *paths;
+    cJSON *errors, *warnings;
 } Search;
 
 static bool is_hidden(const char *name)
@@ -35,22 +41,55 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* A hidden spec is found, so that it can be reported. */
+static bool is_hidden_and_no_spec(const char *name)
+{
+    return is_hidden(name) && !read_knows(name);
+}
+
 static GPtrArray *find(const Search *search, const char *path, const GPtrArray *names, GError **error)
 {
     GPtrArray *paths = arena_list(search->arena);
-    if (!walk_files(search->arena, path, &(Walk){search->access, is_hidden, names, add_path, paths}, error))
+    Walk walk = {search->access, names ? is_hidden : is_hidden_and_no_spec, names, add_path, paths};
+    if (!walk_files(search->arena, path, &walk, error))
         return NULL;
     g_ptr_array_sort(paths, compare_paths);
     return paths;
 }
 
-static bool fail_not_sql(const char *path, GError **error)
+static const char *in_root(const Search *search, const char *part)
 {
-    return fail(error, WEIR_ERROR_INVALID,
-                "%s is not a .sql file: Weir runs pipelines that are written in SQL", path);
+    return arena_own(search->arena, g_build_filename(search->root, part, NULL), g_free);
 }
 
-static bool add_sql_files(Search *search, const char *path, GPtrArray *found, GError **error)
+/* The JSON and YAML files in one of the bundle's folders. */
+static GPtrArray *find_data(const Search *search, const char *folder, GError **error)
+{
+    GPtrArray *found = find(search, in_root(search, folder), NULL, error), *data = arena_list(search->arena);
+    FOR_EACH (char, path, found) {
+        bool hidden = is_hidden(strrchr(path, '/') + 1);
+        if (read_knows(path) && !hidden)
+            g_ptr_array_add(data, path);
+        else if (fnmatch(SQL_FILES, path, 0) != 0)
+            cJSON_AddItemToArray(
+                search->warnings,
+                cJSON_CreateString(arena_printf(search->arena, "%s is not read, as its name %s", path,
+                                                hidden ? "starts with a dot"
+                                                       : "does not end in .json, .yaml, .yml or .sql")));
+    }
+    return found ? data : NULL;
+}
+
+static bool fail_not_sql(const char *path, GError **error)
+{
+    return fail(
+        error, WEIR_ERROR_INVALID,
+        "%s is not a .sql file or a data flow spec: Weir runs pipelines that are written in SQL, JSON "
+        "and YAML",
+        path);
+}
+
+static bool add_found(Search *search, const char *path, GPtrArray *found, GError **error)
 {
     g_ptr_array_extend(search->paths, found, NULL, NULL);
     if (found->len)
@@ -58,7 +97,23 @@ static bool add_sql_files(Search *search, const char *path, GPtrArray *found, GE
     g_autofree char *absolute = access_absolute(search->access, path);
     if (g_file_test(absolute, G_FILE_TEST_IS_REGULAR))
         return fail_not_sql(absolute, error);
-    return fail(error, WEIR_ERROR_INVALID, "there is no .sql file at %s", absolute);
+    return fail(error, WEIR_ERROR_INVALID,
+                "there is no .sql file at %s, nor a spec in a " BUNDLE_SPECS " folder", absolute);
+}
+
+/* Other JSON and YAML may be data or settings, so a spec is named outright or lies where specs do. */
+static bool add_specs(const Search *search, const char *pattern, GPtrArray *found, GError **error)
+{
+    g_autofree char *absolute = access_absolute(search->access, pattern);
+    g_autofree char *root = search->root ? access_resolve(search->access, search->root, NULL) : NULL;
+    bool is_named = g_file_test(absolute, G_FILE_TEST_IS_REGULAR);
+    GPtrArray *specs = find(search, pattern, arena_list_of(search->arena, SPEC_FILES, NULL), error);
+    FOR_EACH (char, path, specs) {
+        const char *within = root && g_str_has_prefix(path, root) ? path + strlen(root) : path;
+        if (is_named || strstr(within, "/" BUNDLE_SPECS "/"))
+            g_ptr_array_add(found, path);
+    }
+    return specs != NULL;
 }
 
 /* Code in other languages would define datasets too, so passing over it would run half a pipeline. */
@@ -70,7 +125,7 @@ static bool add_glob(Search *search, const char *pattern, GError **error)
     if (others->len)
         return fail_not_sql(others->pdata[0], error);
     GPtrArray *found = find(search, pattern, arena_list_of(search->arena, SQL_FILES, NULL), error);
-    return found && add_sql_files(search, pattern, found, error);
+    return found && add_specs(search, pattern, found, error) && add_found(search, pattern, found, error);
 }
 
 /* A notebook's path leaves out the ending that its exported file has. */
@@ -117,39 +172,61 @@ static bool check_python(const char *path, const char *root, GError **error)
 }
 
 /* A project's folder may hold scripts and tests, so only Python that defines datasets is refused. */
-static bool add_root(Search *search, const char *root, GError **error)
+static bool add_root(Search *search, GError **error)
 {
-    if (!root || !*root)
+    const char *root = search->root;
+    if (!root)
         return fail(error, WEIR_ERROR_INVALID, "the pipeline has no SQL: give it libraries or a root_path");
     GPtrArray *found = find(search, root, arena_list_of(search->arena, SQL_FILES, PYTHON_FILES, NULL), error);
-    GPtrArray *sql_files = arena_list(search->arena);
+    GPtrArray *definitions = found ? find_data(search, BUNDLE_SPECS, error) : NULL;
+    if (!definitions)
+        return false;
     FOR_EACH (char, path, found)
         if (!g_str_has_suffix(path, ".py") && !g_str_has_suffix(path, ".ipynb"))
-            g_ptr_array_add(sql_files, path);
+            g_ptr_array_add(definitions, path);
         else if (!check_python(path, root, error))
             return false;
-    return found && add_sql_files(search, root, sql_files, error);
+    return add_found(search, root, definitions, error);
 }
 
-GPtrArray *source_files_find(Arena *arena, const cJSON *spec, const Access *access, cJSON *errors)
+static bool find_settings(const Search *search, SourceFiles *files, GError **error)
 {
-    Search search = {arena, access, arena_list(arena)};
+    GPtrArray *found = find(search, in_root(search, BUNDLE_CONFIG "/global.{json,yaml,yml}"), NULL, error);
+    if (list_length(found) > 1)
+        return fail(error, WEIR_ERROR_INVALID, "%s and %s are both the global configuration: keep one",
+                    (char *)found->pdata[0], (char *)found->pdata[1]);
+    files->global = list_length(found) ? found->pdata[0] : NULL;
+    files->mappings = found ? find_data(search, BUNDLE_MAPPINGS, error) : NULL;
+    return files->mappings != NULL;
+}
+
+static void report(const Search *search, GError **error)
+{
+    cJSON_AddItemToArray(search->errors, cJSON_CreateString((*error)->message));
+    g_clear_error(error);
+}
+
+SourceFiles source_files_find(Arena *arena, const cJSON *spec, const Access *access, cJSON *errors,
+                              cJSON *warnings)
+{
+    const char *root = json_string(spec, "root_path");
+    root = root && *root ? arena_own(arena, access_absolute(access, root), g_free) : NULL;
+    Search search = {arena, access, root, arena_list(arena), errors, warnings};
+    SourceFiles files = {arena_list(arena)};
     const cJSON *libraries = json_get(spec, "libraries"), *library = NULL;
-    g_autoptr(GError) error = NULL;
-    cJSON_ArrayForEach (library, libraries) {
+    GError *error = NULL;
+    cJSON_ArrayForEach (library, libraries)
         if (!add_library(&search, library, &error))
-            cJSON_AddItemToArray(errors, cJSON_CreateString(error->message));
-        g_clear_error(&error);
-    }
-    if (!cJSON_GetArraySize(libraries) && !add_root(&search, json_string(spec, "root_path"), &error))
-        cJSON_AddItemToArray(errors, cJSON_CreateString(error->message));
+            report(&search, &error);
+    bool is_readable = cJSON_GetArraySize(libraries) || add_root(&search, &error);
+    if (!is_readable || (root && !find_settings(&search, &files, &error)))
+        report(&search, &error);
 
     g_ptr_array_sort(search.paths, compare_paths);
-    GPtrArray *distinct = arena_list(arena);
     FOR_EACH (char, path, search.paths)
         if (!path_index || !g_str_equal(path, search.paths->pdata[path_index - 1]))
-            g_ptr_array_add(distinct, path);
-    return distinct;
+            g_ptr_array_add(files.definitions, path);
+    return files;
 }
 
 const char *source_files_read(Arena *arena, const char *path, GError **error)

@@ -5,14 +5,22 @@
 
 /* The parts of a bundle, from its root. */
 #define BUNDLE_SPECS "dataflows"
+#define BUNDLE_MAPPINGS "version_mappings"
 #define BUNDLE_CONFIG "src/config/default"
 
-/* The files that define a pipeline. */
+/* The files that define a pipeline, as resolved paths. The lists are sorted, and hold each once. */
+typedef struct {
+    /* SQL files and specs: those of the spec's libraries or, if it has none, all in the bundle. */
+    GPtrArray *definitions;
+    /* These two come from the bundle that root_path names, with or without libraries. */
+    GPtrArray *mappings;
+    const char *global; /* NULL if there is none */
+} SourceFiles;
 
-/* Their resolved paths, sorted and each once: those of the spec's libraries or, if it has none, every .sql
- * file beneath its root_path. Appends a message to the JSON array `errors` for each library that gives none.
- */
-GPtrArray *source_files_find(Arena *arena, const cJSON *spec, const Access *access, cJSON *errors);
+/* The result lives in `arena`. Appends a message to the JSON array `errors` for each library that gives no
+ * file, and to `warnings` for each file that lies among specs or mappings and is not read. */
+SourceFiles source_files_find(Arena *arena, const cJSON *spec, const Access *access, cJSON *errors,
+                              cJSON *warnings);
 
 /* One such file's text, in `arena`. */
 const char *source_files_read(Arena *arena, const char *path, GError **error);

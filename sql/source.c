@@ -265,6 +265,14 @@ int position_line(Position position)
                            : source->first_line + line_index(position);
 }
 
+const char *position_place(Arena *arena, Position position)
+{
+    const char *origins = position.source ? position.source->origins : NULL;
+    Origin origin = origins ? origins_find(origins, line_index(position)) : (Origin){.key = ""};
+    return arena_printf(arena, "%s:%d%s%.*s", position_path(position), position_line(position),
+                        origins ? ": " : "", origin.key_length, origin.key);
+}
+
 char *position_origins(Position start)
 {
     return start.source && start.source->origins ? origins_from(start.source->origins, line_index(start))

@@ -45,6 +45,8 @@ const char *source_parameter(Position position, const char *key);
 
 const char *position_path(Position position);
 int position_line(Position position);
+/* "PATH:LINE", and then ": KEY.PATH" for a place in a spec. */
+const char *position_place(Arena *arena, Position position);
 
 /* Sets a WEIR_ERROR_INVALID and returns false. The message is "PATH:LINE:COLUMN: what", then the line as the
  * user wrote it, then a caret. */

@@ -59,7 +59,8 @@ typedef struct {
 static Built build_spec(const char *spec)
 {
     cJSON *errors = keep(cJSON_CreateArray()), *message = NULL;
-    cJSON *graph = keep(builder_build(spec_of(spec), &(BuildHooks){surroundings()}, errors));
+    cJSON *graph =
+        keep(builder_build(spec_of(spec), &(BuildHooks){surroundings()}, keep(cJSON_CreateObject()), errors));
     g_autoptr(GString) text = g_string_new(NULL);
     cJSON_ArrayForEach (message, errors)
         g_string_append_printf(text, "%s\n", message->valuestring);
@@ -399,18 +400,20 @@ END_TEST
 
 static const char *stamp(const char *spec)
 {
-    return arena_own(scratch.arena, builder_stamp(spec_of(spec), scratch.access, NULL), g_free);
+    cJSON *reply = keep(cJSON_CreateObject());
+    keep(builder_build(spec_of(spec), &(BuildHooks){surroundings()}, reply, keep(cJSON_CreateArray())));
+    return json_string(reply, "stamp");
 }
 
 START_TEST(the_stamp_follows_the_spec_and_the_files)
 {
     ck_assert_ptr_null(stamp("{'root_path':'p'}"));
-    scratch_write("p/a.sql", "1");
+    scratch_write("p/a.sql", MV "v AS SELECT 1 AS a");
     const char *first = stamp("{'root_path':'p'}");
     ck_assert_str_ne(stamp("{'root_path':'p','schema':'s'}"), first);
-    scratch_write("p/a.sql", "2");
+    scratch_write("p/a.sql", MV "v AS SELECT 2 AS a");
     ck_assert_str_ne(stamp("{'root_path':'p'}"), first);
-    scratch_write("p/a.sql", "1");
+    scratch_write("p/a.sql", MV "v AS SELECT 1 AS a");
     ck_assert_str_eq(stamp("{'root_path':'p'}"), first);
     scratch_write("p/b.sql", "");
     ck_assert_str_ne(stamp("{'root_path':'p'}"), first);

@@ -12,6 +12,7 @@ foreach name : [
   'scheduler',
   'update',
   'builder',
+  'bundle',
   'file_habits',
   'file_rejects',
   'file_scan',
