@@ -11,6 +11,8 @@ sources += files(
   'rows.c',
   'run.c',
   'serve.c',
+  'settings.c',
+  'settings_table.c',
   'spark_options.c',
   'spec.c',
   'sql.c',

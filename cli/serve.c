@@ -3,60 +3,19 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/settings.h"
 #include "cli/spark_options.h"
 #include "daemon/log.h"
 
 #include <stdio.h>
 
-enum { WORKERS_MAX = 1024, UNSET = G_MININT };
-
-typedef struct {
-    char *data, *listen, *memory;
-    char **allowed_paths;
-    int workers[LANE_COUNT];
-    SparkOptions spark;
-    gboolean is_private, print_routes;
-} ServeOptions;
-
-static void serve_options_clear(ServeOptions *serve)
+static bool plan_budget(Settings *settings, GError **error)
 {
-    g_free(serve->data);
-    g_free(serve->listen);
-    g_free(serve->memory);
-    g_strfreev(serve->allowed_paths);
-    spark_options_clear(&serve->spark);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ServeOptions, serve_options_clear)
-
-/* A number of bytes, or of K, M, G or T, which are powers of 1024 and may be spelt KB or KiB. */
-static bool parse_size(const char *text, int64_t *bytes, GError **error)
-{
-    static const char units[] = "KMGT";
-    char *rest = NULL;
-    double size = g_ascii_strtod(text, &rest);
-    const char *unit = *rest ? strchr(units, g_ascii_toupper(*rest)) : NULL;
-    if (unit) {
-        size *= (double)((int64_t)1 << (10 * (unit - units + 1)));
-        rest += rest[1] == 'i' ? 2 : 1;
-    }
-    if (!g_ascii_isdigit(*text) || (*rest && g_ascii_strcasecmp(rest, "B") != 0) || size < 1 || size > 1e18)
-        return fail(error, WEIR_ERROR_INVALID, "--memory takes a size such as 800M or 2G, not '%s'", text);
-    *bytes = (int64_t)size;
-    return true;
-}
-
-static bool plan_budget(const ServeOptions *serve, Budget *budget, GError **error)
-{
-    BudgetWishes wishes = {.has_spark = serve->spark.home != NULL};
-    for (Lane lane = LANE_LIGHT; lane <= LANE_HEAVY; lane++) {
-        int count = serve->workers[lane];
-        if (count != UNSET && (count < 1 || count > WORKERS_MAX))
-            return fail(error, WEIR_ERROR_INVALID, "--%s-workers takes a number from 1 to %d",
-                        lane == LANE_HEAVY ? "snapshot" : "incremental", WORKERS_MAX);
-        wishes.slots[lane] = count == UNSET ? 0 : count;
-    }
-    return (!serve->memory || parse_size(serve->memory, &wishes.memory_bytes, error)) &&
-           budget_plan(&wishes, machine_measure(), budget, error);
+    BudgetWishes wishes = {.memory_bytes = settings->memory_bytes,
+                           .has_spark = settings->daemon.spark.home != NULL};
+    for (Lane lane = 0; lane < LANE_COUNT; lane++)
+        wishes.slots[lane] = (int)settings->workers[lane];
+    return budget_plan(&wishes, machine_measure(), &settings->daemon.budget, error);
 }
 
 static bool resolve_paths(char **paths, GError **error)
@@ -105,43 +64,34 @@ static int print_routes(void)
 
 int command_serve(int argc, char **argv)
 {
-    g_auto(ServeOptions) serve = {.workers = {UNSET, UNSET}};
-    const GOptionEntry entries[] = {
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &serve.data, "The data folder, made if missing (required)",
-         "DIR"},
-        {"listen", 0, 0, G_OPTION_ARG_STRING, &serve.listen,
-         "A loopback address, by default 127.0.0.1:8470; port 0 picks one", "HOST:PORT"},
-        {"allow-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &serve.allowed_paths,
-         "A folder beside DIR/files that pipelines may read; may be repeated", "DIR"},
-        {"memory", 0, 0, G_OPTION_ARG_STRING, &serve.memory,
-         "For all processes together, such as 2G; by default 60% of the limit", "SIZE"},
-        {"snapshot-workers", 0, 0, G_OPTION_ARG_INT, &serve.workers[LANE_HEAVY],
-         "Heavy jobs at once, by default one", "N"},
-        {"incremental-workers", 0, 0, G_OPTION_ARG_INT, &serve.workers[LANE_LIGHT],
-         "Light jobs at once, by default one a core and at least two", "N"},
-        SPARK_OPTIONS(serve.spark),
-        {"private", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &serve.is_private},
-        {"print-routes", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &serve.print_routes},
+    gboolean is_private = false, wants_routes = false;
+    g_autoptr(SettingFlags) flags = setting_flags_new((const GOptionEntry[]){
+        {"private", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_private},
+        {"print-routes", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &wants_routes},
         {0},
-    };
+    });
     const Usage usage = {NULL, "Keep the tables of a data folder up to date, as the REST API asks.",
-                         "weir serve --data data --allow-path $PWD --memory 2G", entries};
+                         "weir serve --data data --allow-path $PWD --memory 2G",
+                         setting_flags_entries(flags)};
     if (!options_parse(&usage, argc, argv, NULL))
         return EXIT_MISUSE;
-    if (serve.print_routes)
+    if (wants_routes)
         return print_routes();
-    if (!serve.data || !*serve.data)
-        return report_misuse("--data is missing");
 
-    DaemonOptions options = {.allowed_paths = serve.allowed_paths, .is_private = serve.is_private};
-    Address address;
+    g_auto(GStrv) environment = is_private ? NULL : g_get_environ();
+    g_auto(Settings) settings = {.daemon.is_private = is_private};
     g_autoptr(GError) error = NULL;
-    if (!address_parse(serve.listen ?: "127.0.0.1:8470", &address, &error) ||
-        !spark_options_settle(&serve.spark, &error) || !plan_budget(&serve, &options.budget, &error) ||
-        !resolve_paths(serve.allowed_paths, &error))
+    if (!settings_read(&settings, flags, environment, &error))
         return report_misuse("%s", error->message);
-    options.spark = serve.spark;
-    if (serve.is_private)
+    if (!settings.data)
+        return report_misuse("--data is missing");
+    Address address;
+    if (!address_parse(settings.listen, &address, &error) ||
+        !spark_options_settle(&settings.daemon.spark, &error) || !plan_budget(&settings, &error) ||
+        !resolve_paths(settings.daemon.allowed_paths, &error))
+        return report_misuse("%s", error->message);
+    if (is_private)
         log_only_warnings();
-    return serve_folder(serve.data, options, address, &error) ? EXIT_SUCCESS : report_failure(error);
+    return serve_folder(settings.data, settings.daemon, address, &error) ? EXIT_SUCCESS
+                                                                         : report_failure(error);
 }

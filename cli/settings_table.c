@@ -1,0 +1,26 @@
+#include "cli/settings.h"
+
+#include <stddef.h>
+
+enum { WORKERS_MAX = 1024 };
+
+#define AT(member) offsetof(Settings, member)
+
+const Setting settings_table[] = {
+    {"config", SETTING_PATH, AT(config), "FILE", "A file of further options, one 'name = value' a line"},
+    {"data", SETTING_PATH, AT(data), "DIR", "The data folder, made if missing (required)"},
+    {"listen", SETTING_TEXT, AT(listen), "HOST:PORT", "Where the API listens; port 0 picks one",
+     "127.0.0.1:8470"},
+    {"allow-path", SETTING_PATHS, AT(daemon.allowed_paths), "DIR",
+     "A folder beside DIR/files that pipelines may read"},
+    {"memory", SETTING_SIZE, AT(memory_bytes), "SIZE",
+     "For all processes together, such as 2G; by default 60% of the limit"},
+    {"snapshot-workers", SETTING_COUNT, AT(workers[LANE_HEAVY]), "N", "Heavy jobs at once", "1", WORKERS_MAX},
+    {"incremental-workers", SETTING_COUNT, AT(workers[LANE_LIGHT]), "N",
+     "Light jobs at once, by default one a core and at least two", .most = WORKERS_MAX},
+    {"spark-home", SETTING_PATH, AT(daemon.spark.home), "DIR",
+     "The Spark that runs heavy jobs for pipelines that ask for it"},
+    {"spark-master", SETTING_TEXT, AT(daemon.spark.master), "URL", "Its cluster, as spark-submit's --master"},
+    {"spark-conf", SETTING_TEXTS, AT(daemon.spark.settings), "KEY=VALUE", "As spark-submit's --conf"},
+    {0},
+};
