@@ -92,7 +92,8 @@ static bool has_only_notes_above(const Sample *sample, int header)
 {
     const SampleRow *row = &sample->rows[header];
     for (const SampleRow *above = sample->rows; above < row; above++) {
-        bool is_narrower = above->filled <= 1 || (above->filled < row->filled && above->count != row->count);
+        bool is_narrower = above->filled <= 1 || 2 * above->filled <= row->filled ||
+                           (above->filled < row->filled && above->count != row->count);
         bool is_apart = row->follows_gap && header <= MAX_NOTE_ROWS &&
                         (above->filled < row->filled || above->count != row->count);
         if (!is_narrower && !is_apart && !(row->named > 1 && above->filled < row->filled))
@@ -117,13 +118,19 @@ static int find_named_row(const Search *search, const Sample *sample)
     return best;
 }
 
+/* A row that is half empty, above a gap or a full row, holds notes or names groups of columns. */
+static bool may_be_header(const Sample *sample, int index)
+{
+    const SampleRow *row = &sample->rows[index], *next = row + 1;
+    bool gives_way = index + 1 < sample->count && (next->follows_gap || next->filled == sample->width);
+    return row->count == sample->width && row->filled > 1 && !(gives_way && 2 * row->filled <= sample->width);
+}
+
 static void find_shaped_row(Sample *sample)
 {
     const SampleRow *rows = sample->rows;
     int header = 0;
-    while (header < sample->count && (rows[header].count != sample->width || rows[header].filled <= 1 ||
-                                      (header + 1 < sample->count && rows[header + 1].follows_gap &&
-                                       2 * rows[header].filled <= sample->width)))
+    while (header < sample->count && !may_be_header(sample, header))
         header++;
     if (!header || header == sample->count || rows[0].is_flawed || rows[header].values ||
         !has_only_notes_above(sample, header))
@@ -131,7 +138,8 @@ static void find_shaped_row(Sample *sample)
     bool has_values_below = false;
     for (int i = header + 1; i < sample->count; i++)
         has_values_below = has_values_below || rows[i].values;
-    if (rows[header].follows_gap || has_values_below || (rows[0].count == sample->width && sample->width > 2))
+    if (rows[header].follows_gap || has_values_below ||
+        (rows[0].count == sample->width && rows[0].filled == 1 && sample->width > 2))
         sample->shaped_row = header;
     else
         sample->is_unclear = true;

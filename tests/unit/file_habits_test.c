@@ -92,6 +92,8 @@ START_TEST(a_header_is_found_without_a_schema)
         {"Report\n\nname;city\nAnn;Rome", "name city"},
         {"Sales, 2026\nid,name,city\n1,Ann,Rome\n2,Bob,Oslo", "id name city"},
         {"Report,,\nid,name,city\n1,Ann,Rome", "id name city"},
+        {"Who,,Sums,\nid,name,net,tax\n1,Ann,2,3", "id name net tax"},
+        {"a,b,,\nw,x,y,z\ns,t,u,v", "may be a title"},
         {",name\n0,Ann", "_c0 name"},
         {"a,A,b\nx,y,z", "a0 A1 b"},
         {"tags\n1;2\n3;4", "tags"},
