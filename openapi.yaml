@@ -261,8 +261,6 @@ paths:
             schema:
               $ref: "#/components/schemas/UpdateRequest"
               unevaluatedProperties: false
-              properties:
-                reset_checkpoint_selection: {type: array, maxItems: 0}
       responses:
         "200":
           description: The update has begun.
@@ -653,6 +651,10 @@ components:
         validate_only: {type: boolean, description: Checks the sources and touches no table.}
         continuous: {type: boolean, description: "Keeps running until it is stopped. The default is the spec's."}
         force: {type: boolean, description: Allows a full refresh that would lose rows.}
+        reset_checkpoint_selection:
+          type: array
+          items: {type: string}
+          description: Flows that read their sources again from the start. Their tables keep their rows.
         parameters:
           $ref: "#/components/schemas/StringMap"
           description: Overrides the spec's configuration for this update.

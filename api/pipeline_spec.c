@@ -68,14 +68,24 @@ static bool check_default(const cJSON *spec, const char *key, const char *what, 
     return !name || !*name || name_part_check(arena, what, name, error);
 }
 
+static bool check_retries(const cJSON *configuration, const char *key, GError **error)
+{
+    const char *retries = json_string(configuration, key);
+    return !retries || g_ascii_string_to_unsigned(retries, 10, 0, RETRIES_MAX, NULL, NULL) ||
+           fail(error, WEIR_ERROR_INVALID, "'%s' must be a number from 0 to %d, not '%s'.", key, RETRIES_MAX,
+                retries);
+}
+
 bool pipeline_spec_check_configuration(const cJSON *configuration, GError **error)
 {
     if (!engine_choice_check(configuration, error))
         return false;
-    const char *retries = json_string(configuration, RETRIES_KEY);
-    return !retries || g_ascii_string_to_unsigned(retries, 10, 0, RETRIES_MAX, NULL, NULL) ||
-           fail(error, WEIR_ERROR_INVALID, "'%s' must be a number from 0 to %d, not '%s'.", RETRIES_KEY,
-                RETRIES_MAX, retries);
+    const char *drops = json_string(configuration, DROP_INACTIVE_KEY);
+    if (drops && g_ascii_strcasecmp(drops, "true") != 0 && g_ascii_strcasecmp(drops, "false") != 0)
+        return fail(error, WEIR_ERROR_INVALID, "'%s' must be true or false, not '%s'.", DROP_INACTIVE_KEY,
+                    drops);
+    return check_retries(configuration, RETRIES_KEY, error) &&
+           check_retries(configuration, UPDATE_RETRIES_KEY, error);
 }
 
 static bool check_libraries(const cJSON *libraries, GError **error)

@@ -20,6 +20,7 @@ static bool settle_request(cJSON *arguments, GError **error)
         {"continuous", FIELD_BOOLEAN},
         {"refresh_selection", FIELD_STRING_LIST},
         {"full_refresh_selection", FIELD_STRING_LIST},
+        {"reset_checkpoint_selection", FIELD_STRING_LIST},
         {"parameters", FIELD_STRING_MAP},
         {ENGINE_KEY, FIELD_STRING, CHOICES(ENGINE_NAMES)},
         {"cause", FIELD_STRING,

@@ -48,9 +48,10 @@ struct Update {
     EventOrigin origin;
     int max_retries;
     Job *build;
-    GPtrArray *nodes; /* FlowNode; NULL until it is built */
-    GPtrArray *flows; /* FlowRun, likewise */
-    GQueue ready;     /* flows that wait for no input, and have yet to be started or skipped */
+    GPtrArray *nodes;   /* FlowNode; NULL until it is built */
+    const cJSON *views; /* those that it publishes, likewise */
+    GPtrArray *flows;   /* FlowRun, likewise */
+    GQueue ready;       /* flows that wait for no input, and have yet to be started or skipped */
     guint unfinished_flows;
     Continuous *continuous; /* NULL unless it is that, and has its flows */
     bool uses_heavy_lane;

@@ -1,6 +1,5 @@
 #include "daemon/pipeline.h"
 
-#include "daemon/chores.h"
 #include "daemon/step.h"
 #include "daemon/tables.h"
 #include "daemon/update.h"
@@ -68,11 +67,6 @@ bool pipeline_delete(Daemon *daemon, const cJSON *pipeline, bool drop_tables, GE
     update_cancel(daemon, pipeline, "the pipeline was deleted");
     pipelines_delete(daemon->db, id);
     inbox_discard_all(daemon->db, id);
-    const cJSON *table;
-    cJSON_ArrayForEach (table, dropped) {
-        chores_cancel(daemon->chores, table->valuestring);
-        g_hash_table_remove(daemon->unpublished, table->valuestring);
-    }
-    step_then(daemon, tables_empty_trash, NULL, NULL);
+    tables_note_dropped(daemon, dropped);
     return step_end(daemon, error);
 }

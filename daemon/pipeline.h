@@ -3,6 +3,8 @@
 
 /* The configuration key for how often a job that met a passing fault is tried again. */
 #define RETRIES_KEY "pipelines.maxFlowRetryAttempts"
+#define UPDATE_RETRIES_KEY "pipelines.numUpdateRetryAttempts"
+#define DROP_INACTIVE_KEY "pipelines.dropInactiveTables"
 
 /* Changes to pipelines, each a step of its own. `pipeline` is as pipelines_find gives it. */
 

@@ -41,6 +41,17 @@ void tables_empty_trash(Daemon *daemon, G_GNUC_UNUSED void *unused)
         log_warning("%s", error->message);
 }
 
+void tables_note_dropped(Daemon *daemon, const cJSON *names)
+{
+    const cJSON *name;
+    cJSON_ArrayForEach (name, names) {
+        chores_cancel(daemon->chores, name->valuestring);
+        g_hash_table_remove(daemon->unpublished, name->valuestring);
+    }
+    if (cJSON_GetArraySize(names))
+        step_then(daemon, tables_empty_trash, NULL, NULL);
+}
+
 bool tables_recover(Daemon *daemon, GError **error)
 {
     g_autoptr(GPtrArray) tables = catalog_table_names(daemon->db, error);

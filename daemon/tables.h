@@ -1,7 +1,8 @@
 #pragma once
 #include "daemon/daemon.h"
 
-/* Keeps the tables' folders in step with state.db. Only tables_publish_afterwards is called within a step. */
+/* Keeps the tables' folders in step with state.db. Only tables_publish_afterwards and tables_note_dropped are
+ * called within a step. */
 
 /* At start-up: publishes what a crash left unpublished, and empties the trash. A table whose log is ahead of
  * state.db is only reported. */
@@ -11,6 +12,9 @@ bool tables_recover(Daemon *daemon, GError **error);
 void tables_publish_afterwards(Daemon *daemon, const char *table);
 /* Does nothing if the table's log is known to be complete. */
 bool tables_publish(Daemon *daemon, const char *table, GError **error);
+
+/* Within a step: the catalog has forgotten the tables in this JSON array of names. */
+void tables_note_dropped(Daemon *daemon, const cJSON *names);
 
 /* These two report their own failures, and suit step_then. */
 /* Removes the files of every dead attempt. */

@@ -12,19 +12,32 @@
 #include "storage/continuity.h"
 #include "storage/pipelines.h"
 #include "storage/updates.h"
+#include "storage/views.h"
 
-enum { DEFAULT_RETRIES = 2, FIRST_RETRY_MS = 2000, LONGEST_RETRY_MS = 10 * 60 * 1000 };
+enum {
+    DEFAULT_RETRIES = 2,
+    DEFAULT_UPDATE_RETRIES = 5,
+    FIRST_RETRY_MS = 2000,
+    LONGEST_RETRY_MS = 10 * 60 * 1000
+};
 
 static cJSON *own_json(Update *update, cJSON *json)
 {
     return arena_own(update->arena, json, (GDestroyNotify)cJSON_Delete);
 }
 
-static int retries_allowed(const cJSON *record)
+static const char *setting_of(const cJSON *record, const char *key)
 {
-    const char *text = json_string(json_get(record, "parameters"), RETRIES_KEY)
-                           ?: json_string(json_get(json_get(record, "config"), "configuration"), RETRIES_KEY);
-    return text ? (int)g_ascii_strtoll(text, NULL, 10) : DEFAULT_RETRIES;
+    return json_string(json_get(record, "parameters"), key)
+               ?: json_string(json_get(json_get(record, "config"), "configuration"), key);
+}
+
+static int retries_allowed(const cJSON *record, const char *key, int usual)
+{
+    const char *text = setting_of(record, key);
+    return text                                                   ? (int)g_ascii_strtoll(text, NULL, 10)
+           : json_bool(json_get(record, "config"), "development") ? 0
+                                                                  : usual;
 }
 
 /* Takes `record`. */
@@ -39,7 +52,7 @@ static Update *update_new(Daemon *daemon, cJSON *record)
         .state = json_string(record, "state"),
         .origin = {json_string(record, "pipeline_id"), json_string(json_get(record, "config"), "name"),
                    json_string(record, "update_id")},
-        .max_retries = retries_allowed(record),
+        .max_retries = retries_allowed(record, RETRIES_KEY, DEFAULT_RETRIES),
     };
     update->record = own_json(update, record);
     update->errors = own_json(update, cJSON_CreateArray());
@@ -79,13 +92,24 @@ static GError *join_errors(const Update *update)
     return g_error_new_literal(WEIR_ERROR, update->failure_code, text->str);
 }
 
+/* A triggered update is tried again only for trouble that may pass. A second reset of a checkpoint would add
+ * its rows a second time. */
+static bool deserves_retry(const Update *update)
+{
+    const cJSON *record = update->record;
+    bool is_continuous = json_bool(record, "continuous");
+    if (update->daemon->options.is_private || json_bool(record, "validate_only") ||
+        cJSON_GetArraySize(json_get(record, "reset_checkpoint_selection")) ||
+        !(is_continuous ? json_bool(json_get(record, "config"), "continuous")
+                        : update->failure_code == WEIR_ERROR_PASSING))
+        return false;
+    return continuity_retries(update->daemon->db, update->origin.pipeline_id) <
+           retries_allowed(record, UPDATE_RETRIES_KEY, is_continuous ? G_MAXINT : DEFAULT_UPDATE_RETRIES);
+}
+
 static void plan_retry(const Update *update)
 {
     Daemon *daemon = update->daemon;
-    const cJSON *spec = json_get(update->record, "config");
-    if (!json_bool(update->record, "continuous") || !json_bool(spec, "continuous") ||
-        json_bool(spec, "development") || daemon->options.is_private)
-        return;
     int earlier = MAX(continuity_failures(daemon->db, update->origin.pipeline_id) - 1, 0);
     continuity_plan_retry(daemon->db, update->id,
                           daemon->now_ms + pace_back_off(FIRST_RETRY_MS, earlier, LONGEST_RETRY_MS));
@@ -100,7 +124,7 @@ static void end(Update *update, const char *state)
     update->state = state;
     updates_end(daemon->db, update->id, state, failed ? update->errors : NULL, daemon->now_ms);
     event_of_state(update, error);
-    if (failed)
+    if (failed && deserves_retry(update))
         plan_retry(update);
     step_then(daemon, log_afterwards,
               g_strdup_printf("%s: update %s is %s after %" G_GINT64_FORMAT " ms%s%s",
@@ -144,6 +168,7 @@ void update_conclude(Update *update)
 static void load_graph(Update *update)
 {
     const cJSON *graph = own_json(update, pipelines_graph(update->daemon->db, update->origin.pipeline_id));
+    update->views = json_get(graph, "views");
     update->nodes = flow_graph_new(update->arena, graph, update->daemon->light_job_ms);
 }
 
@@ -168,16 +193,48 @@ static void claim_tables(Update *update)
     db_begin(db);
     catalog_loosen(db, update->origin.pipeline_id);
     FOR_EACH (FlowNode, node, update->nodes) {
+        if (node_index && g_str_equal(node->table, ((FlowNode *)update->nodes->pdata[node_index - 1])->table))
+            continue;
         g_autoptr(GError) error = NULL;
         const char *quarantine = json_string(node->json, "quarantine");
         if (!catalog_claim(db, node->table, update->origin.pipeline_id, &error) ||
             (quarantine && !catalog_claim(db, quarantine, update->origin.pipeline_id, &error)))
             cJSON_AddItemToArray(update->errors, cJSON_CreateString(error->message));
     }
+    g_autoptr(GError) error = NULL;
+    if (!update->errors->child && !views_publish(db, update->origin.pipeline_id, update->views, &error))
+        cJSON_AddItemToArray(update->errors, cJSON_CreateString(error->message));
     if (update->errors->child)
         db_rollback(db);
     else
         (void)db_end(db, NULL);
+}
+
+static void add_inputs(cJSON *names, const cJSON *reader)
+{
+    const cJSON *input;
+    cJSON_ArrayForEach (input, json_get(reader, "inputs"))
+        cJSON_AddItemToArray(names, cJSON_Duplicate(input, false));
+}
+
+/* One that the pipeline still reads stays. */
+static void drop_inactive_tables(const Update *update)
+{
+    g_autoptr(cJSON) in_use = cJSON_CreateArray();
+    FOR_EACH (FlowNode, node, update->nodes) {
+        cJSON_AddItemToArray(in_use, cJSON_CreateString(node->table));
+        add_inputs(in_use, node->json);
+    }
+    const cJSON *item;
+    cJSON_ArrayForEach (item, update->views)
+        add_inputs(in_use, json_get(item, "definition"));
+    g_autoptr(cJSON) dropped = catalog_drop_inactive(update->daemon->db, update->origin.pipeline_id, in_use);
+    tables_note_dropped(update->daemon, dropped);
+    cJSON_ArrayForEach (item, dropped)
+        step_then(update->daemon, log_afterwards,
+                  g_strdup_printf("%s: the inactive table %s is dropped", update->origin.pipeline_name,
+                                  item->valuestring),
+                  g_free);
 }
 
 static void set_up(Update *update)
@@ -197,6 +254,8 @@ static void set_up(Update *update)
         end_by_errors(update);
         return;
     }
+    if (g_ascii_strcasecmp(setting_of(record, DROP_INACTIVE_KEY) ?: "", "true") == 0)
+        drop_inactive_tables(update);
     /* A pipeline that goes on for good must not leave out all that it was not asked to build again. */
     if (json_bool(record, "continuous") && !cJSON_GetArraySize(json_get(record, "refresh_selection")))
         FOR_EACH (FlowNode, node, update->nodes)

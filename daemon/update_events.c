@@ -62,26 +62,37 @@ static bool is_view(const FlowNode *node)
     return g_strcmp0(json_string(node->json, "type"), "MATERIALIZED_VIEW") == 0;
 }
 
-void event_of_definition(Update *update, const FlowNode *node)
+static void event_of_dataset(Update *update, const FlowNode *node)
 {
     cJSON *dataset = cJSON_CreateObject();
     json_add_string(dataset, "dataset_type", json_string(node->json, "type"));
-    json_add_int(dataset, "num_flows", 1);
+    json_add_int(dataset, "num_flows", cJSON_GetArraySize(json_get(node->json, "table_flows")));
     json_add_copy(dataset, "expectations", json_get(node->json, "expectations"));
     g_autofree char *dataset_message = g_strdup_printf("Dataset '%s' is defined.", node->table);
     add_event(update, node,
               (Event){.type = "dataset_definition", .message = dataset_message, .details = dataset});
+}
 
+void event_of_definition(Update *update, const FlowNode *node)
+{
+    const char *first = cJSON_GetStringValue(cJSON_GetArrayItem(json_get(node->json, "table_flows"), 0));
+    if (g_strcmp0(first, json_string(node->json, "key")) == 0)
+        event_of_dataset(update, node);
     cJSON *flow = cJSON_CreateObject();
     json_add_string(flow, "output_dataset", node->table);
     cJSON *inputs = cJSON_AddArrayToObject(flow, "input_datasets");
     const cJSON *input;
     cJSON_ArrayForEach (input, json_get(node->json, "inputs"))
         json_add_copy(json_append_object(inputs), "name", input);
-    json_add_string(flow, "flow_type", is_view(node) ? "MATERIALIZED_VIEW" : "APPEND");
+    json_add_string(flow, "flow_type",
+                    is_view(node)                              ? "MATERIALIZED_VIEW"
+                    : json_bool(node->json, "applies_changes") ? "CHANGE"
+                                                               : "APPEND");
+    cJSON_AddBoolToObject(flow, "once", json_bool(node->json, "once"));
     g_autofree char *schema = records_text(json_get(node->json, "schema"));
     json_add_string(flow, "schema_json", schema);
-    json_add_string(flow, "comment", json_string(node->json, "comment"));
+    json_add_string(flow, "comment",
+                    json_string(node->json, "flow_comment") ?: json_string(node->json, "comment"));
     json_add_string(flow, "language", "SQL");
     g_autofree char *flow_message = g_strdup_printf("Flow '%s' is defined.", node->name);
     add_event(update, node, (Event){.type = "flow_definition", .message = flow_message, .details = flow});

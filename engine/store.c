@@ -9,6 +9,7 @@
 #include "plan/shape.h"
 #include "sql/values/calendar.h"
 #include "storage/catalog.h"
+#include "storage/views.h"
 
 int64_t store_rows_in_bytes(int64_t bytes)
 {
@@ -174,6 +175,15 @@ static bool find_table(void *context, const char *name, const Rel *leaf, const T
     return false;
 }
 
+static bool find_view(void *context, const char *name, const cJSON **saved, GError **error)
+{
+    Job *job = context;
+    const char *builder = json_string(job->request, "pipeline_id");
+    db_begin(job->session->db);
+    *saved = arena_own(job->arena, views_find(job->session->db, name, builder), (GDestroyNotify)cJSON_Delete);
+    return db_end(job->session->db, error);
+}
+
 static GPtrArray *table_names(void *context, GError **error)
 {
     const Job *job = context;
@@ -184,6 +194,7 @@ Surroundings store_surroundings(Job *job)
 {
     return (Surroundings){.find_table = find_table,
                           .table_names = table_names,
+                          .find_view = find_view,
                           .context = job,
                           .access = job->session->access,
                           .infer_schema = inference_find_schema};

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fs.h"
+#include "base/name_part.h"
 #include "storage/checkpoint.h"
 #include "storage/trash.h"
 
@@ -81,25 +82,46 @@ bool catalog_claim(Db *db, const char *table, const char *pipeline_id, GError **
 bool catalog_release(Db *db, const char *pipeline_id, GError **error)
 {
     db_begin(db);
+    db_run(db, "UPDATE views SET pipeline_id = NULL WHERE pipeline_id = ?1", DB_TEXT(pipeline_id));
     db_run(db, "UPDATE tables SET pipeline_id = NULL WHERE pipeline_id = ?1", DB_TEXT(pipeline_id));
     return db_end(db, error);
 }
 
-bool catalog_drop(Db *db, const char *pipeline_id, GError **error)
+/* Takes the names of tables that are being deleted, and returns them as a JSON array. */
+static cJSON *trash_tables(Db *db, DbRows *rows)
 {
     g_autoptr(Arena) arena = arena_new();
-    db_begin(db);
-    DbRows *rows =
-        db_query(db, "DELETE FROM tables WHERE pipeline_id = ?1 AND hold != 'provisional' RETURNING name",
-                 DB_TEXT(pipeline_id));
+    cJSON *names = cJSON_CreateArray();
     while (db_rows_next(rows)) {
-        trash_forget_table(arena, db, &(Table){.name = db_rows_text(rows, 0)});
-        db_run(db, "INSERT OR IGNORE INTO trash VALUES (?1)",
-               DB_TEXT(table_relative_folder(arena, db_rows_text(rows, 0))));
+        const char *name = db_rows_text(rows, 0);
+        trash_forget_table(arena, db, &(Table){.name = name});
+        db_run(db, "INSERT OR IGNORE INTO trash VALUES (?1)", DB_TEXT(table_relative_folder(arena, name)));
+        cJSON_AddItemToArray(names, cJSON_CreateString(name));
     }
     db_rows_free(rows);
+    return names;
+}
+
+bool catalog_drop(Db *db, const char *pipeline_id, GError **error)
+{
+    db_begin(db);
+    cJSON_Delete(trash_tables(
+        db, db_query(db, "DELETE FROM tables WHERE pipeline_id = ?1 AND hold != 'provisional' RETURNING name",
+                     DB_TEXT(pipeline_id))));
+    db_run(db, "DELETE FROM views WHERE pipeline_id = ?1", DB_TEXT(pipeline_id));
     (void)catalog_release(db, pipeline_id, NULL);
     return db_end(db, error);
+}
+
+cJSON *catalog_drop_inactive(Db *db, const char *pipeline_id, const cJSON *in_use)
+{
+    g_autofree char *names = json_print(in_use);
+    return trash_tables(
+        db, db_query(db,
+                     "DELETE FROM tables WHERE pipeline_id = ?1 AND hold = 'inactive' AND name NOT IN"
+                     " (SELECT value FROM json_each(?2) UNION ALL"
+                     " SELECT value || '" QUARANTINE_SUFFIX "' FROM json_each(?2)) RETURNING name",
+                     DB_TEXT(pipeline_id), DB_TEXT(names)));
 }
 
 static GPtrArray *read_texts(Db *db, const char *sql, GError **error)

@@ -20,6 +20,9 @@ bool catalog_release(Db *db, const char *pipeline_id, GError **error);
 
 /* Forgets the pipeline's tables. catalog_empty_trash then removes their files. */
 bool catalog_drop(Db *db, const char *pipeline_id, GError **error);
+/* Inside the caller's transaction: forgets those that it no longer defines, but for the JSON array of names
+ * `in_use` and their quarantines. Returns their names, as a JSON array that the caller owns. */
+cJSON *catalog_drop_inactive(Db *db, const char *pipeline_id, const cJSON *in_use);
 /* Call outside any transaction, after catalog_drop and at start-up. */
 bool catalog_empty_trash(Db *db, GError **error);
 

@@ -44,6 +44,15 @@ int continuity_failures(Db *db, const char *pipeline_id)
     return failures;
 }
 
+int continuity_retries(Db *db, const char *pipeline_id)
+{
+    return (int)db_int(db,
+                       "SELECT max(number) - ifnull((SELECT number FROM updates WHERE pipeline_id = ?1"
+                       " AND request ->> 'cause' IS NOT 'RETRY_ON_FAILURE' ORDER BY number DESC LIMIT 1), 0)"
+                       " FROM updates WHERE pipeline_id = ?1",
+                       DB_TEXT(pipeline_id));
+}
+
 void continuity_plan_retry(Db *db, int64_t update_id, int64_t time_ms)
 {
     db_run(db, "UPDATE updates SET retry_ms = ?2 WHERE id = ?1", DB_INT(update_id), DB_INT(time_ms));

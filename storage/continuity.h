@@ -15,6 +15,8 @@ int64_t continuity_table_mark(Db *db, const char *table);
 
 /* How many of the pipeline's last few updates failed in a row. */
 int continuity_failures(Db *db, const char *pipeline_id);
+/* How many of its last updates in a row were retries. */
+int continuity_retries(Db *db, const char *pipeline_id);
 /* Has a failed update followed by another, unless continuity_cancel_retry comes first. */
 void continuity_plan_retry(Db *db, int64_t update_id, int64_t time_ms);
 void continuity_cancel_retry(Db *db, const char *pipeline_id);

@@ -20,4 +20,5 @@ sources += files(
   'trash.c',
   'updates.c',
   'upkeep.c',
+  'views.c',
 )

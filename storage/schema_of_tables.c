@@ -12,6 +12,9 @@ const char schema_of_tables[] =
     " first_version INTEGER NOT NULL DEFAULT 0, first_log_version INTEGER NOT NULL DEFAULT 0) STRICT;"
     "CREATE INDEX tables_by_pipeline ON tables (pipeline_id);"
 
+    /* A published view. definition is the graph's. */
+    "CREATE TABLE views (name TEXT PRIMARY KEY, pipeline_id TEXT, definition TEXT NOT NULL) STRICT;"
+
     /* One build of a table from nothing. A staged one grows beside the live one until a commit swaps them. */
     "CREATE TABLE generations ("
     " id INTEGER PRIMARY KEY AUTOINCREMENT, table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,"
