@@ -856,6 +856,13 @@ components:
         type: {enum: [STREAMING_TABLE, MATERIALIZED_VIEW]}
         inputs: {$ref: "#/components/schemas/Strings"}
         always_runs: {type: boolean, description: It reads files or calls a volatile function.}
+        key: {type: string, description: The full name that its checkpoint is kept under.}
+        table_name: {type: string, description: The table's name as the pipeline would write it.}
+        table_flows: {$ref: "#/components/schemas/Strings", description: The keys of all the table's flows.}
+        once: {type: boolean}
+        applies_changes: {type: boolean, description: It is an AUTO CDC flow.}
+        keeps_rows: {type: boolean, description: The table's pipelines.reset.allowed is false.}
+        flow_comment: {type: string}
         trigger_interval_ms: {type: integer}
         fingerprint: {type: string}
         waits: {type: string, description: 'What it waits for before its columns are known. It then has no schema or fingerprint.'}

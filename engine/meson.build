@@ -37,11 +37,13 @@ sources += files(
   'stream_batch.c',
   'stream_files.c',
   'stream_job.c',
+  'table_flows.c',
   'target.c',
   'tracking.c',
   'upkeep_job.c',
   'view_changes.c',
   'view_job.c',
+  'watermark.c',
   'worker.c',
 )
 

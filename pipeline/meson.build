@@ -32,4 +32,3 @@ sources += files(
   'walk.c',
   'window_gate.c',
 )
-sources += files('../engine/table_flows.c', '../engine/watermark.c', '../plan/closing_windows.c')

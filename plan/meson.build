@@ -3,6 +3,7 @@ sources += files(
   'capture/history.c',
   'capture/last_event.c',
   'changes.c',
+  'closing_windows.c',
   'cost.c',
   'expectations.c',
   'merge.c',
