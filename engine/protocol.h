@@ -21,17 +21,14 @@
  *     The reply also has what pipeline/builder.h lists.
  *
  *     spec is the API's, with the update's parameters merged into its configuration. A failure also has
- * "errors", a list of every message. Success has "graph": {"flows": [...]}, inputs before their readers; a
- * flow is name         unique in the graph; the table's name as users would write it table
- * catalog.schema.table type         STREAMING_TABLE or MATERIALIZED_VIEW inputs       the tables it reads, in
- * this pipeline or not: [catalog.schema.table] always_runs  it reads files or calls a volatile function, so
- * unchanged inputs prove nothing fingerprint  changes when the definition does schema       the table's, as
- * Spark's JSON expectations [{name, condition, action}] comment? maintenance  only with explain: [{strategy,
- * reason}], a step each definition   for workers only A pipeline's graph is the same as long as "stamp", a
- * string beside "graph", is: a request that carries the last "stamp" may get "unchanged": true in place of a
- * graph.
+ * "errors", a list of every message. Success has "graph": {"flows": [...], "views": [...]}. Inputs come
+ * before their readers, and the flows of one table stand together. A flow has the members of GraphFlow in
+ * openapi.yaml, and a "definition" (pipeline/saved_datasets.h). A published view is {name, comment?,
+ * definition}. A pipeline's graph is the same as long as "stamp", a string beside "graph", is: a request that
+ * carries the last "stamp" may get "unchanged": true in place of a graph.
  *
- * {"kind": "flow", "attempt", "update_id", "flow", "full_refresh", "force", "continuation"?, "split"?}
+ * {"kind": "flow", "attempt", "update_id", "flow", "full_refresh", "reset_checkpoint", "force",
+ *  "continuation"?, "split"?}
  *     attempt is a UUID; continuation is what the previous slice's reply had under that name. A heavy job
  * that ran out of memory is sent again with "split": how often it has done so since its last commit. The
  * reply has strategy          snapshot, append, skip, row_by_row, merge, affected_keys or recompute reason in

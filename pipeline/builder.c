@@ -100,7 +100,7 @@ cJSON *builder_build(const cJSON *spec, const BuildHooks *hooks, cJSON *reply, c
     load_files(&build);
     const char *digest = digest_sources(&build);
     bool unchanged = is_unchanged(&build, digest);
-    const Settings *settings = unchanged ? NULL : settings_read(arena, spec, errors);
+    const Settings *settings = unchanged ? NULL : settings_of_spec(arena, spec, errors);
     if (settings)
         bundle_read(build.bundle);
     stopwatch_end_stage(&build.stopwatch, "read");

@@ -49,7 +49,7 @@ static bool read_defaults(Arena *arena, const cJSON *spec, Defaults *defaults, G
     return defaults_init(arena, optional_name(spec, "catalog"), schema ? schema : target, defaults, error);
 }
 
-const Settings *settings_read(Arena *arena, const cJSON *spec, cJSON *errors)
+const Settings *settings_of_spec(Arena *arena, const cJSON *spec, cJSON *errors)
 {
     Settings *settings = ARENA_NEW(arena, Settings);
     read_configuration(arena, json_get(spec, "configuration"), settings, errors);

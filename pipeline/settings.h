@@ -10,4 +10,4 @@ typedef struct {
 
 /* The result lives in `arena` and borrows from `spec`. Appends each problem's message to the JSON array
  * `errors`, and returns NULL if one of them keeps the SQL from being checked. */
-const Settings *settings_read(Arena *arena, const cJSON *spec, cJSON *errors);
+const Settings *settings_of_spec(Arena *arena, const cJSON *spec, cJSON *errors);

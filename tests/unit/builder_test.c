@@ -151,7 +151,8 @@ START_TEST(libraries_and_settings_are_honoured)
     ck_assert_str_eq(flow_names(built), "a b c d");
     const Flow *flow = load(built.flows->child);
     ck_assert_str_eq(flow->table, "shop.sales.a");
-    ck_assert_str_eq(printed(flow->configuration), "{\"weir.x\":\"1\"}");
+    ck_assert_str_eq(printed(flow->configuration),
+                     "{\"weir.x\":\"1\",\"spark.sql.session.timeZone\":\"UTC\"}");
 }
 END_TEST
 
@@ -249,7 +250,8 @@ START_TEST(bad_definitions_are_refused_with_a_caret)
         {MV "m AS SELECT 1 AS a;" ST "t AS SELECT * FROM STREAM(m)", "is a materialized view"},
         {VIEW "v AS SELECT * FROM STREAM(events);" ST "t AS SELECT * FROM v", "read it as STREAM(v)"},
         {VIEW "v AS SELECT * FROM events;" ST "t AS SELECT * FROM STREAM(v)", "`v` reads no stream"},
-        {VIEW "v (CONSTRAINT c EXPECT (id > 0)) AS SELECT * FROM events", "cannot have an expectation"},
+        {VIEW "v (CONSTRAINT c EXPECT (id > 0)) AS SELECT * FROM events;" ST "t AS SELECT * FROM STREAM(v)",
+         "`v` reads no stream"},
         {ST "t AS SELECT a.id FROM events a LEFT JOIN STREAM(events) b ON a.id = b.id",
          "left side of a LEFT"},
         {ST "t AS SELECT a.id FROM STREAM(events) a RIGHT JOIN events b ON a.id = b.id",
