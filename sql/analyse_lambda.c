@@ -42,6 +42,16 @@ static bool is_subquery(const Expr *expr, void *context G_GNUC_UNUSED)
     return expr->query != NULL;
 }
 
+static int lambda_depth(const Expr *expr)
+{
+    int deepest = 0;
+    FOR_EACH (Expr, arg, expr->args) {
+        int depth = lambda_depth(arg);
+        deepest = MAX(deepest, depth);
+    }
+    return deepest + (expr->kind == EXPR_LAMBDA);
+}
+
 Expr *analyse_lambda(Analyser *analyser, const Place *place, const Expr *call, const Expr *lambda,
                      const GPtrArray *before)
 {
@@ -55,6 +65,8 @@ Expr *analyse_lambda(Analyser *analyser, const Place *place, const Expr *call, c
         return NULL;
     if (!analyser->in_template && expr_find(body, is_subquery, NULL))
         return refuse(analyser, lambda->position, "a lambda cannot hold a subquery");
+    if (!analyser->in_template && lambda_depth(body) >= MAX_LAMBDAS)
+        return refuse(analyser, lambda->position, "lambdas may be nested at most %d deep", MAX_LAMBDAS);
     return expr_new(analyser->tree,
                     (Expr){EXPR_LAMBDA, lambda->position, body->type,
                            .args = arena_list_of(analyser->arena, body, NULL), .parameters = parameters});

@@ -1,22 +1,23 @@
 /* PIVOT as an aggregate with FILTER, and UNPIVOT as a generator. */
 #include "sql/analyser.h"
 
-static bool is_use_of(const Expr *expr, void *column)
+static bool note_column(const Expr *expr, void *used)
 {
-    return expr->kind == EXPR_COLUMN && expr->column == column;
+    if (expr->kind == EXPR_COLUMN)
+        g_hash_table_add(used, expr->column);
+    return false;
 }
 
 /* The columns that `*` would give and that none of `exprs` reads. */
 static GPtrArray *unused_columns(Arena *arena, const Scope *scope, const GPtrArray *exprs)
 {
     GPtrArray *columns = arena_list(arena);
-    FOR_EACH (Visible, visible, scope->visible) {
-        bool used = visible->only_qualified;
-        FOR_EACH (Expr, expr, exprs)
-            used = used || expr_find(expr, is_use_of, visible->column);
-        if (!used)
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Expr, expr, exprs)
+        expr_find(expr, note_column, used);
+    FOR_EACH (Visible, visible, scope->visible)
+        if (!visible->only_qualified && !g_hash_table_contains(used, visible->column))
             g_ptr_array_add(columns, visible->column);
-    }
     return columns;
 }
 
@@ -121,12 +122,18 @@ Rel *analyse_pivot(Analyser *analyser, const Rel *syntax, const Scope *outer)
         return NULL;
     if (pivot.subjects->len > MAX_GROUPING_KEYS)
         return refuse(analyser, syntax->position, "PIVOT may be FOR at most %d columns", MAX_GROUPING_KEYS);
+    int nodes_before = analyser->nodes;
     FOR_EACH (SelectItem, item, syntax->syntax->items) {
         Expr *aggregate = analyse_expr(analyser, &place, item->expr);
         if (!aggregate || !has_aggregate(aggregate))
             return aggregate ? refuse(analyser, item->expr->position, "PIVOT needs an aggregate here") : NULL;
         g_ptr_array_add(pivot.aggregates, aggregate);
     }
+    if ((int64_t)(analyser->nodes - nodes_before) * syntax->syntax->choices->len >
+        MAX_NODES - analyser->nodes)
+        return refuse(analyser, syntax->position, "the query has more than %d parts with PIVOT written out",
+                      MAX_NODES);
+    analyser->nodes += (analyser->nodes - nodes_before) * (int)syntax->syntax->choices->len;
     GPtrArray *kept =
         unused_columns(tree->arena, &scope, arena_concat(tree->arena, pivot.subjects, pivot.aggregates));
     FOR_EACH (Column, column, kept)

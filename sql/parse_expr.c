@@ -24,6 +24,8 @@ static Expr *finish_star(Parser *parser, Expr *star)
     star->kind = EXPR_STAR;
     if (looking_at(parser, "EXCEPT (") && !at_query(parser, 2) && take(parser, "EXCEPT"))
         star->syntax->except = parse_column_names(parser);
+    if (list_length(star->syntax->except) > MAX_COLUMNS)
+        refuse_at(parser, star->position, "EXCEPT may name at most %d columns", MAX_COLUMNS);
     return star;
 }
 
@@ -209,11 +211,25 @@ static Expr *parse_unary(Parser *parser)
 /* The lexer leaves these in pieces, because types close with them too. */
 static const char shifts[] = "<< >> >>>";
 
+static const char *take_shift(Parser *parser)
+{
+    const Token *first = peek(parser, 0);
+    if (!token_is(first, "< >"))
+        return NULL;
+    guint count = 1, most = *first->text == '<' ? 2 : 3;
+    while (count < most && token_is(peek(parser, count), first->text) &&
+           peek(parser, count)->start == first->start + count)
+        count++;
+    for (guint i = 0; count > 1 && i < count; i++)
+        advance(parser);
+    return count == 1 ? NULL : count == 3 ? ">>>" : *first->text == '<' ? "<<" : ">>";
+}
+
 /* Takes one of `operators` and gives its function's name, or NULL. */
 static const char *take_operator(Parser *parser, const char *operators)
 {
     if (operators == shifts)
-        return take(parser, "> > >") ? ">>>" : take(parser, "> >") ? ">>" : take(parser, "< <") ? "<<" : NULL;
+        return take_shift(parser);
     if (!token_is(peek(parser, 0), operators))
         return NULL;
     return take(parser, "||") ? "concat" : advance(parser)->text;

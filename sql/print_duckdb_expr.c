@@ -159,8 +159,9 @@ static bool stays_in_form(const Expr *expr)
 }
 
 /* Which arguments must be computed outside the form, or NULL if none: those it names twice, those whose
- * errors its TRY would swallow, and subqueries, which cannot stand in a lambda. For g_free. */
-static bool *arguments_to_bind(const char *form, const Expr *call)
+ * errors its TRY would swallow, and subqueries, which cannot stand in a lambda. For g_free.
+ * DuckDB takes twice as long to bind each lambda in a lambda, so if `is_deep` none is left to nest. */
+static bool *arguments_to_bind(const char *form, const Expr *call, bool is_deep)
 {
     g_autofree guint *uses = g_new0(guint, list_length(call->args) + 1);
     bool tries = false, has_lambda = false;
@@ -179,12 +180,15 @@ static bool *arguments_to_bind(const char *form, const Expr *call)
     FOR_EACH (Expr, arg, call->args)
         if ((any || has_lambda) && uses[arg_index] && expr_find(arg, is_subquery, NULL))
             any = bound[arg_index] = true;
+    FOR_EACH (Expr, arg, call->args)
+        bound[arg_index] |= any && is_deep && uses[arg_index] && !stays_in_form(arg);
     return any ? g_steal_pointer(&bound) : NULL;
 }
 
 void print_form(Printer *printer, const char *form, const Expr *call)
 {
-    g_autofree bool *bound = arguments_to_bind(form, call);
+    enum { MOST_OPEN_BINDINGS = 4 };
+    g_autofree bool *bound = arguments_to_bind(form, call, printer->open_bindings >= MOST_OPEN_BINDINGS);
     if (!bound) {
         fill_form(printer, form, call, NULL);
         return;
@@ -197,7 +201,9 @@ void print_form(Printer *printer, const char *form, const Expr *call)
             g_ptr_array_add(values, arg);
         }
     put(printer, ": ");
+    printer->open_bindings++;
     fill_form(printer, form, call, bound);
+    printer->open_bindings--;
     put(printer, ", ");
     print_exprs(printer, values);
     put(printer, ")");

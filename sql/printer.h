@@ -23,6 +23,7 @@ struct Printer {
     GError **error;
     bool failed;
     int last_alias;
+    int open_bindings; /* forms around this place that are printed inside a lambda */
 };
 
 bool print_query(Printer *printer, const Rel *rel);

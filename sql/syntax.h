@@ -12,6 +12,7 @@ enum {
     MAX_FIELDS = 10 * 1000, /* of a struct that a query makes, with those nested in it */
     MAX_NODES = 500 * 1000, /* of one query, with its CTEs and aliases written out at each use */
     MAX_RELATIONS = 10 * 1000, /* likewise */
+    MAX_LAMBDAS = 4, /* inside one another: DuckDB's time to bind them grows severalfold with each */
     MAX_GROUPING_SETS = 4096,
     MAX_GROUPING_KEYS = 64,
     MAX_GROUPING_MENTIONS = 1000, /* keys as written, with those that repeat */
