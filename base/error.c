@@ -2,7 +2,11 @@
 
 #include <errno.h>
 
-G_DEFINE_QUARK(weir, weir_error)
+/* Not G_DEFINE_QUARK, whose cache threads would race to fill. */
+GQuark weir_error_quark(void)
+{
+    return g_quark_from_static_string("weir");
+}
 
 static const char *const code_names[] = {
     [WEIR_ERROR_INVALID] = "INVALID",

@@ -47,7 +47,8 @@ def graph_of(daemon, root, **configuration):
     """Without what follows a definition's place and spelling."""
     verdict = validate(daemon, root, **configuration)
     assert verdict["errors"] == []
-    return {flow["name"]: {**flow, "fingerprint": None, "place": None} for flow in verdict["flows"]}
+    flows = json.loads(re.sub(r"[\w/.-]+\.(sql|yaml|json):\d+", "PLACE", json.dumps(verdict["flows"])))
+    return {flow["name"]: {**flow, "fingerprint": None} for flow in flows}
 
 
 def builds(daemon, pipeline):
@@ -87,7 +88,7 @@ def test_a_spec_declares_whatever_sql_can(daemon, files):
     )
 
     daemon.create("specs", BUNDLES / "specs", {"input": folder}).update()
-    assert daemon.rows("SELECT plan, n FROM shop.sales.paid") == [["pro", "2"]]
+    assert daemon.rows("SELECT plan, n FROM shop.sales.by_plan") == [["pro", "2"]]
     assert daemon.numbers("SELECT twice FROM shop.sales.kept WHERE note = 'none' ORDER BY 1") == [2, 2, 4]
     assert daemon.numbers("SELECT count(*) FROM shop.sales.history") == [4]
 

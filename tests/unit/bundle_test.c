@@ -17,12 +17,11 @@
 
 /* Not safe for threads, as the real catalog is not. It holds main.default.events. */
 static bool find_table(void *context G_GNUC_UNUSED, const char *name, const Rel *leaf G_GNUC_UNUSED,
-                       const Type **schema, void **binding, GError **error)
+                       const Type **schema, void **binding G_GNUC_UNUSED, GError **error)
 {
     if (g_str_equal(name, "main.default.events"))
         *schema =
             parse_schema(tree_new(scratch.arena), "id INT, name STRING, at TIMESTAMP", (Position){0}, error);
-    *binding = &scratch;
     return true;
 }
 
