@@ -329,6 +329,40 @@ paths:
         "200": {$ref: "#/components/responses/Empty"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/2.0/pipelines/{pipeline_id}/ingest/{table}:
+    post:
+      operationId: ingestRows
+      summary: Pushes rows to a streaming table
+      description: |
+        The rows are on disk before the answer, and enter the table with its next refresh. A body over 16 MiB gets
+        a 413, and one that is not JSON Lines a 400. A malformed line among good ones goes to the quarantine.
+      parameters:
+        - $ref: "#/components/parameters/pipeline_id"
+        - {name: table, in: path, required: true, description: Its short or full name., schema: {type: string}}
+        - name: Idempotency-Key
+          in: header
+          description: |
+            For seven days, the same key and body for this table get the first answer again and add no rows. With
+            another body the key gets a 409.
+          schema: {type: string, minLength: 1, maxLength: 255}
+      requestBody:
+        content:
+          application/x-ndjson:
+            schema: {type: string, description: "One JSON object a line, in UTF-8."}
+      responses:
+        "200":
+          description: The rows are stored.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [table, lines]
+                properties:
+                  table: {type: string}
+                  lines: {type: integer, description: Those that are not blank.}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/2.0/pipelines/{pipeline_id}/events:
     get:
       operationId: listEvents
@@ -863,6 +897,7 @@ components:
         applies_changes: {type: boolean, description: It is an AUTO CDC flow.}
         keeps_rows: {type: boolean, description: The table's pipelines.reset.allowed is false.}
         flow_comment: {type: string}
+        takes_pushes: {type: boolean}
         trigger_interval_ms: {type: integer}
         fingerprint: {type: string}
         waits: {type: string, description: 'What it waits for before its columns are known. It then has no schema or fingerprint.'}

@@ -39,7 +39,7 @@ static char *find_target(const cJSON *graph, const char *name, GError **error)
         fail(error, WEIR_ERROR_INVALID,
              "%s takes no pushed rows. Push to a streaming table that has no query and no flows, or whose "
              "query "
-             "streams from one read_files of JSON Lines.",
+             "streams from a read_files of JSON Lines.",
              table);
     else
         fail(error, WEIR_ERROR_NOT_FOUND, "The pipeline has no table '%s', or has several of that name.",

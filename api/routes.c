@@ -40,6 +40,7 @@ const Route routes[] = {
     {"GET", PIPELINE "/updates", list_updates, CHOICES(PAGING, "until_update_id")},
     {"GET", PIPELINE "/updates/{update_id}", get_update, CHOICES("wait")},
     {"POST", PIPELINE "/stop", stop_pipeline, NOTHING},
+    {"POST", PIPELINE "/ingest/{table}", ingest_rows, NOTHING, .takes_lines = true},
     {"GET", PIPELINE "/events", list_events, CHOICES(PAGING, "filter", "order_by")},
     {"GET", PIPELINE "/graph", get_graph, NOTHING},
     {"GET", PIPELINE "/tables", list_tables, NOTHING},

@@ -16,6 +16,7 @@ static const Command commands[] = {
     {"run", command_run, "Bring a pipeline's tables up to date"},
     {"validate", command_validate, "Check a pipeline without running it"},
     {"explain", command_explain, "Show how each table will be kept up to date"},
+    {"ingest", command_ingest, "Push JSON Lines to a streaming table"},
     {"sql", command_sql, "Query tables"},
     {"worker", command_worker},
     {0},

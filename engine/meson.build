@@ -13,6 +13,7 @@ sources += files(
   'file_stats.c',
   'file_uses.c',
   'flow_run.c',
+  'inbox_files.c',
   'job.c',
   'listing.c',
   'live_rows.c',

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "engine/file_scan.h"
+#include "engine/inbox_files.h"
 #include "engine/inference/inference.h"
 #include "engine/run.h"
 #include "pipeline/waiting.h"
@@ -193,6 +194,7 @@ static GPtrArray *table_names(void *context, GError **error)
 Surroundings store_surroundings(Job *job)
 {
     return (Surroundings){.find_table = find_table,
+                          .find_pushed = inbox_files_find,
                           .table_names = table_names,
                           .find_view = find_view,
                           .context = job,

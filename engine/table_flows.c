@@ -135,21 +135,33 @@ static bool would_repeat(const FlowRun *run, const Checkpoint *other)
            (shares_a_stream(other, run->next) || g_str_equal(other->fingerprint, run->next->fingerprint));
 }
 
+static bool has_pushed_rows(const FlowRun *run)
+{
+    FOR_EACH (Input, input, run->job->inputs)
+        if (store_of(input)->source && list_length(store_of(input)->source->pushed))
+            return true;
+    return false;
+}
+
 bool table_flows_check_joining(FlowRun *run, const Checkpoint *from, GError **error)
 {
     Arena *arena = run->job->arena;
     const char *manner = manner_of(run);
     json_add_string(run->next->state, "manner", manner);
+    cJSON_AddBoolToObject(run->next->state, "has_pushed_rows", has_pushed_rows(run));
     if (from || run->replaces)
         return true;
     if (run->next->starts_over && !run->flow->capture && json_bool(run->live->state, "keeps_state"))
         return flow_run_needs_full_refresh(run, "the checkpoint of a flow that keeps groups cannot be reset",
                                            error);
     FOR_EACH (Checkpoint, other, run->all_live) {
-        /* The flow of a table that nothing fed has no name, and wrote no row. */
-        if (!*other->flow)
+        /* The flow of a table that nothing else feeds has no name. */
+        if (!*other->flow && !json_bool(other->state, "has_read"))
             continue;
-        const char *name = strrchr(other->flow, '.') + 1;
+        if (is_gone(run, other) && json_bool(other->state, "has_pushed_rows") && has_pushed_rows(run))
+            return flow_run_needs_full_refresh(
+                run, "the table would take the rows that were pushed to it again", error);
+        const char *name = *other->flow ? strrchr(other->flow, '.') + 1 : "of pushed rows";
         if (!manner || g_strcmp0(manner, json_string(other->state, "manner")) != 0)
             return flow_run_needs_full_refresh(
                 run,

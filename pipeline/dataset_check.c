@@ -81,6 +81,7 @@ static void describe_origin(const FlowDraft *draft, const GPtrArray *drafts, con
     FOR_EACH (FlowDraft, sibling, drafts)
         if (sibling == draft || !sibling->flow->waits)
             cJSON_AddItemToArray(keys, cJSON_CreateString(key_of(sibling)));
+    cJSON_AddBoolToObject(json, "takes_pushes", draft->takes_pushes);
     cJSON_AddBoolToObject(json, "once", draft->flow->once);
     cJSON_AddBoolToObject(json, "applies_changes", draft->feed && draft->feed->statement->changes);
     cJSON_AddBoolToObject(json, "keeps_rows", !flow_allows_reset(draft->flow));
@@ -128,10 +129,14 @@ static FlowDraft *draft_flow(Tree *tree, const Dataset *table, const Feed *feed,
                              const Surroundings *surroundings, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    FlowDraft *draft = definition_begin(tree, table, feed, configuration, surroundings, &failure);
+    bool takes_pushes = false;
+    FlowDraft *draft =
+        definition_begin(tree, table, feed, configuration, surroundings, &takes_pushes, &failure);
     if (error_is_waiting(failure))
-        return waiting_draft(tree, table, feed, configuration, failure);
-    if (!draft)
+        draft = waiting_draft(tree, table, feed, configuration, failure);
+    if (draft)
+        draft->takes_pushes = takes_pushes;
+    else
         g_propagate_error(error, g_steal_pointer(&failure));
     return draft;
 }

@@ -3,15 +3,16 @@
 #include "pipeline/column_list.h"
 #include "pipeline/fingerprint.h"
 #include "pipeline/global.h"
+#include "pipeline/pushed.h"
 #include "pipeline/shared_columns.h"
 #include "pipeline/storable.h"
 #include "sql/analyse.h"
 #include "sql/build.h"
 #include "sql/session.h"
 
-static bool check_kind(const FlowDraft *draft, GError **error)
+static bool check_kind(const FlowDraft *draft, const Statement *feed, GError **error)
 {
-    const Statement *table = draft->table->statement, *feed = draft->feed->statement;
+    const Statement *table = draft->table->statement;
     const Rel *stream = draft->facts.stream;
     const char *name = draft->flow->name;
     if (table->kind == STATEMENT_MATERIALIZED_VIEW && stream)
@@ -42,12 +43,12 @@ static bool check_change_target(const Statement *table, const ChangeSpec *spec, 
     return true;
 }
 
-static Rel *analyse_feed(Lookup *lookup, FlowDraft *draft, GError **error)
+static Rel *analyse_feed(Lookup *lookup, FlowDraft *draft, const Statement *feed, GError **error)
 {
-    const Statement *table = draft->table->statement, *feed = draft->feed->statement;
+    const Statement *table = draft->table->statement;
     Flow *flow = draft->flow;
     Rel *query = lookup_statement(lookup, draft->table->owner, feed, &draft->facts, error);
-    if (!query || !check_kind(draft, error))
+    if (!query || !check_kind(draft, feed, error))
         return NULL;
     if (feed->changes &&
         !(check_change_target(table, feed->changes, error) &&
@@ -60,44 +61,46 @@ static Rel *analyse_feed(Lookup *lookup, FlowDraft *draft, GError **error)
     return query;
 }
 
-static Rel *no_rows(Tree *tree, const Statement *table, GError **error)
+/* A table that nothing else feeds takes pushed rows. */
+static const Feed *feed_of_pushes(Tree *tree, const Dataset *table, GError **error)
 {
-    if (!column_list_has_types(table)) {
-        fail_at(error, table->name_position,
-                "nothing feeds this streaming table: give it a query, a flow, or columns with types");
-        return NULL;
-    }
-    GPtrArray *columns = arena_list(tree->arena);
-    FOR_EACH (ColumnDefinition, definition, table->columns)
-        g_ptr_array_add(columns, column_new(tree, definition->name, definition->type));
-    return rel_values(tree, columns, arena_list(tree->arena));
+    Feed *feed = ARENA_NEW(tree->arena, Feed);
+    *feed = (Feed){pushed_statement(tree, table->statement, error), table->full_name};
+    return feed->statement ? feed : NULL;
 }
 
 FlowDraft *definition_begin(Tree *tree, const Dataset *table, const Feed *feed, const cJSON *configuration,
-                            const Surroundings *surroundings, GError **error)
+                            const Surroundings *surroundings, bool *takes_pushes, GError **error)
 {
     const Statement *statement = table->statement;
+    bool is_own_query = !feed || feed->statement == statement;
+    const Feed *written = feed;
+    if (!feed && !(feed = feed_of_pushes(tree, table, error)))
+        return NULL;
     session_set_time_zone(tree, json_string(configuration, TIME_ZONE_KEY));
     Lookup *lookup = lookup_new(tree, table->owner, surroundings, true);
     FlowDraft *draft = ARENA_NEW(tree->arena, FlowDraft);
-    *draft = (FlowDraft){table, feed, lookup, ARENA_NEW(tree->arena, Flow)};
+    lookup->pushed_to = is_own_query && statement->kind == STATEMENT_STREAMING_TABLE ? table : NULL;
+    *draft = (FlowDraft){table, written, lookup, ARENA_NEW(tree->arena, Flow)};
     Flow *flow = draft->flow;
     *flow = (Flow){
-        .name = datasets_short_name(table->owner, feed ? feed->full_name : table->full_name),
+        .name = datasets_short_name(table->owner, feed->full_name),
         .table = table->full_name,
         .expectations = arena_list(tree->arena),
         .properties = global_table_properties(tree->arena, configuration, statement->properties),
         .comment = statement->comment,
         .refresh_policy = statement->refresh_policy,
-        .position = (feed ? feed->statement : statement)->name_position,
+        .position = feed->statement->name_position,
         .configuration = configuration,
         .inputs = lookup->inputs,
         .table_name = datasets_short_name(table->owner, table->full_name),
-        .once = !feed || feed->statement->once,
+        .once = feed->statement->once,
         .numberings = arena_list(tree->arena),
         .streams = lookup->streams,
     };
-    flow->query = feed ? analyse_feed(lookup, draft, error) : no_rows(tree, statement, error);
+    flow->query = analyse_feed(lookup, draft, feed->statement, error);
+    if (takes_pushes)
+        *takes_pushes = lookup->pushed_stream != NULL;
     if (!flow->query)
         return NULL;
     flow->streaming = draft->facts.stream || statement->kind == STATEMENT_STREAMING_TABLE;

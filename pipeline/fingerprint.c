@@ -53,8 +53,7 @@ const char *fingerprint_of(const Lookup *lookup, const Dataset *table, const Fee
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     fingerprint_add(digest, lookup->tree->time_zone ? lookup->tree->time_zone : "UTC");
     add_dataset(digest, arena, table);
-    if (feed)
-        add_query(digest, table->owner, feed->statement);
+    add_query(digest, table->owner, feed->statement);
     FOR_EACH (Dataset, view, lookup->views) {
         add_dataset(digest, arena, view);
         add_query(digest, view->owner, view->statement);

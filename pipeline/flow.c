@@ -13,7 +13,7 @@ Flow *flow_load(Tree *tree, const cJSON *flow, const Surroundings *surroundings,
     cJSON *configuration = cJSON_Duplicate(json_get(definition, "configuration"), true);
     arena_own(tree->arena, configuration, (GDestroyNotify)cJSON_Delete);
     const Feed *feed = table->feeds->len ? table->feeds->pdata[table->feeds->len - 1] : NULL;
-    const FlowDraft *draft = definition_begin(tree, table, feed, configuration, surroundings, error);
+    const FlowDraft *draft = definition_begin(tree, table, feed, configuration, surroundings, NULL, error);
     return draft ? definition_finish(tree, draft, shared, error) : NULL;
 }
 

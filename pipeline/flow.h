@@ -19,6 +19,9 @@ typedef struct {
     bool (*infer_schema)(void *context, Tree *tree, FileSource *source, bool streams, GError **error);
     /* Optional. Sets `saved` to the "definition" of a published view, or leaves it NULL if there is none. */
     bool (*find_view)(void *context, const char *name, const cJSON **saved, GError **error);
+    /* Optional. Gives `source` the rows that have been pushed to a pipeline's table. */
+    bool (*find_pushed)(void *context, Arena *arena, const char *pipeline_id, const char *table,
+                        FileSource *source, GError **error);
 } Surroundings;
 
 /* One flow, analysed. It lives in its tree's arena. */

@@ -2,6 +2,7 @@
 
 #include "pipeline/column_list.h"
 #include "pipeline/file_source.h"
+#include "pipeline/pushed.h"
 #include "pipeline/quarantine_table.h"
 #include "pipeline/saved_datasets.h"
 #include "pipeline/stream_options.h"
@@ -28,12 +29,27 @@ static const char *short_name(const Lookup *lookup, const char *full_name)
     return datasets_short_name(lookup->datasets, full_name);
 }
 
+static bool add_pushed_rows(Lookup *lookup, const Rel *leaf, FileSource *source, GError **error)
+{
+    const Dataset *table = lookup->pushed_to;
+    const Surroundings *outside = lookup->surroundings;
+    if (!table || lookup->pushed_stream || !leaf->stream || !pushed_fits(source))
+        return !g_str_equal(source->path, PUSHED_PATH) ||
+               fail_at(error, leaf->position,
+                       "pushed rows can be read once, with STREAM and as JSON Lines, in a streaming table's "
+                       "own query");
+    lookup->pushed_stream = leaf;
+    return !outside->find_pushed || !table->owner->pipeline_id ||
+           outside->find_pushed(outside->context, lookup->tree->arena, table->owner->pipeline_id,
+                                table->full_name, source, error);
+}
+
 static bool resolve_files(Lookup *lookup, const Rel *leaf, Resolution *resolution, GError **error)
 {
     if (!lookup->in_pipeline)
         return fail_at(error, leaf->position, "only a pipeline can call read_files; a query reads tables");
     FileSource *source = file_source_new(lookup->tree, leaf, lookup->surroundings->access, error);
-    if (!source)
+    if (!source || !add_pushed_rows(lookup, leaf, source, error))
         return false;
     g_ptr_array_add(lookup->file_sources, source);
     const Surroundings *outside = lookup->surroundings;

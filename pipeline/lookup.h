@@ -15,6 +15,9 @@ typedef struct {
     GPtrArray *views;        /* Dataset: the views expanded, each once */
     GPtrArray *file_sources; /* FileSource */
     GPtrArray *streams;      /* StreamOptions */
+    const Dataset
+        *pushed_to; /* the table whose pushed rows the query's first stream of JSON files gets, or NULL */
+    const Rel *pushed_stream; /* that stream, once it is found */
     int view_depth, view_uses;
 } Lookup;
 

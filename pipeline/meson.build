@@ -18,6 +18,7 @@ sources += files(
   'lookup.c',
   'order.c',
   'outside.c',
+  'pushed.c',
   'quarantine_table.c',
   'query_facts.c',
   'saved_datasets.c',

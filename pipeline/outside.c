@@ -84,6 +84,17 @@ static bool infer_schema(void *context, Tree *tree, FileSource *source, bool str
     return inferred;
 }
 
+static bool find_pushed(void *context, Arena *arena, const char *pipeline_id, const char *table,
+                        FileSource *source, GError **error)
+{
+    Outside *outside = context;
+    pthread_mutex_lock(&outside->lock);
+    bool found = outside->surroundings->find_pushed(outside->surroundings->context, arena, pipeline_id, table,
+                                                    source, error);
+    pthread_mutex_unlock(&outside->lock);
+    return found;
+}
+
 Surroundings outside_surroundings(Outside *outside)
 {
     const Surroundings *inner = outside->surroundings;
@@ -92,6 +103,7 @@ Surroundings outside_surroundings(Outside *outside)
                           .context = outside,
                           .access = inner->access,
                           .infer_schema = inner->infer_schema ? infer_schema : NULL,
+                          .find_pushed = inner->find_pushed ? find_pushed : NULL,
                           .find_view = inner->find_view ? find_view : NULL};
 }
 

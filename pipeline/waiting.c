@@ -27,10 +27,11 @@ FlowDraft *waiting_draft(Tree *tree, const Dataset *table, const Feed *feed, con
 {
     const Statement *statement = table->statement;
     Lookup *lookup = lookup_new(tree, table->owner, NULL, true);
-    waiting_find_inputs(lookup, feed->statement);
+    const Feed *named = feed ?: &(Feed){statement, table->full_name};
+    waiting_find_inputs(lookup, named->statement);
     Flow *flow = ARENA_NEW(tree->arena, Flow);
     *flow = (Flow){
-        .name = datasets_short_name(table->owner, feed->full_name),
+        .name = datasets_short_name(table->owner, named->full_name),
         .table = table->full_name,
         .table_name = datasets_short_name(table->owner, table->full_name),
         .waits = arena_own(tree->arena, g_utf8_make_valid(error->message, -1), g_free),
@@ -38,10 +39,10 @@ FlowDraft *waiting_draft(Tree *tree, const Dataset *table, const Feed *feed, con
         .expectations = statement->expectations,
         .properties = statement->properties,
         .comment = statement->comment,
-        .position = feed->statement->name_position,
+        .position = named->statement->name_position,
         .configuration = configuration,
         .inputs = lookup->inputs,
-        .once = feed->statement->once,
+        .once = named->statement->once,
         .always_runs = true,
     };
     FlowDraft *draft = ARENA_NEW(tree->arena, FlowDraft);

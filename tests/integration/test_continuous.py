@@ -160,6 +160,22 @@ def test_it_survives_a_crash(daemon, write):
     assert latest(pipeline)["update_id"] == update_id
 
 
+def test_the_flows_of_one_table_finish_a_full_refresh_together(daemon, write):
+    def flow(name):
+        files = f"read_files('${{input}}/{name}*', format => 'json', schema => 'n BIGINT', maxFilesPerTrigger => 1)"
+        return f"CREATE FLOW {name} AS INSERT INTO numbers BY NAME SELECT * FROM STREAM {files};"
+
+    sources = write("CREATE STREAMING TABLE numbers;" + flow("a") + flow("b"))
+    for n, name in enumerate("abbbb"):
+        sources.add([n]).rename(sources.input / f"{name}{n}.json")
+    pipeline = daemon.define(sources)
+    pipeline.update()
+    pipeline.start(continuous=True, full_refresh=True)
+    await_states(pipeline, "IDLE")
+    sources.add([5]).rename(sources.input / "a5.json")
+    await_numbers(daemon, "SELECT n FROM numbers ORDER BY n", list(range(6)))
+
+
 def test_a_failing_flow_is_tried_again_while_the_others_go_on(daemon, write):
     other = NUMBERS.replace("numbers", "other").replace("${input}", "${input}/../other")
     sources = write(NUMBERS + TOTAL + other)

@@ -40,6 +40,7 @@ def test_every_route_answers_as_described(daemon, write):
         ("POST", PIPELINES): {"name": "another", "root_path": str(sources.root)},
         ("POST", f"{PIPELINES}/validate"): {**spec, "explain": True},
         ("PUT", f"{PIPELINES}/{{pipeline_id}}"): spec,
+        ("POST", f"{PIPELINES}/{{pipeline_id}}/ingest/{{table}}"): {"n": 2},
         ("POST", STATEMENTS): {"statement": "SELECT 1 AS n"},
     }
     for method, path in sorted(OPERATIONS, key=lambda route: route[0] == "DELETE"):

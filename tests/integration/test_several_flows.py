@@ -179,7 +179,7 @@ def test_rows_are_not_appended_to_groups_nor_lost_to_a_view(daemon, write):
 @pytest.mark.parametrize(
     ("sql", "message"),
     [
-        (TARGET, "nothing feeds this streaming table"),
+        ("CREATE STREAMING TABLE target (n);", "nothing feeds this streaming table"),
         (EVENS, "`target` is none"),
         (view("target", "SELECT 1 AS n") + EVENS, "`target` is none"),
         (TARGET + EVENS + EVENS, "the flow `evens` is already defined"),
