@@ -1,4 +1,7 @@
-"""Seeded random expressions. In a form, #n stands for a number, #b a BOOLEAN, #s a STRING, #t a time and #a an array."""
+"""Seeded random expressions.
+
+In a form, #n stands for a number, #b a BOOLEAN, #s a STRING, #t a time and #a an array.
+"""
 
 import random
 import re
@@ -52,16 +55,19 @@ MIXED: Grammar = {
 TIMES: Grammar = {
     "t": kind(
         "t; u; t; u; z; d; TIMESTAMP '2024-11-03 01:30:00'; DATE '2018-11-04'",
-        "(#t + INTERVAL 1 DAY); (#t - INTERVAL 1 MONTH); (#t + INTERVAL 25 HOURS); (#t - INTERVAL 30 MINUTES); "
+        "(#t + INTERVAL 1 DAY); (#t - INTERVAL 1 MONTH); (#t + INTERVAL 25 HOURS); "
+        "(#t - INTERVAL 30 MINUTES); "
         "date_trunc('hour', #t); date_trunc('day', #t); date_trunc('month', #t); date(#t); timestamp(#t); "
-        "CAST(#t AS TIMESTAMP_NTZ); timestamp(string(#t)); coalesce(#t, #t); greatest(#t, #t); (#t + (#t - #t)); "
-        "timestampadd(DAY, 1, #t); timestampadd(MINUTE, 1500, #t); from_utc_timestamp(#t, 'Asia/Kolkata'); "
+        "CAST(#t AS TIMESTAMP_NTZ); timestamp(string(#t)); coalesce(#t, #t); greatest(#t, #t); "
+        "(#t + (#t - #t)); timestampadd(DAY, 1, #t); timestampadd(MINUTE, 1500, #t); "
+        "from_utc_timestamp(#t, 'Asia/Kolkata'); "
         "add_months(#t, 1); if(#t < #t, #t, #t)",
     ),
     "n": kind(
         "unix_micros(t)",
-        "unix_micros(timestamp(#t)); unix_timestamp(#t); hour(#t); datediff(#t, #t); timestampdiff(HOUR, #t, #t); "
-        "months_between(#t, #t); (#t - #t); string(#t); date_format(#t, 'D HH:mm XXX'); (#t = #t)",
+        "unix_micros(timestamp(#t)); unix_timestamp(#t); hour(#t); datediff(#t, #t); "
+        "timestampdiff(HOUR, #t, #t); months_between(#t, #t); "
+        "(#t - #t); string(#t); date_format(#t, 'D HH:mm XXX'); (#t = #t)",
     ),
 }
 
