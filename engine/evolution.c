@@ -99,19 +99,6 @@ bool evolution_fit_columns(FlowRun *run, const Checkpoint *from, GError **error)
     return true;
 }
 
-/* The table itself may have been widened by another of its flows. */
-static Layout stored_layout(const FlowRun *run, const Checkpoint *from, int number)
-{
-    Layout layout = layout_of(run, from, number);
-    if (number)
-        return layout;
-    const GPtrArray *visible = stored_schema(run)->fields;
-    const GPtrArray *hidden =
-        list_slice(run->job->tree, layout.columns->fields, layout.visible, layout.columns->fields->len);
-    return (Layout){type_struct(run->job->arena, arena_concat(run->job->arena, visible, hidden)),
-                    visible->len};
-}
-
 /* A column that came with the data was NULL in all earlier rows, but a new state has no value to start from.
  */
 static Fitness judge(Arena *arena, Layout stored, Layout wanted)
@@ -138,47 +125,56 @@ static Fitness judge(Arena *arena, Layout stored, Layout wanted)
                                                                                  : PART_NEEDS_REWRITE;
 }
 
-static bool has_same_parts(const FlowRun *run, const Checkpoint *from)
+static bool has_same_parts(const FlowRun *run, const Checkpoint *checkpoint)
 {
-    return cJSON_Compare(json_get(from->state, "parts"), json_get(run->next->state, "parts"), true);
+    return cJSON_Compare(json_get(checkpoint->state, "parts"), json_get(run->next->state, "parts"), true);
+}
+
+/* The files are as the last of the table's flows to commit left them. */
+static Fitness judge_part(const FlowRun *run, int number)
+{
+    if (!cJSON_IsObject(part_json(run->newest, number)))
+        return PART_IS_UNFIT;
+    return judge(run->job->arena, layout_of(run, run->newest, number), layout_of(run, run->next, number));
 }
 
 bool evolution_can_convert(const FlowRun *run, const Checkpoint *from)
 {
-    int count = (int)run->plan->stages->len;
-    if (has_same_parts(run, from) || cJSON_GetArraySize(json_get(from->state, "parts")) != count)
+    if (has_same_parts(run, from) || cJSON_GetArraySize(json_get(run->newest->state, "parts")) !=
+                                         cJSON_GetArraySize(json_get(run->next->state, "parts")))
         return false;
-    for (int number = 0; number < count; number++)
-        if (judge(run->job->arena, stored_layout(run, from, number), layout_of(run, run->next, number)) ==
-            PART_IS_UNFIT)
+    FOR_EACH (Stage, stage, run->plan->stages)
+        if (judge_part(run, stage->part) == PART_IS_UNFIT)
             return false;
     return true;
 }
 
-static bool convert_part(Part *part, Layout stored, GError **error)
+static bool convert_part(const FlowRun *run, Part *part, GError **error)
 {
-    Tree *tree = part->target->job->tree;
+    Tree *tree = run->job->tree;
+    if (judge_part(run, part->number) == PART_IS_UNFIT)
+        return flow_run_needs_full_refresh(run, "the table's stored state does not fit its new columns",
+                                           error);
+    Layout stored = layout_of(run, run->newest, part->number);
     Rel *rows = part_scan_as(part, columns_from_schema(tree, stored.columns), stored.visible);
     return part_convert(part, retype_rows(tree, rows, columns_like(tree, part->columns)), error);
 }
 
-bool evolution_convert(FlowRun *run, const Checkpoint *from, GError **error)
+bool evolution_convert(FlowRun *run, GError **error)
 {
-    Job *job = run->job;
-    if (!from || has_same_parts(run, from))
+    if (!run->newest || has_same_parts(run, run->newest))
         return true;
-    GPtrArray *outdated = arena_list(job->arena);
+    GPtrArray *outdated = arena_list(run->job->arena);
     int64_t rows = 0;
     FOR_EACH (Part, part, run->target->parts)
-        if (part->input->rows && judge(job->arena, stored_layout(run, from, part->number),
-                                       layout_of(run, run->next, part->number)) != PART_FITS) {
+        if (part->input->rows && judge_part(run, part->number) != PART_FITS) {
             g_ptr_array_add(outdated, part);
             rows += part->input->rows;
         }
-    if (job_promote(job, rows, "a widening"))
+    if (job_promote(run->job, rows, "a widening"))
         return true;
     FOR_EACH (Part, part, outdated)
-        if (!convert_part(part, stored_layout(run, from, part->number), error))
+        if (!convert_part(run, part, error))
             return false;
     return true;
 }

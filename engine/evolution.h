@@ -15,4 +15,4 @@ bool evolution_can_convert(const FlowRun *run, const Checkpoint *from);
 
 /* After flow_run_begin: rewrites the files that Delta's readers or the plan could not read. It may promote
  * the job. */
-bool evolution_convert(FlowRun *run, const Checkpoint *from, GError **error);
+bool evolution_convert(FlowRun *run, GError **error);

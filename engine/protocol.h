@@ -36,6 +36,8 @@
  * failed_records}] fraction_done     of the flow's work in this update, 0..1 planning          only for
  * views: the details of a planning_information event
  *
+ *     The reply may also have quarantined_records, rescued_records, and a warning for the user.
+ *
  *     Where the update may use Spark, the request also has spark_rows (a string: heavy work on more rows than
  *     that is promoted to Spark's lane) and spark_settings. In that lane the application is ready before the
  * request comes, and the reply has spark: {statements, decoded_bytes, kept_embedded?}.

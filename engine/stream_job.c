@@ -167,7 +167,7 @@ static bool run_batch(FlowRun *run, const Checkpoint *from, GError **error)
     double all = (double)MAX(done + batch.taken + batch.left, 1);
     job_set_progress(job, (double)done / all, (double)(done + batch.taken) / all);
     int64_t version = !run->newest ? VERSION_NONE : run->replaces ? VERSION_STAGED : run->table->version;
-    if (!flow_run_begin(run, version, error) || !evolution_convert(run, run->newest, error))
+    if (!flow_run_begin(run, version, error) || !evolution_convert(run, error))
         return false;
     if (job_is_promoted(job))
         return true;
@@ -193,7 +193,7 @@ static bool pass_over_backfill(FlowRun *run, const Checkpoint *from, GError **er
 {
     Job *job = run->job;
     int64_t version = run->replaces ? VERSION_STAGED : run->table->version;
-    if (!flow_run_begin(run, version, error) || !evolution_convert(run, run->newest, error))
+    if (!flow_run_begin(run, version, error) || !evolution_convert(run, error))
         return false;
     if (job_is_promoted(job))
         return true;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "engine/files/slot.h"
+#include "engine/inference/values.h"
 #include "sql/values/number.h"
 
 size_t slot_integer_bytes(const Type *type)
@@ -133,12 +134,6 @@ static bool keeps_digits(Text text, double value, bool is_float)
     return g_str_equal(given, kept);
 }
 
-static bool is_whole(Text text)
-{
-    text_take(&text, '-');
-    return text_take_all_digits(&text).end == text.end;
-}
-
 static bool parse_floating(Slot *slot, idx_t index, Text text)
 {
     double value = 0;
@@ -147,9 +142,9 @@ static bool parse_floating(Slot *slot, idx_t index, Text text)
         ((float *)slot->values)[index] = (float)value;
     else
         ((double *)slot->values)[index] = value;
-    bool must_keep_digits =
-        slot->spelling->is_exact || (slot->is_inferred && fabs(value) >= 0x1p53 && is_whole(text));
-    return fits && (!must_keep_digits || keeps_digits(text, value, is_float));
+    if (fits && slot->is_inferred && text_length(text) > DBL_DIG && !facts_suit_double(facts_of_number(text)))
+        return false;
+    return fits && (!slot->spelling->is_exact || keeps_digits(text, value, is_float));
 }
 
 static inline bool parse_plain_fraction(Slot *slot, idx_t index, Text text)

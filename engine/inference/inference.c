@@ -21,13 +21,6 @@ static bool is_of_this_update(const Job *job, const Checkpoint *checkpoint)
                                    json_string(job->request, "update_id")) == 0;
 }
 
-static bool allows_reset(const Table *table)
-{
-    const cJSON *allowed =
-        cJSON_GetObjectItem(json_get(table->metadata, "properties"), "pipelines.reset.allowed");
-    return !allowed || g_ascii_strcasecmp(allowed->valuestring, "false") != 0;
-}
-
 static const cJSON *load_for_flow(const Job *job, const cJSON *flow)
 {
     Inference *inference = job->inference;
@@ -40,8 +33,8 @@ static const cJSON *load_for_flow(const Job *job, const cJSON *flow)
     const Checkpoint *checkpoint = checkpoint_load(arena, db, table->staged_generation, name);
     if (!is_of_this_update(job, checkpoint))
         checkpoint = checkpoint_load(arena, db, table->live_generation, name);
-    inference->afresh =
-        json_bool(job->request, "full_refresh") && !is_of_this_update(job, checkpoint) && allows_reset(table);
+    inference->afresh = json_bool(job->request, "full_refresh") && !is_of_this_update(job, checkpoint) &&
+                        !json_bool(flow, "keeps_rows");
     return checkpoint ? json_get(checkpoint->state, STATE_KEY) : NULL;
 }
 

@@ -18,6 +18,7 @@ typedef enum {
     SEEN_TEXT = 1 << 9,
     SEEN_OBJECT = 1 << 10,
     SEEN_ARRAY = 1 << 11,
+    SEEN_PADDED = 1 << 12, /* one of the numbers is a DOUBLE, but with more digits than that prints with */
 } Seen;
 
 typedef struct {

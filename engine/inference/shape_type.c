@@ -3,7 +3,7 @@
 #include "sql/widen.h"
 
 enum {
-    ANY_NUMBER = SEEN_INTEGER | SEEN_FRACTION | SEEN_SPECIAL | SEEN_INEXACT | SEEN_HUGE,
+    ANY_NUMBER = SEEN_INTEGER | SEEN_FRACTION | SEEN_SPECIAL | SEEN_INEXACT | SEEN_HUGE | SEEN_PADDED,
     ANY_MOMENT = SEEN_DATE | SEEN_TIMESTAMP,
     /* Room for every BIGINT, so that a column that was one stays at least as wide. */
     LEAST_WHOLE_DIGITS = 20,
@@ -23,10 +23,10 @@ static const Type *number_type(Arena *arena, Facts facts)
         return NULL;
     if (!(facts.seen & (SEEN_FRACTION | SEEN_SPECIAL | SEEN_HUGE)))
         return type_simple(TYPE_BIGINT);
-    if (!(facts.seen & SEEN_INEXACT))
+    if (!(facts.seen & (SEEN_INEXACT | SEEN_PADDED)))
         return type_simple(TYPE_DOUBLE);
     if ((facts.seen & SEEN_SPECIAL) || facts.whole_digits + facts.scale > MAX_DECIMAL_PRECISION)
-        return NULL;
+        return facts.seen & SEEN_INEXACT ? NULL : type_simple(TYPE_DOUBLE);
     int precision = MAX(facts.whole_digits, LEAST_WHOLE_DIGITS) + facts.scale;
     return type_decimal(arena, MIN(precision, MAX_DECIMAL_PRECISION), facts.scale);
 }

@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+enum { PRINTED_BYTES = MAX_NUMBER_BYTES + 16 };
+
 /* A number's digits from the first to the last that is not 0, and the power of ten of the first. */
 typedef struct {
     char digits[MAX_NUMBER_BYTES];
@@ -51,8 +53,8 @@ static void read_digits(Text text, Digits *number)
     }
 }
 
-/* Settles nearly all of the long numbers that programs print for DOUBLEs, without printing. */
-static bool is_near_double(const Digits *number)
+/* True for nearly all of the long numbers that are the shortest spelling of a DOUBLE, and for no others. */
+static bool is_shortest_double(const Digits *number)
 {
     enum { MOST_DIGITS = 17, MOST_EXACT_POWER = 27 };
     int decimals = number->count - 1 - number->exponent;
@@ -63,25 +65,39 @@ static bool is_near_double(const Digits *number)
         digits = digits * 10 + (number->digits[i] - '0');
     for (int i = 0; i < decimals; i++)
         fives *= 5;
-    /* The twos of a power of ten change only the exponent. */
+    /* The twos of a power of ten change only the exponent. The margins cover this arithmetic's own errors. */
     double nearest = (double)((long double)digits / (long double)fives);
-    return fabsl(nearest * (long double)fives - (long double)digits) < 0.49L;
+    long double back = nearest * (long double)fives;
+    long double reach = (nextafter(nearest, INFINITY) - nearest) / 2 * (long double)fives + 0.05L;
+    long double shorter = (long double)(digits - digits % 10);
+    return fabsl(back - (long double)digits) < 0.49L && back - shorter > reach && shorter + 10 - back > reach;
 }
 
-/* Whether the nearest DOUBLE, printed with as many digits, gives them back. */
-static bool survives_as_double(Text text, const Digits *number)
+static const char *print_double(double value, int digits, char printed[PRINTED_BYTES])
+{
+    char format[16];
+    g_snprintf(format, sizeof format, "%%.%de", digits - 1);
+    return g_ascii_formatd(printed, PRINTED_BYTES, format, value);
+}
+
+/* What the nearest DOUBLE does to the digits: 0 if it prints as just those. */
+static guint loss_as_double(Text text, const Digits *number)
 {
     if (number->count == 0 || (number->count <= DBL_DIG && abs(number->exponent) < DBL_MAX_10_EXP - 1) ||
-        is_near_double(number))
-        return true;
-    char written[MAX_NUMBER_BYTES], format[16], printed[MAX_NUMBER_BYTES + 16];
-    *(char *)mempcpy(written, text.at, text_length(text)) = '\0';
-    double value = g_ascii_strtod(written, NULL);
-    g_snprintf(format, sizeof format, "%%.%de", number->count - 1);
+        is_shortest_double(number))
+        return 0;
+    char printed[PRINTED_BYTES];
+    *(char *)mempcpy(printed, text.at, text_length(text)) = '\0';
+    double value = g_ascii_strtod(printed, NULL);
+    bool has_exponent = strpbrk(printed, "eE");
     Digits again;
-    read_digits(text_of(g_ascii_formatd(printed, sizeof printed, format, value)), &again);
-    return isfinite(value) && again.count == number->count &&
-           memcmp(again.digits, number->digits, number->count) == 0;
+    read_digits(text_of(print_double(value, number->count, printed)), &again);
+    if (!isfinite(value) || again.count != number->count ||
+        memcmp(again.digits, number->digits, number->count) != 0)
+        return SEEN_INEXACT;
+    return !has_exponent && g_ascii_strtod(print_double(value, number->count - 1, printed), NULL) == value
+               ? SEEN_PADDED
+               : 0;
 }
 
 Facts facts_of_number(Text text)
@@ -98,9 +114,9 @@ Facts facts_of_number(Text text)
     Digits number;
     read_digits(text, &number);
     Facts facts = {SEEN_FRACTION, number.count ? MAX(number.exponent + 1, 0) : 0, number.scale};
-    if (survives_as_double(text, &number))
+    facts.seen |= loss_as_double(text, &number);
+    if (!(facts.seen & SEEN_INEXACT))
         return facts;
-    facts.seen |= SEEN_INEXACT;
     return facts.whole_digits + facts.scale <= MAX_DECIMAL_PRECISION ? facts : (Facts){SEEN_TEXT};
 }
 

@@ -7,6 +7,11 @@
 /* A number as JSON writes it, NaN or an infinity. */
 Facts facts_of_number(Text text);
 
+static inline bool facts_suit_double(Facts facts)
+{
+    return !(facts.seen & (SEEN_INEXACT | SEEN_CODE | SEEN_TEXT));
+}
+
 /* SEEN_DATE, SEEN_TIMESTAMP or SEEN_TEXT. */
 Seen seen_in_moment(Spelling *spelling, Text text);
 

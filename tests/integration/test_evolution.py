@@ -1,8 +1,14 @@
 """Columns come and types widen, and the tables downstream follow without a full refresh."""
 
+import json
+import random
+from decimal import Decimal
+
 import pytest
 
+from harness.daemon import wait_for
 from sources import jobs_of, stream, view
+from test_continuous import await_states
 
 
 def typed(schema):
@@ -124,3 +130,119 @@ def test_a_load_evolves_between_its_slices(daemon, write, full_refresh):
     assert daemon.rows("SELECT count(*), sum(geo.x), sum(geo.y), sum(a), count(_rescued_data) FROM copy") == [
         ["130", "128.5", "2", "3", "0"]
     ]
+
+
+@pytest.mark.parametrize(
+    ("nulls", "history"), [("", ""), ("IGNORE NULL UPDATES", ""), ("", "STORED AS SCD TYPE 2")]
+)
+def test_a_change_flow_follows_its_feed(daemon, write, nulls, history):
+    sources = write(
+        INFERRED + "CREATE STREAMING TABLE stock;"
+        "CREATE FLOW changes AS AUTO CDC INTO stock FROM STREAM(raw) KEYS (id) "
+        f"{nulls} APPLY AS DELETE WHEN op = 'D' SEQUENCE BY seq {history};"
+    )
+    pipeline = daemon.define(sources)
+    for events in (
+        [(1, 1, "U", 5), (2, 1, "U", 6), (3, 9, "D", None), (4, 1, "U", 4)],
+        [(1, 2, "U", 2.5, "new"), (3, 2, "U", 1), (2, 0, "U", 7)],
+        [(4, 2, "U", 8)],
+    ):
+        sources.add_rows(
+            dict(zip(("id", "seq", "op", "qty", "note"), event, strict=False)) for event in events
+        )
+        pipeline.update()
+    current = "WHERE __END_AT IS NULL" if history else ""
+    assert daemon.rows(f"SELECT id, qty, note FROM stock {current} ORDER BY id") == [
+        ["1", "2.5", "new"],
+        ["2", "6.0", None],
+        ["4", "8.0", None],
+    ]
+
+
+def test_flows_into_one_table_evolve_apart_and_none_holds_up_the_others(daemon, write):
+    flows = (
+        f"CREATE FLOW {name} AS INSERT INTO orders BY NAME"
+        f" SELECT * FROM STREAM read_files('${{input}}/{name}');"
+        for name in ("east", "west", "north")
+    )
+    sources = write("CREATE STREAMING TABLE orders;" + "".join(flows))
+    pipeline = daemon.define(sources)
+    steps = [
+        ("east", '{"id": 1, "qty": 1, "geo": {"x": 1}}'),
+        ("west", '{"id": 2, "qty": 2.5, "geo": {"y": 2}}'),
+        ("east", '{"id": 3, "qty": 3, "tag": "t", "geo": {"x": 3, "z": 3}}'),
+        ("west", '{"id": 4}\n{"id": '),
+    ]
+    for number, (name, text) in enumerate(steps):
+        (sources.input / name).mkdir(exist_ok=True)
+        (sources.input / name / f"{number}.json").write_text(text + "\n")
+        pipeline.update()
+    for request in ({}, {"full_refresh": True}):
+        update_id = pipeline.update(**request)["update_id"]
+        assert daemon.rows("SELECT id, qty, tag, geo.x, geo.y, geo.z FROM orders ORDER BY id") == [
+            ["1", "1.0", None, "1", None, None],
+            ["2", "2.5", None, None, "2", None],
+            ["3", "3.0", "t", "3", None, "3"],
+            ["4", None, None, None, None, None],
+        ]
+        assert daemon.rows(f"SELECT flow, update_id = '{update_id}' FROM orders_quarantine") == [
+            ["west", str(bool(request)).lower()]
+        ]
+
+
+def test_windows_that_wait_for_the_watermark_widen_too(daemon, write):
+    sources = write(
+        INFERRED
+        + stream(
+            "hours",
+            "SELECT sum(qty) AS qty FROM (SELECT timestamp(at) AS at, qty FROM STREAM(raw))"
+            " WATERMARK at DELAY OF INTERVAL 1 MINUTE GROUP BY window(at, '1 hour')",
+        )
+    )
+    pipeline = daemon.define(sources)
+    for time, qty in (("08:10", 1), ("09:10", 2), ("09:20", 0.5), ("11:00", 9), ("11:10", 9)):
+        sources.add_rows([{"at": f"2026-01-31 {time}:00", "qty": qty}])
+        pipeline.update()
+    assert daemon.rows("SELECT qty FROM hours ORDER BY qty") == [["1.0"], ["2.5"]]
+
+
+def test_a_continuous_update_waits_and_then_evolves(daemon, write):
+    sources = write(
+        INFERRED + stream("copy", "SELECT * FROM STREAM(raw)") + view("total", "SELECT sum(n) FROM copy")
+    )
+    pipeline = daemon.define(sources, continuous=True)
+    await_states(pipeline, "IDLE")
+    for n, total in ((1, "1"), (0.5, "1.5")):
+        sources.add([n])
+        wait_for(
+            lambda total=total: daemon.has_table("total") and daemon.rows("SELECT * FROM total") == [[total]],
+            total,
+        )
+    assert not daemon.has_table("copy_quarantine")
+
+
+def random_number(chance):
+    digits = "".join(chance.choices("123456789", k=chance.choice([1, 3, 9, 15, 16, 17, 19, 20, 25])))
+    point = chance.randrange(len(digits))
+    fraction = f"{digits[:point] or 0}.{digits[point:]}"
+    printed = repr(chance.random() * 10 ** chance.randint(-6, 12))
+    return chance.choice(["", "-"]) + chance.choice([digits, digits, fraction, printed])
+
+
+def test_no_order_of_numbers_changes_a_digit(daemon, write):
+    chance = random.Random(10)
+    names = [f"c{number}" for number in range(60)]
+    sources = write(INFERRED + stream("copy", "SELECT * FROM STREAM(raw)"))
+    pipeline = daemon.define(sources)
+    written = [{name: random_number(chance) for name in names} for _ in range(4)]
+    for number, row in enumerate(written):
+        members = "".join(f', "{name}": {text}' for name, text in row.items())
+        (sources.input / f"{number}.json").write_text(f'{{"id": {number}{members}}}\n')
+        pipeline.update(refresh_selection=["raw"] if number in (1, 2) else [])
+    for table in ("raw", "copy"):
+        found = daemon.rows(f"SELECT _rescued_data, {', '.join(names)} FROM {table} ORDER BY id")
+        for row, (rescued, *cells) in zip(written, found, strict=True):
+            aside = json.loads(rescued or "{}", parse_float=str, parse_int=str)
+            assert len(aside) < len(names) / 4
+            for name, cell in zip(names, cells, strict=True):
+                assert Decimal(cell or aside[name]) == Decimal(row[name]), name

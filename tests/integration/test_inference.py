@@ -139,7 +139,8 @@ def test_files_that_spell_a_header_differently_share_its_column(daemon, write):
             ["TIMESTAMP", "STRUCT<n:BIGINT>", "BIGINT"],
         ),
         (
-            "STREAM read_files('${input}', schemaHints => 'geo.n DECIMAL(3,1), `m` MAP<STRING, ARRAY<INT>>, AT DATE')",
+            "STREAM read_files('${input}', schemaHints => "
+            "'geo.n DECIMAL(3,1), `m` MAP<STRING, ARRAY<INT>>, AT DATE')",
             ["DATE", "STRUCT<n:DECIMAL(3,1)>", "BIGINT", "MAP<STRING,ARRAY<INT>>"],
         ),
     ],
@@ -225,10 +226,11 @@ def test_evolution_modes_that_lose_nothing(daemon, write, mode, columns, rescued
 def test_the_mode_none_ignores_new_columns(daemon, write):
     sources = write(raw("schemaEvolutionMode => 'none'"))
     pipeline = daemon.define(sources)
-    for row in ({"n": 1}, {"n": 2, "tag": "x"}):
+    for row in ({"n": 1}, {"n": 2, "tag": "x"}, {"n": 2.5}):
         sources.add_rows([row])
         pipeline.update()
     assert daemon.rows("SELECT * FROM raw ORDER BY n") == [["1"], ["2"]]
+    assert daemon.rows("SELECT record FROM raw_quarantine") == [['{"n": 2.5}']]
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,8 @@ def test_a_null_expectation_is_dropped_counted_and_quarantined(daemon, write):
     update = pipeline.update()
     assert daemon.numbers("SELECT id FROM trips") == [1]
     assert daemon.rows(
-        "SELECT kind, reason, record, flow, update_id, quarantined_at <= now() FROM trips_quarantine ORDER BY 3"
+        "SELECT kind, reason, record, flow, update_id, quarantined_at <= now()"
+        " FROM trips_quarantine ORDER BY 3"
     ) == [
         ["expectation", "paid: fare > 0", '{"id":2}', "trips", update["update_id"], "true"],
         [
@@ -172,3 +173,43 @@ def test_its_name_is_not_for_other_tables(daemon, write):
 def test_a_table_that_rejects_nothing_has_none(daemon, write):
     sources = write(view("one", "SELECT 1 AS n") + view("two", "SELECT * FROM one_quarantine"))
     assert "main.default.one has no quarantine to read" in failure(daemon.define(sources))
+
+
+def test_a_dropped_row_names_its_file_through_joins_and_unions(daemon, write):
+    files = "STREAM read_files('${{input}}/{}.json', schema => 'ns ARRAY<INT>')"
+    query = (
+        f"SELECT n FROM (SELECT 0 AS zero) JOIN (SELECT explode(ns) AS n FROM {files.format('00000')})"
+        f" ON n != zero UNION ALL SELECT ns[0] FROM {files.format('00001')}"
+    )
+    sources = write(stream("kept", query, POSITIVE))
+    first, second = sources.add_rows([{"ns": [1, -1]}]), sources.add_rows([{"ns": [-2]}])
+    daemon.define(sources).update()
+    assert daemon.rows("SELECT record, source_file FROM kept_quarantine ORDER BY 1") == [
+        ['{"n":-1}', str(first)],
+        ['{"n":-2}', str(second)],
+    ]
+
+
+def test_a_malformed_line_is_there_once_however_often_its_file_is_read(daemon, write):
+    lookup = "read_files('lookup.json', schema => 'n BIGINT')"
+    sources = write(
+        NUMBERS
+        + stream("joined", f"SELECT n FROM STREAM(numbers) JOIN {lookup} USING (n)")
+        + view(
+            "pairs", f"WITH l AS (SELECT * FROM {lookup}) SELECT a.n, count(*) AS c FROM l a, l b GROUP BY 1"
+        )
+    )
+    file = sources.root / "lookup.json"
+    pipeline = daemon.define(sources, {"weir.sliceRows": "2"})
+    for count in (20, 30):
+        file.write_text("oops\n" + "".join(f'{{"n": {n}}}\n' for n in range(count)))
+        sources.add([count - 1])
+        update = pipeline.update()
+        for table in ("joined", "pairs"):
+            assert daemon.rows(f"SELECT source_file, line, record FROM {table}_quarantine") == [
+                [str(file), "1", "oops"]
+            ]
+    assert not any("warning" in job for job in jobs_of(update, "joined"))
+    file.write_text('{"n": 1}\n')
+    pipeline.update()
+    assert records(daemon, "pairs") == []
