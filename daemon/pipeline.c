@@ -67,6 +67,7 @@ bool pipeline_delete(Daemon *daemon, const cJSON *pipeline, bool drop_tables, GE
     update_cancel(daemon, pipeline, "the pipeline was deleted");
     pipelines_delete(daemon->db, id);
     inbox_discard_all(daemon->db, id);
+    step_then(daemon, tables_empty_trash, NULL, NULL);
     tables_note_dropped(daemon, dropped);
     return step_end(daemon, error);
 }

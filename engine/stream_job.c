@@ -90,8 +90,8 @@ static bool run_slice(FlowRun *run, const Checkpoint *from, const Batch *batch, 
 static const char *absent_path(const Job *job)
 {
     FOR_EACH (Input, input, job->inputs)
-        if (store_of(input)->source && !strpbrk(input->name, "*?[{") &&
-            !g_file_test(input->name, G_FILE_TEST_EXISTS))
+        if (store_of(input)->source && !g_str_equal(input->name, PUSHED_PATH) &&
+            !strpbrk(input->name, "*?[{") && !g_file_test(input->name, G_FILE_TEST_EXISTS))
             return input->name;
     return NULL;
 }
@@ -109,7 +109,9 @@ static void explain_batch(const FlowRun *run, const char *load_reason, bool has_
     else if (load_reason)
         job_explain(run->job, "snapshot", load_reason);
     else if (!has_rows)
-        job_explain(run->job, "skip", "nothing new has arrived");
+        job_explain(run->job, "skip",
+                    json_get(run->job->reply, "waiting_files") ? "what is new is not ready to be read"
+                                                               : "nothing new has arrived");
     else if (run->flow->gate)
         job_explain(run->job, "append", "closed windows are appended, and the rows of open ones wait");
     else if (dearest->kind == STAGE_ROWS)

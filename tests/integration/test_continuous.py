@@ -162,7 +162,8 @@ def test_it_survives_a_crash(daemon, write):
 
 def test_the_flows_of_one_table_finish_a_full_refresh_together(daemon, write):
     def flow(name):
-        files = f"read_files('${{input}}/{name}*', format => 'json', schema => 'n BIGINT', maxFilesPerTrigger => 1)"
+        options = "format => 'json', schema => 'n BIGINT', maxFilesPerTrigger => 1"
+        files = f"read_files('${{input}}/{name}*', {options})"
         return f"CREATE FLOW {name} AS INSERT INTO numbers BY NAME SELECT * FROM STREAM {files};"
 
     sources = write("CREATE STREAMING TABLE numbers;" + flow("a") + flow("b"))
