@@ -155,12 +155,6 @@ Rel *column_list_apply(Tree *tree, const Statement *statement, Rel *query, GPtrA
                                    : query;
 }
 
-static Expr *bigint(Tree *tree, int64_t value)
-{
-    return expr_literal(tree, type_simple(TYPE_BIGINT),
-                        arena_printf(tree->arena, "%" G_GINT64_FORMAT, value));
-}
-
 Rel *column_list_number(Tree *tree, Rel *rows, const GPtrArray *numberings, int64_t rows_before)
 {
     if (!list_length(numberings))
@@ -176,9 +170,10 @@ Rel *column_list_number(Tree *tree, Rel *rows, const GPtrArray *numberings, int6
         guint position = 0;
         g_ptr_array_find(columns, column_named(columns, numbering->name), &position);
         columns->pdata[position] = column_new(tree, numbering->name, type_simple(TYPE_BIGINT));
-        values->pdata[position] = expr_template(
-            tree, "?1 + (?2 + ?3) * ?4", bigint(tree, numbering->identity->start), expr_column(tree, number),
-            bigint(tree, rows_before - 1), bigint(tree, numbering->identity->step), NULL);
+        const char *value = arena_printf(
+            tree->arena, "%" G_GINT64_FORMAT "L + (?1 + (%" G_GINT64_FORMAT "L)) * (%" G_GINT64_FORMAT "L)",
+            numbering->identity->start, rows_before - 1, numbering->identity->step);
+        values->pdata[position] = expr_template(tree, value, expr_column(tree, number), NULL);
     }
     return rel_project(tree, counted, columns, values);
 }

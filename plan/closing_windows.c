@@ -3,25 +3,6 @@
 #include "plan/shape.h"
 #include "sql/analyse.h"
 
-static bool is_column(const Expr *expr, void *column)
-{
-    return expr->kind == EXPR_COLUMN && expr->column == column;
-}
-
-/* Only these wait, so that others may come and go upstream. */
-static GPtrArray *used_columns(Tree *tree, const Rel *aggregate)
-{
-    const GPtrArray *exprs = rel_expressions(tree, aggregate);
-    GPtrArray *used = arena_list(tree->arena);
-    FOR_EACH (Column, column, aggregate->input->columns)
-        FOR_EACH (Expr, expr, exprs)
-            if (expr_find(expr, is_column, column)) {
-                g_ptr_array_add(used, column);
-                break;
-            }
-    return used;
-}
-
 static void add_stage(Plan *plan, int part, Rel *query, Input output, const char *reason)
 {
     Arena *arena = plan->tree->arena;
@@ -35,24 +16,27 @@ void closing_windows_plan(Plan *plan)
 {
     const Flow *flow = plan->flow;
     const Rel *aggregate = flow->gate->aggregate;
-    add_stage(plan, 1, rel_select(plan->tree, aggregate->input, used_columns(plan->tree, aggregate)),
+    /* Only the columns that the aggregate uses wait, so that others may come and go upstream. */
+    add_stage(plan, 1,
+              rel_select(plan->tree, aggregate->input,
+                         node_columns_used(plan->tree, aggregate, aggregate->input->columns)),
               (Input){"a private table"}, "rows wait until the watermark passes the end of their window");
     add_stage(plan, 0, flow->query, (Input){flow->name, .append_only = true}, "closed windows are appended");
 }
 
 /* The SELECT's WHERE, if it needs no window. Rows that it leaves out are then neither late nor the latest. */
-static const Rel *early_filter(const WindowGate *gate)
+static const Rel *early_filter(Tree *tree, const WindowGate *gate)
 {
     const Rel *where = gate->aggregate->input;
-    return where->kind == REL_FILTER && !expr_find(where->condition, is_column, gate->window->window) ? where
-                                                                                                      : NULL;
+    const GPtrArray *window = arena_list_of(tree->arena, gate->window->window, NULL);
+    return where->kind == REL_FILTER && !node_columns_used(tree, where, window)->len ? where : NULL;
 }
 
 Rel *closing_windows_arrivals(const Plan *plan)
 {
     const WindowGate *gate = plan->flow->gate;
     Rel *rows = gate->window->unwindowed;
-    const Rel *where = early_filter(gate);
+    const Rel *where = early_filter(plan->tree, gate);
     return where ? rel_filter(plan->tree, rows, where->condition) : rows;
 }
 
@@ -70,7 +54,7 @@ Rel *closing_windows_latest(const Plan *plan, Rel *arrivals, int64_t floor_us)
 Rel *closing_windows_assign(const Plan *plan, Rel *arrivals)
 {
     const WindowGate *gate = plan->flow->gate;
-    const Rel *where = early_filter(gate);
+    const Rel *where = early_filter(plan->tree, gate);
     Rel *top = where ? where->input : gate->aggregate->input;
     return rel_replace_base(plan->tree, top, gate->window->unwindowed, arrivals);
 }

@@ -186,26 +186,13 @@ static bool has_time_key(const Rel *aggregate)
     return false;
 }
 
-static bool is_column(const Expr *expr, void *column)
-{
-    return expr->kind == EXPR_COLUMN && expr->column == column;
-}
-
 /* Only the columns that the aggregate uses are kept, so that others may come and go upstream. */
 static Rel *keep_stream_for(Plan *plan, const Rel *aggregate, Rel *rows)
 {
     Tree *tree = plan->tree;
     if (!rel_reads_stream(tree, rows))
         return rows;
-    const GPtrArray *exprs = rel_expressions(tree, aggregate);
-    GPtrArray *used = arena_list(tree->arena);
-    FOR_EACH (Column, column, rows->columns) {
-        bool is_used = false;
-        FOR_EACH (Expr, expr, exprs)
-            is_used = is_used || expr_find(expr, is_column, column);
-        if (is_used)
-            g_ptr_array_add(used, column);
-    }
+    GPtrArray *used = node_columns_used(tree, aggregate, rows->columns);
     return keep_stream(plan,
                        rel_select(tree, rows, used->len ? used : list_slice(tree, rows->columns, 0, 1)));
 }

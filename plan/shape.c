@@ -71,6 +71,25 @@ Expr *node_volatile_call(Tree *tree, const Rel *rel)
     return find_in_node(tree, rel, is_volatile);
 }
 
+static bool is_column(const Expr *expr, void *column)
+{
+    return expr->kind == EXPR_COLUMN && expr->column == column;
+}
+
+GPtrArray *node_columns_used(Tree *tree, const Rel *rel, const GPtrArray *columns)
+{
+    const GPtrArray *exprs = rel_expressions(tree, rel);
+    GPtrArray *used = arena_list(tree->arena);
+    FOR_EACH (Column, column, columns) {
+        bool is_used = false;
+        FOR_EACH (Expr, expr, exprs)
+            is_used = is_used || expr_find(expr, is_column, column);
+        if (is_used)
+            g_ptr_array_add(used, column);
+    }
+    return used;
+}
+
 int column_position(const GPtrArray *columns, const Column *column)
 {
     FOR_EACH (Column, candidate, columns)

@@ -12,6 +12,8 @@ bool rel_reads_stream(Tree *tree, Rel *rel);
 /* These look at the node's own expressions, and return the first match or NULL. */
 Expr *node_subquery(Tree *tree, const Rel *rel);
 Expr *node_volatile_call(Tree *tree, const Rel *rel);
+/* Those of `columns` that the node's own expressions read. */
+GPtrArray *node_columns_used(Tree *tree, const Rel *rel, const GPtrArray *columns);
 
 /* -1 if it is not there. */
 int column_position(const GPtrArray *columns, const Column *column);

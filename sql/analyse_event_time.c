@@ -103,23 +103,19 @@ static Expr *analyse_time(Analyser *analyser, const Scope *scope, const GPtrArra
                   type_name(analyser->arena, time->type));
 }
 
-static Expr *bigint(Tree *tree, int64_t value)
-{
-    return expr_literal(tree, type_simple(TYPE_BIGINT),
-                        arena_printf(tree->arena, "%" G_GINT64_FORMAT, value));
-}
-
 /* Each row once for each of its windows, with how long that one has been open at the row's time. */
 static Rel *add_ages(Tree *tree, Rel *rows, Expr *time_us, const TimeWindow *window, Column *age)
 {
-    Expr *youngest = expr_template(tree, "pmod(?1 - ?2, ?3)", time_us, bigint(tree, window->offset_us),
-                                   bigint(tree, window->slide_us), NULL);
+    const char *youngest =
+        arena_printf(tree->arena, "pmod(?1 - (%" G_GINT64_FORMAT "L), %" G_GINT64_FORMAT "L)",
+                     window->offset_us, window->slide_us);
     if (window->slide_us == window->length_us)
-        return add_column(tree, rows, age, youngest);
+        return add_column(tree, rows, age, expr_template(tree, youngest, time_us, NULL));
+    const char *all =
+        arena_printf(tree->arena, "explode(sequence(%s, %" G_GINT64_FORMAT "L, %" G_GINT64_FORMAT "L))",
+                     youngest, window->length_us - 1, window->slide_us);
     return rel_generate(tree, rows, arena_list_of(tree->arena, age, NULL),
-                        expr_template(tree, "explode(sequence(?1, ?2, ?3))", youngest,
-                                      bigint(tree, window->length_us - 1), bigint(tree, window->slide_us),
-                                      NULL));
+                        expr_template(tree, all, time_us, NULL));
 }
 
 static Expr *time_of_micros(Tree *tree, Expr *micros, const Type *type)
@@ -145,7 +141,8 @@ static Rel *add_window(Tree *tree, Rel *rows, Expr *time, const TimeWindow *wind
     Rel *aged = add_ages(tree, rel_filter(tree, rows, expr_template(tree, "?1 IS NOT NULL", time, NULL)),
                          time_us, window, age);
     Expr *start_us = expr_template(tree, "?1 - ?2", time_us, expr_column(tree, age), NULL);
-    Expr *end_us = expr_template(tree, "?1 + ?2", start_us, bigint(tree, window->length_us), NULL);
+    Expr *end_us = expr_template(
+        tree, arena_printf(tree->arena, "?1 + %" G_GINT64_FORMAT "L", window->length_us), start_us, NULL);
     Expr *bounds = expr_template(tree, "named_struct('start', ?1, 'end', ?2)",
                                  time_of_micros(tree, start_us, time->type),
                                  time_of_micros(tree, end_us, time->type), NULL);
