@@ -32,11 +32,12 @@ static cJSON *scripted_graph(const char *script)
         cJSON *inputs = cJSON_AddArrayToObject(flow, "inputs");
         for (char **name = names; *name; name++) {
             g_autofree char *table = g_strconcat("main.default.", *name, NULL);
-            if (name == names)
+            if (name == names) {
                 json_add_string(flow, "table", table);
                 json_add_string(flow, "key", table);
-            else
+            } else {
                 cJSON_AddItemToArray(inputs, cJSON_CreateString(table));
+            }
         }
         json_add_string(flow, "name", names[0]);
         json_add_string(flow, "type", "STREAMING_TABLE");
