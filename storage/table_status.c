@@ -49,7 +49,8 @@ static cJSON *checkpoints_of(Db *db, const Table *table)
         db,
         "SELECT json_object('flow', flow, 'loading', json(iif(loading, 'true', 'false')),"
         " 'files_read', (SELECT count(*) FROM source_files WHERE checkpoint_id = c.id),"
-        " 'bytes_read', (SELECT coalesce(sum(read_bytes), 0) FROM source_files WHERE checkpoint_id = c.id),"
+        " 'bytes_read', (SELECT coalesce(sum((facts ->> 'to') - (facts ->> 'from')), 0)"
+        "  FROM source_files WHERE checkpoint_id = c.id),"
         " 'inputs', json((SELECT json_group_array(json_object('table', name, 'version', pins.version,"
         "   'latest_version', tables.version, 'stream', json(iif(stream, 'true', 'false'))))"
         "  FROM pins JOIN tables ON tables.id = input_id WHERE checkpoint_id = c.id)))"
