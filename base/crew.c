@@ -1,7 +1,8 @@
 #include "base/crew.h"
 
 #include <pthread.h>
-#include <stdbool.h>
+
+#include "base/error.h"
 
 /* As much as a main thread has, which the limits on nesting are made for. */
 enum { STACK_BYTES = 8 * 1024 * 1024 };
@@ -53,6 +54,8 @@ static void *work(void *data)
 
 Crew *crew_new(guint workers)
 {
+    /* GLib sets up a lock on its first error, by atomics that ThreadSanitizer cannot see. */
+    g_error_free(g_error_new_literal(WEIR_ERROR, WEIR_ERROR_INTERNAL, ""));
     Crew *crew = g_new(Crew, 1);
     *crew = (Crew){g_new0(Member, workers), 1, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
                    .released = g_array_new(false, false, sizeof(guint))};

@@ -148,7 +148,9 @@ Dataset *datasets_add(Datasets *datasets, const Statement *statement, GError **e
     if (!name || !check_name(datasets, statement, name, error))
         return NULL;
     Dataset *dataset = ARENA_NEW(arena, Dataset);
-    *dataset = (Dataset){statement, name, datasets, datasets->list->len, arena_list(arena)};
+    *dataset = (Dataset){statement,         name,
+                         datasets,          datasets->list->len,
+                         arena_list(arena), .analysis_lock = PTHREAD_MUTEX_INITIALIZER};
     g_hash_table_insert(datasets->by_full_name, (char *)name, dataset);
     g_ptr_array_add(datasets->list, dataset);
     if (statement->is_private)

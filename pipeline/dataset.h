@@ -1,4 +1,6 @@
 #pragma once
+#include <pthread.h>
+
 #include "pipeline/table_name.h"
 #include "sql/parse.h"
 
@@ -23,6 +25,8 @@ typedef struct {
     /* A table's, once the builder has checked it: */
     const Type *schema;
     bool streams;
+    /* Analysis leaves notes in a query's syntax, and each reader of a view analyses it, on any thread. */
+    pthread_mutex_t analysis_lock;
 } Dataset;
 
 /* A pipeline's datasets, by name. It lives in its arena, and only adding to it allocates there. */
@@ -44,7 +48,8 @@ Datasets *datasets_new(Arena *arena, Defaults defaults, const char *pipeline_id)
 Dataset *datasets_add(Datasets *datasets, const Statement *statement, GError **error);
 Dataset *datasets_add_flow(Datasets *datasets, const Statement *flow, GError **error);
 
-/* Lets a bare name reach a private table of the pipeline whose statement is not added. Other names need nothing. */
+/* Lets a bare name reach a private table of the pipeline whose statement is not added. Other names need
+ * nothing. */
 void datasets_add_input(Datasets *datasets, const char *full_name);
 
 /* The full name that `parts` stand for in the statement `scope`, which is NULL in a query. */

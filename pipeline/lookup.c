@@ -193,6 +193,10 @@ Rel *lookup_statement(Lookup *lookup, const Datasets *datasets, const Statement 
 
 Rel *lookup_view(Lookup *lookup, const Dataset *view, QueryFacts *facts, GError **error)
 {
+    pthread_mutex_t *lock = &((Dataset *)view)->analysis_lock;
+    pthread_mutex_lock(lock);
     Rel *query = lookup_statement(lookup, view->owner, view->statement, facts, error);
-    return query ? column_list_apply(lookup->tree, view->statement, query, NULL, error) : NULL;
+    query = query ? column_list_apply(lookup->tree, view->statement, query, NULL, error) : NULL;
+    pthread_mutex_unlock(lock);
+    return query;
 }
