@@ -19,7 +19,7 @@ if not duckdb.found()
 endif
 
 libraries = [duckdb, cc.find_library('m'), cc.find_library('roaring')]
-foreach name : ['glib-2.0', 'libcjson', 'libcurl', 'libevent_core', 'libmicrohttpd', 'libxxhash', 'libzstd', 'sqlite3', 'threads', 'yaml-0.1', 'zlib']
+foreach name : ['glib-2.0', 'gnutls', 'libcjson', 'libcurl', 'libevent_core', 'libmicrohttpd', 'libsystemd', 'libxxhash', 'libzstd', 'sqlite3', 'threads', 'yaml-0.1', 'zlib']
   libraries += dependency(name, include_type: 'system')
 endforeach
 

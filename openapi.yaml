@@ -465,6 +465,32 @@ paths:
               schema: {$ref: "#/components/schemas/Lanes"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/2.0/tokens/rotate:
+    post:
+      operationId: rotateToken
+      summary: Replaces a token, in its file too
+      description: The old token stops working at once.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                read_only: {type: boolean, default: false, description: Replace the read-only token.}
+      responses:
+        "200":
+          description: The new token.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [token]
+                properties:
+                  token: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/2.0/sql/statements:
     post:
       operationId: executeStatement

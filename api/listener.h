@@ -9,9 +9,19 @@ typedef union {
     struct sockaddr_in6 v6;
 } Address;
 
-/* Reads HOST:PORT, where HOST is localhost or a loopback address (IPv6 in brackets). WEIR_ERROR_INVALID
- * otherwise. */
-bool address_parse(const char *text, Address *address, GError **error);
+/* Where the API is to listen. */
+typedef struct {
+    Address address;
+    int socket; /* -1 until it is open */
+    bool has_tls;
+} Listener;
 
-/* Returns a listening socket and sets `url`, for g_free, to where it listens; or returns -1. */
-int listener_open(Address address, char **url, GError **error);
+/* Takes the socket that systemd passed, if it passed one. Otherwise reads HOST:PORT, where HOST is localhost
+ * or an address (IPv6 in brackets). Beyond loopback, WEIR_ERROR_INVALID unless there is TLS or a proxy. */
+bool listener_plan(Listener *listener, const char *text, bool has_tls, bool is_behind_proxy, GError **error);
+/* The caller then owns the socket. */
+bool listener_open(Listener *listener, GError **error);
+
+/* For g_free. The local one has loopback in place of an address that stands for all. */
+char *listener_url(const Listener *listener);
+char *listener_local_url(const Listener *listener);

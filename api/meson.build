@@ -15,5 +15,7 @@ sources += files(
   'server.c',
   'statements.c',
   'tables.c',
+  'tls.c',
+  'tokens.c',
   'updates.c',
 )

@@ -9,6 +9,7 @@ typedef struct {
     Handler handler;
     const char *const *takes; /* the names of its arguments; NULL leaves them to the handler */
     bool needs_no_token;
+    bool for_readers; /* the read-only token may call it */
     bool takes_lines; /* its body is not JSON, and is left to the handler */
 } Route;
 
@@ -39,6 +40,8 @@ cJSON *get_graph(Request *request, GError **error);
 cJSON *list_tables(Request *request, GError **error);
 cJSON *get_table(Request *request, GError **error);
 cJSON *get_lanes(Request *request, GError **error);
+
+cJSON *rotate_token(Request *request, GError **error);
 
 cJSON *get_dashboard(Request *request, GError **error);
 cJSON *get_dashboard_file(Request *request, GError **error);

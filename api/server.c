@@ -2,6 +2,7 @@
 
 #include "api/arguments.h"
 #include "api/routes.h"
+#include "api/tls.h"
 #include "base/error.h"
 #include "daemon/log.h"
 
@@ -17,7 +18,6 @@ enum {
 
 struct Server {
     Daemon *daemon;
-    char *url;
     struct MHD_Daemon *http;
     struct event *activity;
     Timer *next_run;
@@ -182,28 +182,18 @@ static void on_end(void *listener, const char *id)
     }
 }
 
-/* The time taken depends on the length of what was sent, and on nothing in the token. */
-static bool is_the_token(const char *given, const char *token)
-{
-    size_t given_length = strlen(given), token_length = strlen(token);
-    volatile size_t difference = given_length ^ token_length;
-    for (size_t i = 0; i < given_length; i++)
-        difference |= (guchar)given[i] ^ (guchar)token[i % token_length];
-    return difference == 0;
-}
-
 static const char *header(const Exchange *exchange, const char *name)
 {
     return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name) ?: "";
 }
 
-static bool has_token(const Exchange *exchange)
+static TokenKind token_of(const Exchange *exchange)
 {
     static const char scheme[] = "Bearer ";
-    const char *value =
-        MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_AUTHORIZATION);
-    return value && g_ascii_strncasecmp(value, scheme, strlen(scheme)) == 0 &&
-           is_the_token(value + strlen(scheme), exchange->server->daemon->options.folder->token);
+    const char *value = header(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
+    return g_ascii_strncasecmp(value, scheme, strlen(scheme)) == 0
+               ? tokens_identify(exchange->server->daemon->options.folder->tokens, value + strlen(scheme))
+               : TOKEN_NONE;
 }
 
 static size_t body_limit(const Exchange *exchange)
@@ -221,7 +211,8 @@ static void read_head(Exchange *exchange, const char *method)
 {
     g_autoptr(GString) allowed = g_string_new(NULL);
     exchange->route = route_find(method, exchange->path, exchange->request.parameters, allowed);
-    if (!(exchange->route && exchange->route->needs_no_token) && !has_token(exchange)) {
+    TokenKind token = exchange->route && exchange->route->needs_no_token ? TOKEN_FULL : token_of(exchange);
+    if (token == TOKEN_NONE) {
         refuse(exchange, MHD_HTTP_UNAUTHORIZED, "UNAUTHENTICATED",
                "Send the contents of the data folder's file 'token' as 'Authorization: Bearer TOKEN'.");
         (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
@@ -231,6 +222,9 @@ static void read_head(Exchange *exchange, const char *method)
                allowed->len ? "METHOD_NOT_ALLOWED" : "ENDPOINT_NOT_FOUND", message);
         if (allowed->len)
             (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_ALLOW, allowed->str);
+    } else if (token == TOKEN_READ_ONLY && !exchange->route->for_readers) {
+        refuse(exchange, MHD_HTTP_FORBIDDEN, "PERMISSION_DENIED",
+               "The read-only token may only read and run queries.");
     } else if (g_ascii_strtoull(header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10) >
                body_limit(exchange)) {
         refuse_size(exchange);
@@ -373,16 +367,22 @@ static void on_connection(void *server, struct MHD_Connection *connection, void 
     timer_set(*patience, (int64_t)PATIENCE_SECONDS * 1000);
 }
 
-Server *server_new(Daemon *daemon, Address address, GError **error)
+Server *server_new(Daemon *daemon, Listener *listener, GError **error)
 {
     g_autoptr(Server) server = g_new0(Server, 1);
     server->daemon = daemon;
-    int socket = listener_open(address, &server->url, error);
-    if (socket < 0)
+    if (!listener_open(listener, error))
         return NULL;
+    unsigned flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (listener->has_tls ? MHD_USE_TLS : 0);
+    struct MHD_OptionItem tls[] = {
+        {listener->has_tls ? MHD_OPTION_HTTPS_CERT_CALLBACK : MHD_OPTION_END, 0, tls_show_certificate},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES},
+        {MHD_OPTION_END},
+    };
     // clang-format off
-    server->http = MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
-                                    MHD_OPTION_LISTEN_SOCKET, socket,
+    server->http = MHD_start_daemon(flags, 0, NULL, NULL, on_request, server,
+                                    MHD_OPTION_LISTEN_SOCKET, listener->socket,
+                                    MHD_OPTION_ARRAY, tls,
                                     MHD_OPTION_CONNECTION_LIMIT, CONNECTIONS_MAX,
                                     MHD_OPTION_CONNECTION_TIMEOUT, PATIENCE_SECONDS,
                                     MHD_OPTION_URI_LOG_CALLBACK, on_target, server,
@@ -391,7 +391,7 @@ Server *server_new(Daemon *daemon, Address address, GError **error)
                                     MHD_OPTION_END);
     // clang-format on
     if (!server->http) {
-        fail_errno(error, "cannot serve on %s", server->url);
+        fail_errno(error, "cannot start the HTTP server");
         return NULL;
     }
     int epoll_fd = MHD_get_daemon_info(server->http, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
@@ -418,11 +418,5 @@ void server_free(Server *server)
         MHD_stop_daemon(server->http);
     }
     timer_free(server->next_run);
-    g_free(server->url);
     g_free(server);
-}
-
-const char *server_url(const Server *server)
-{
-    return server->url;
 }

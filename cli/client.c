@@ -7,9 +7,11 @@
 
 struct Client {
     CURL *curl;
-    struct curl_slist *headers;
-    char *base_url;
+    char *base_url, *token, *token_file, *pin_file;
 };
+
+typedef struct curl_slist Headers;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Headers, curl_slist_free_all)
 
 static size_t collect(const char *bytes, size_t size, size_t count, void *text)
 {
@@ -17,24 +19,25 @@ static size_t collect(const char *bytes, size_t size, size_t count, void *text)
     return size * count;
 }
 
-Client *client_new(const char *base_url, const char *token)
+Client *client_new(const char *base_url, const Credentials *credentials)
 {
-    Client *client = g_new0(Client, 1);
-    client->base_url = g_strdup(base_url);
-    client->headers = curl_slist_append(NULL, "Content-Type: application/json");
-    if (token) {
-        g_autofree char *authorization = g_strconcat("Authorization: Bearer ", token, NULL);
-        client->headers = curl_slist_append(client->headers, authorization);
+    Client *client = g_new(Client, 1);
+    *client = (Client){curl_easy_init(), g_strdup(base_url), g_strdup(credentials->token),
+                       g_strdup(credentials->token_file),
+                       g_str_has_prefix(base_url, "https:") ? g_strdup(credentials->pin_file) : NULL};
+    if (credentials->ca_file) {
+        curl_easy_setopt(client->curl, CURLOPT_CAINFO, credentials->ca_file);
+        curl_easy_setopt(client->curl, CURLOPT_CAPATH, NULL);
     }
-    client->curl = curl_easy_init();
-    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, client->headers);
+    curl_easy_setopt(client->curl, CURLOPT_CONNECTTIMEOUT, 30L);
+    curl_easy_setopt(client->curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(client->curl, CURLOPT_WRITEFUNCTION, collect);
     curl_easy_setopt(client->curl, CURLOPT_PROTOCOLS_STR, "http,https");
     /* A proxy named in the environment would be handed the token. */
     curl_easy_setopt(client->curl, CURLOPT_PROXY, "");
     curl_easy_setopt(client->curl, CURLOPT_NOSIGNAL, 1L);
     /* Without a token this is a probe of an address that may be stale, and anything may listen there. */
-    curl_easy_setopt(client->curl, CURLOPT_TIMEOUT, token ? 0L : 2L);
+    curl_easy_setopt(client->curl, CURLOPT_TIMEOUT, client->token || client->token_file ? 0L : 2L);
     return client;
 }
 
@@ -43,7 +46,9 @@ void client_free(Client *client)
     if (!client)
         return;
     curl_easy_cleanup(client->curl);
-    curl_slist_free_all(client->headers);
+    g_free(client->token);
+    g_free(client->token_file);
+    g_free(client->pin_file);
     g_free(client->base_url);
     g_free(client);
 }
@@ -82,16 +87,53 @@ static cJSON *read_reply(long status, char *text, GError **error)
     return NULL;
 }
 
-static cJSON *perform(Client *client, const char *method, const char *url, const char *sent, size_t length,
-                      GError **error)
+static bool read_credentials(Client *client, GError **error)
 {
+    g_autofree char *token = NULL, *pin = NULL;
+    if ((client->token_file && !g_file_get_contents(client->token_file, &token, NULL, error)) ||
+        (client->pin_file && !g_file_get_contents(client->pin_file, &pin, NULL, error)))
+        return false;
+    if (token) {
+        g_free(client->token);
+        client->token = g_steal_pointer(&token);
+    }
+    /* The checks are dropped only once the pin stands in for them. */
+    if (pin && curl_easy_setopt(client->curl, CURLOPT_PINNEDPUBLICKEY, pin) == CURLE_OK) {
+        curl_easy_setopt(client->curl, CURLOPT_SSL_VERIFYPEER, 0L);
+        curl_easy_setopt(client->curl, CURLOPT_SSL_VERIFYHOST, 0L);
+    }
+    return !client->token || !strpbrk(g_strstrip(client->token), "\r\n") ||
+           fail(error, WEIR_ERROR_INVALID, "%s holds more than a token", client->token_file ?: "WEIR_TOKEN");
+}
+
+/* A NULL value leaves the header out. */
+static Headers *add_header(Headers *headers, const char *start, const char *value)
+{
+    g_autofree char *line = g_strconcat(start, value, NULL);
+    return value ? curl_slist_append(headers, line) : headers;
+}
+
+typedef struct {
+    const char *bytes; /* NULL for none */
+    size_t length;
+    const char *type, *idempotency_key;
+} Body;
+
+static cJSON *perform(Client *client, const char *method, const char *url, Body body, GError **error)
+{
+    if (!read_credentials(client, error))
+        return NULL;
+    g_autoptr(Headers) headers = add_header(NULL, "Content-Type: ", body.type);
+    headers = add_header(headers, "Authorization: Bearer ", client->token);
+    headers = add_header(headers, "Idempotency-Key: ", body.idempotency_key);
     g_autoptr(GString) received = g_string_new(NULL);
+    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(client->curl, CURLOPT_URL, url);
     curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, method);
     curl_easy_setopt(client->curl, CURLOPT_WRITEDATA, received);
-    curl_easy_setopt(client->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)length);
-    if (sent)
-        curl_easy_setopt(client->curl, CURLOPT_POSTFIELDS, sent);
+    curl_easy_setopt(client->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body.length);
+    if (body.bytes)
+        curl_easy_setopt(client->curl, CURLOPT_POSTFIELDS, body.bytes);
     else
         curl_easy_setopt(client->curl, CURLOPT_HTTPGET, 1L);
     CURLcode outcome = curl_easy_perform(client->curl);
@@ -115,24 +157,16 @@ cJSON *client_call(Client *client, const char *method, const cJSON *body, GError
     va_end(arguments);
 
     g_autofree char *sent = body ? json_print(body) : NULL;
-    return perform(client, method, url->str, sent, sent ? strlen(sent) : 0, error);
+    return perform(client, method, url->str, (Body){sent, sent ? strlen(sent) : 0, "application/json"},
+                   error);
 }
 
 cJSON *client_post_lines(Client *client, const char *path, const char *lines, size_t length,
                          const char *idempotency_key, GError **error)
 {
-    struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/x-ndjson");
-    for (const struct curl_slist *header = client->headers->next; header; header = header->next)
-        headers = curl_slist_append(headers, header->data);
-    g_autofree char *key = idempotency_key ? g_strconcat("Idempotency-Key: ", idempotency_key, NULL) : NULL;
-    if (key)
-        headers = curl_slist_append(headers, key);
     g_autofree char *url = g_strconcat(client->base_url, path, NULL);
-    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
-    cJSON *reply = perform(client, "POST", url, lines, length, error);
-    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, client->headers);
-    curl_slist_free_all(headers);
-    return reply;
+    return perform(client, "POST", url, (Body){lines, length, "application/x-ndjson", idempotency_key},
+                   error);
 }
 
 bool client_send(Client *client, const char *method, const cJSON *body, GError **error, const char *path)

@@ -7,8 +7,17 @@
 /* An HTTP connection to one daemon. */
 typedef struct Client Client;
 
-/* `token` may be NULL. */
-Client *client_new(const char *base_url, const char *token);
+/* Any of these may be NULL. Files are read for each call, so a command outlives a new token or certificate.
+ */
+typedef struct {
+    const char *token;
+    const char *token_file; /* wins over `token` */
+    const char *ca_file;    /* in place of the system's authorities */
+    const char *pin_file;   /* the hash of the daemon's public key, in place of any authority and host name */
+} Credentials;
+
+/* Copies its arguments. */
+Client *client_new(const char *base_url, const Credentials *credentials);
 /* Accepts NULL. */
 void client_free(Client *client);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)

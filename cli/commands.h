@@ -11,4 +11,5 @@ int command_validate(int argc, char **argv);
 int command_explain(int argc, char **argv);
 int command_ingest(int argc, char **argv);
 int command_sql(int argc, char **argv);
+int command_token(int argc, char **argv);
 int command_worker(int argc, char **argv);

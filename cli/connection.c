@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -54,11 +55,11 @@ static bool search_begin(Search *search, GError **error)
            fail_errno(error, "cannot lock %s", search->folder);
 }
 
-static char *read_line(const Search *search, const char *name, GError **error)
+static char *read_address(const Search *search)
 {
-    g_autofree char *path = g_build_filename(search->folder, name, NULL);
+    g_autofree char *path = g_build_filename(search->folder, "address", NULL);
     char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, error) ? g_strstrip(text) : NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : NULL;
 }
 
 /* Where no daemon holds the folder, also removes the address that a killed one left. */
@@ -71,17 +72,24 @@ static bool folder_is_held(const Search *search)
     return false;
 }
 
+static Client *new_client(const Search *search, const char *address, bool with_token)
+{
+    g_autofree char *token = g_build_filename(search->folder, "token", NULL);
+    g_autofree char *pin = g_build_filename(search->folder, "tls-pin", NULL);
+    return client_new(address, &(Credentials){.token_file = with_token ? token : NULL, .pin_file = pin});
+}
+
 /* The address at which the folder's holder answers, or NULL. */
 static char *live_address(const Search *search)
 {
-    g_autofree char *address = read_line(search, "address", NULL);
+    g_autofree char *address = read_address(search);
     if (!address || !folder_is_held(search))
         return NULL;
-    g_autoptr(Client) probe = client_new(address, NULL);
+    g_autoptr(Client) probe = new_client(search, address, false);
     if (!client_send(probe, "GET", NULL, NULL, "/healthz"))
         return NULL;
     /* A daemon that had only just taken the lock has by now removed its predecessor's address. */
-    g_autofree char *again = read_line(search, "address", NULL);
+    g_autofree char *again = read_address(search);
     return g_strcmp0(address, again) == 0 && folder_is_held(search) ? g_steal_pointer(&address) : NULL;
 }
 
@@ -91,9 +99,19 @@ static void leave_terminal(G_GNUC_UNUSED void *unused)
     (void)setsid();
 }
 
+/* Under sudo, a private daemon would leave files that the folder's own user cannot replace. */
+static bool check_owner(const Search *search, GError **error)
+{
+    struct stat status;
+    return geteuid() != 0 || fstatat(search->folder_fd, "state.db", &status, 0) != 0 || status.st_uid == 0 ||
+           fail(error, WEIR_ERROR_DENIED,
+                "no daemon holds %s, which belongs to user %u: start the service, or run this as that user",
+                search->folder, status.st_uid);
+}
+
 static bool start_private_daemon(const Search *search, GError **error)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+    g_autofree char *program = check_owner(search, error) ? g_file_read_link("/proc/self/exe", error) : NULL;
     if (!program)
         return false;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -158,10 +176,9 @@ Connection *connection_open(const char *folder, char **serve_options, GError **e
     if (!search_begin(&search, error))
         return NULL;
     g_autofree char *address = await_address(&search, error);
-    g_autofree char *token = address ? read_line(&search, "token", error) : NULL;
-    if (!token)
+    if (!address)
         return NULL;
-    connection->client = client_new(address, token);
+    connection->client = new_client(&search, address, true);
     return g_steal_pointer(&connection);
 }
 

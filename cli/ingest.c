@@ -1,9 +1,8 @@
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/connection.h"
 #include "cli/options.h"
+#include "cli/target.h"
 #include "cli/terminal.h"
-#include "daemon/folder.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -71,13 +70,12 @@ static bool send_input(Sender *sender, int input, GError **error)
     return (sender->unsent->len == 0 && sender->lines > 0) || send_piece(sender, sender->unsent->len, error);
 }
 
-static bool ingest(const char *data, char **operands, const char *key, GError **error)
+static bool ingest(Target *target, char **operands, const char *key, GError **error)
 {
     const char *path = g_strcmp0(operands[2], "-") == 0 ? NULL : operands[2];
     if (path && !freopen(path, "re", stdin))
         return fail_errno(error, "cannot read %s", path);
-    g_autoptr(Connection) connection =
-        folder_check_exists(data, error) ? connection_open(data, NULL, error) : NULL;
+    g_autoptr(Connection) connection = connection_to(target, error);
     if (!connection)
         return false;
     g_autofree char *pipeline = g_uri_escape_string(operands[0], NULL, false);
@@ -95,12 +93,13 @@ static bool ingest(const char *data, char **operands, const char *key, GError **
 
 int command_ingest(int argc, char **argv)
 {
-    g_autofree char *data = NULL, *key = NULL;
+    g_autofree char *key = NULL;
     g_auto(GStrv) operands = NULL;
+    g_auto(Target) target = {0};
     const GOptionEntry options[] = {
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "The data folder (required)", "DIR"},
         {"key", 0, 0, G_OPTION_ARG_STRING, &key, "Names this input, so that sending it again adds no rows",
          "KEY"},
+        TARGET_OPTIONS(target),
         {0},
     };
     const Usage usage = {"PIPELINE TABLE [FILE]",
@@ -108,11 +107,9 @@ int command_ingest(int argc, char **argv)
                          "echo '{\"id\": 1}' | weir ingest shop orders --data data", options};
     if (!options_parse_list(&usage, argc, argv, 2, 3, &operands))
         return EXIT_MISUSE;
-    if (!data)
-        return report_misuse("--data is missing");
     for (const char *c = key; c && *c; c++)
         if (!g_ascii_isprint(*c))
             return report_misuse("--key takes printable ASCII characters");
     g_autoptr(GError) error = NULL;
-    return ingest(data, operands, key, &error) ? EXIT_SUCCESS : report_failure(error);
+    return ingest(&target, operands, key, &error) ? EXIT_SUCCESS : report_failure(error);
 }

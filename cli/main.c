@@ -18,6 +18,7 @@ static const Command commands[] = {
     {"explain", command_explain, "Show how each table will be kept up to date"},
     {"ingest", command_ingest, "Push JSON Lines to a streaming table"},
     {"sql", command_sql, "Query tables"},
+    {"token", command_token, "Print or replace an API token"},
     {"worker", command_worker},
     {0},
 };

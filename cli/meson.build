@@ -16,7 +16,9 @@ sources += files(
   'spark_options.c',
   'spec.c',
   'sql.c',
+  'target.c',
   'terminal.c',
+  'token.c',
   'validate.c',
   'worker.c',
 )

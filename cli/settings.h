@@ -3,10 +3,13 @@
 
 /* What `weir serve` is told. */
 typedef struct {
-    DaemonOptions daemon; /* owns its strings; the folder and the budget are left to the caller */
+    DaemonOptions daemon; /* owns its strings; the folder, secrets and budget are left to the caller */
     char *config;
     char *data;
     char *listen;
+    char *tls_cert, *tls_key;
+    bool is_behind_proxy;
+    char *log_format;
     int64_t memory_bytes; /* this and the next are 0 unless given */
     int64_t workers[LANE_COUNT];
 } Settings;

@@ -1,10 +1,9 @@
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/connection.h"
 #include "cli/interrupt.h"
 #include "cli/options.h"
 #include "cli/rows.h"
-#include "daemon/folder.h"
+#include "cli/target.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -87,27 +86,25 @@ static bool parse_format(const char *name, RowFormat *format)
 
 int command_sql(int argc, char **argv)
 {
-    g_autofree char *text = NULL, *data = NULL, *format_name = NULL, *zone = NULL;
+    g_autofree char *text = NULL, *format_name = NULL, *zone = NULL;
+    g_auto(Target) target = {0};
     const GOptionEntry options[] = {
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "The data folder (required)", "DIR"},
         {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "table (the default), csv or json", "FORMAT"},
         {"time-zone", 0, 0, G_OPTION_ARG_STRING, &zone, "Such as Europe/Paris; the default is UTC", "ZONE"},
+        TARGET_OPTIONS(target),
         {0},
     };
     const Usage usage = {"QUERY", "Run one Spark SQL query over the tables of a data folder.",
                          "weir sql --data data --format csv 'SELECT * FROM vendor_stats LIMIT 5'", options};
     if (!options_parse(&usage, argc, argv, &text))
         return EXIT_MISUSE;
-    if (!data)
-        return report_misuse("--data is missing");
     RowFormat format = ROWS_TABLE;
     if (format_name && !parse_format(format_name, &format))
         return report_misuse("--format takes table, csv or json, not '%s'", format_name);
 
     interrupt_catch();
     g_autoptr(GError) error = NULL;
-    g_autoptr(Connection) connection =
-        folder_check_exists(data, &error) ? connection_open(data, NULL, &error) : NULL;
+    g_autoptr(Connection) connection = connection_to(&target, &error);
     return connection && execute(connection->client, text, zone, format, &error) ? EXIT_SUCCESS
                                                                                  : report_failure(error);
 }

@@ -2,11 +2,12 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "daemon/log.h"
 
 int command_worker(int argc, char **argv)
 {
-    g_autofree char *data = NULL, *lane = NULL;
-    g_auto(GStrv) allowed = NULL;
+    g_autofree char *data = NULL, *lane = NULL, *log_format = NULL;
+    g_auto(GStrv) allowed = NULL, secrets = NULL;
     gint64 memory_bytes = 0;
     int threads = 0;
     const Usage usage = {
@@ -18,6 +19,8 @@ int command_worker(int argc, char **argv)
             {"memory", 0, 0, G_OPTION_ARG_INT64, &memory_bytes, "The size of the slot", "BYTES"},
             {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Threads for a job", "N"},
             {"allow-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &allowed, "A folder that jobs may read", "DIR"},
+            {"secret", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &secrets, "A file that they may not", "FILE"},
+            {"log-format", 0, 0, G_OPTION_ARG_STRING, &log_format, "As the daemon's", "FORMAT"},
             {0},
         }};
     if (!options_parse(&usage, argc, argv, NULL))
@@ -28,10 +31,14 @@ int command_worker(int argc, char **argv)
 
     const WorkerOptions options = {.data_folder = data,
                                    .allowed_paths = allowed,
+                                   .secret_paths = secrets,
                                    .heavy = heavy,
                                    .on_spark = on_spark,
                                    .memory_bytes = memory_bytes,
                                    .threads = threads};
     g_autoptr(GError) error = NULL;
-    return worker_serve(&options, &error) ? EXIT_SUCCESS : report_failure(error);
+    if (log_set_format(log_format, &error) && worker_serve(&options, &error))
+        return EXIT_SUCCESS;
+    log_error("%s", error->message);
+    return EXIT_FAILURE;
 }

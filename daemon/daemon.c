@@ -144,6 +144,7 @@ Daemon *daemon_new(const DaemonOptions *options, GError **error)
     make_loop(daemon);
     daemon->pool = pool_new(daemon->loop, &(PoolOptions){.folder = options->folder->path,
                                                          .allowed_paths = options->allowed_paths,
+                                                         .secret_paths = options->secret_paths,
                                                          .budget = &daemon->options.budget,
                                                          .keep_warm = !options->is_private,
                                                          .on_reply = job_take_reply,
@@ -161,7 +162,10 @@ void daemon_run(Daemon *daemon)
     if (daemon->options.is_private)
         timer_set(daemon->client_watch, CLIENT_WATCH_MS);
     (void)event_base_dispatch(daemon->loop);
+}
 
+void daemon_stop(Daemon *daemon)
+{
     g_autoptr(GError) why = g_error_new(WEIR_ERROR, WEIR_ERROR_PASSING, "the daemon was stopped");
     drop_work(daemon, why);
     step_begin(daemon);

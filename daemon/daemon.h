@@ -8,8 +8,9 @@
 #include "storage/events.h"
 
 typedef struct {
-    const Folder *folder; /* borrowed, as is the next */
+    const Folder *folder; /* borrowed, as are the next two */
     char **allowed_paths;
+    char **secret_paths; /* files that no job may read, even under an allowed path */
     Budget budget;
     SparkOptions spark; /* borrowed */
     /* It serves commands that found no daemon: it starts nothing unasked, and leaves after the last of them.
@@ -65,9 +66,10 @@ typedef struct Daemon {
 
 /* Opens state.db, finishes what a crash left undone, and resumes updates. */
 Daemon *daemon_new(const DaemonOptions *options, GError **error);
-/* Serves until SIGTERM or SIGINT, or until a private daemon's work is over. Running jobs are then killed, and
- * their updates left for the next start to resume. */
+/* Serves until SIGTERM or SIGINT, or until a private daemon's work is over. */
 void daemon_run(Daemon *daemon);
+/* Then kills the running jobs, and leaves their updates for the next start to resume. */
+void daemon_stop(Daemon *daemon);
 /* Accepts NULL. */
 void daemon_free(Daemon *daemon);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Daemon, daemon_free)

@@ -6,11 +6,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PRIVATE_FILE = 0600, PRIVATE_FOLDER = 0700, TOKEN_BYTES = 32 };
+enum { PRIVATE_FILE = 0600, PRIVATE_FOLDER = 0700 };
 
 static char *path_in(const Folder *folder, const char *name)
 {
@@ -105,34 +104,13 @@ bool folder_make(const char *path, GError **error)
     return fs_make_folder(path, error);
 }
 
-static bool make_token(const char *path, GError **error)
-{
-    guint8 bytes[TOKEN_BYTES];
-    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes)
-        return fail_errno(error, "cannot make a token");
-    g_autofree char *token = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, sizeof bytes);
-    return g_file_set_contents_full(
-        path, token, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, PRIVATE_FILE, error);
-}
-
-static bool load_token(Folder *folder, GError **error)
-{
-    g_autofree char *path = path_in(folder, "token");
-    if (!(g_file_test(path, G_FILE_TEST_EXISTS) ? make_private(folder, "token", error)
-                                                : make_token(path, error)) ||
-        !g_file_get_contents(path, &folder->token, NULL, error))
-        return false;
-    return *g_strstrip(folder->token) ||
-           fail(error, WEIR_ERROR_DAMAGED, "%s is empty. Remove it to get a new token.", path);
-}
-
 static bool prepare(Folder *folder, GError **error)
 {
     g_autofree char *address = path_in(folder, "address"), *files = path_in(folder, "files");
     g_autofree char *scratch = path_in(folder, "tmp");
     /* SQLite gives its other files the mode of state.db. */
     return fs_remove_tree(address, error) && check_state_is_there(folder->path, error) &&
-           make_private(folder, "state.db", error) && load_token(folder, error) &&
+           make_private(folder, "state.db", error) && (folder->tokens = tokens_open(folder->path, error)) &&
            open_private(folder, "clients", &folder->clients_fd, error) && fs_make_folder(files, error) &&
            fs_remove_tree(scratch, error) &&
            (mkdir(scratch, PRIVATE_FOLDER) == 0 || fail_errno(error, "cannot create %s", scratch));
@@ -163,14 +141,16 @@ void folder_close(Folder *folder)
     if (folder->clients_fd >= 0)
         (void)close(folder->clients_fd);
     g_free(folder->path);
-    g_free(folder->token);
+    tokens_free(folder->tokens);
     g_free(folder);
 }
 
-bool folder_set_address(const Folder *folder, const char *url, GError **error)
+bool folder_set_address(const Folder *folder, const char *url, const char *tls_pin, GError **error)
 {
     g_autofree char *path = path_in(folder, "address"), *line = g_strconcat(url, "\n", NULL);
-    return g_file_set_contents(path, line, -1, error);
+    g_autofree char *pin_path = path_in(folder, "tls-pin");
+    return (!tls_pin || g_file_set_contents(pin_path, tls_pin, -1, error)) &&
+           g_file_set_contents(path, line, -1, error);
 }
 
 bool folder_shut_out_clients(const Folder *folder)

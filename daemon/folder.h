@@ -1,11 +1,10 @@
 #pragma once
-#include <glib.h>
-#include <stdbool.h>
+#include "daemon/tokens.h"
 
 /* A data folder that this process alone serves. */
 typedef struct {
     char *path; /* absolute, without links */
-    char *token;
+    Tokens *tokens;
     int lock_fd;
     int clients_fd;
 } Folder;
@@ -24,8 +23,9 @@ Folder *folder_open(const char *path, GError **error);
 void folder_close(Folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_close)
 
-/* Tells commands where to find the daemon, until folder_close. */
-bool folder_set_address(const Folder *folder, const char *url, GError **error);
+/* Tells commands where to find the daemon, until folder_close. `tls_pin`, which may be NULL, lets them know
+ * its certificate, whatever names that bears. */
+bool folder_set_address(const Folder *folder, const char *url, const char *tls_pin, GError **error);
 
 /* Whether no command is using the daemon. Once that is so, new ones wait until folder_close. */
 bool folder_shut_out_clients(const Folder *folder);

@@ -113,14 +113,30 @@ static void on_readable(G_GNUC_UNUSED int fd, G_GNUC_UNUSED short what, void *co
     (void)read_some(context);
 }
 
+static GStrv command_line(const PoolOptions *options, Lane lane)
+{
+    const LaneBudget *budget = &options->budget->lanes[lane];
+    g_autofree char *memory = g_strdup_printf("%" G_GINT64_FORMAT, budget->slot_bytes);
+    g_autofree char *threads = g_strdup_printf("%d", budget->threads);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "/proc/self/exe", "weir", "worker", "--data", options->folder, "--lane",
+                            lane_name(lane), "--memory", memory, "--threads", threads, "--log-format",
+                            log_format_name(), NULL);
+    for (char **path = options->allowed_paths; path && *path; path++)
+        g_strv_builder_add_many(builder, "--allow-path", *path, NULL);
+    for (char **path = options->secret_paths; path && *path; path++)
+        g_strv_builder_add_many(builder, "--secret", *path, NULL);
+    return g_strv_builder_end(builder);
+}
+
 static Worker *start_worker(Pool *pool, Lane lane)
 {
-    const PoolOptions *options = &pool->options;
+    g_auto(GStrv) arguments = command_line(&pool->options, lane);
+    const Launch launch = {arguments, .errors = -1, SIGKILL, .is_background = lane != LANE_LIGHT};
     Worker *worker = g_new(Worker, 1);
     *worker = (Worker){.pool = pool, .lane = lane, .line = g_string_new(NULL)};
     g_ptr_array_add(pool->workers, worker);
-    if (!process_start(&worker->process, options->folder, options->allowed_paths, lane,
-                       &options->budget->lanes[lane], &worker->doom)) {
+    if (!process_launch(&worker->process, &launch, &worker->doom)) {
         g_prefix_error(&worker->doom, "cannot start a worker: ");
         event_active(pool->child_ended, EV_SIGNAL, 1);
         return worker;

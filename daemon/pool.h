@@ -9,8 +9,8 @@ typedef struct Pool Pool;
 typedef struct Worker Worker;
 
 typedef struct {
-    const char *folder; /* this and the next two are borrowed */
-    char **allowed_paths;
+    const char *folder; /* this and the next three are borrowed */
+    char **allowed_paths, **secret_paths;
     const Budget *budget;
     bool keep_warm; /* start light workers before they are needed */
     /* Called from the event loop only. Each request gets one reply, which the callee takes. If the worker was

@@ -36,8 +36,11 @@ static void prepare_child(void *context)
 bool process_launch(Process *process, const Launch *launch, GError **error)
 {
     Child child = {getpid(), launch};
+    g_auto(GStrv) environment = launch->environment ? g_strdupv(launch->environment) : g_get_environ();
+    /* Only the daemon speaks to systemd, or may know a token. */
+    environment = g_environ_unsetenv(g_environ_unsetenv(environment, "NOTIFY_SOCKET"), "WEIR_TOKEN");
     if (!g_spawn_async_with_pipes_and_fds(
-            launch->folder, (const char *const *)launch->arguments, (const char *const *)launch->environment,
+            launch->folder, (const char *const *)launch->arguments, (const char *const *)environment,
             G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_CLOEXEC_PIPES, prepare_child,
             &child, -1, -1, launch->errors, NULL, NULL, 0, &process->pid, &process->input, &process->output,
             NULL, error))
@@ -46,22 +49,6 @@ bool process_launch(Process *process, const Launch *launch, GError **error)
     (void)g_unix_set_fd_nonblocking(process->output, true, NULL);
     process->alive = true;
     return true;
-}
-
-bool process_start(Process *process, const char *folder, char **allowed_paths, Lane lane,
-                   const LaneBudget *budget, GError **error)
-{
-    g_autofree char *memory = g_strdup_printf("%" G_GINT64_FORMAT, budget->slot_bytes);
-    g_autofree char *threads = g_strdup_printf("%d", budget->threads);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "/proc/self/exe", "weir", "worker", "--data", folder, "--lane",
-                            lane_name(lane), "--memory", memory, "--threads", threads, NULL);
-    for (char **path = allowed_paths; path && *path; path++)
-        g_strv_builder_add_many(builder, "--allow-path", *path, NULL);
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
-
-    return process_launch(
-        process, &(Launch){arguments, .errors = -1, SIGKILL, .is_background = lane != LANE_LIGHT}, error);
 }
 
 void process_kill(const Process *process)

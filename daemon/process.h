@@ -1,5 +1,7 @@
 #pragma once
-#include "daemon/budget.h"
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 #include <sys/types.h>
 
@@ -21,9 +23,6 @@ typedef struct {
 } Launch;
 
 bool process_launch(Process *process, const Launch *launch, GError **error);
-/* Launches `weir worker`. */
-bool process_start(Process *process, const char *folder, char **allowed_paths, Lane lane,
-                   const LaneBudget *budget, GError **error);
 
 void process_kill(const Process *process);
 /* Blocks until it has ended or the time is up. */

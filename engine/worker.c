@@ -102,6 +102,7 @@ static void answer(Worker *worker, const cJSON *request)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
+    access_hide(worker->session.access, worker->session.options->secret_paths);
     Job *job = job_new(arena, &worker->session, request);
     reset_peak_memory();
     job_set_progress(job, 0, 0);

@@ -9,6 +9,7 @@ struct Access {
     char *data_folder, *files_folder;
     GPtrArray *roots;
     GPtrArray *secrets; /* parts of the data folder, which links may have put elsewhere */
+    GPtrArray *hidden;
 };
 
 /* Like realpath, but parts of the absolute `path` may be missing. NULL, with errno, on other failures. */
@@ -54,6 +55,7 @@ Access *access_new(const char *data_folder, char *const *allowed_paths)
     g_ptr_array_add(access->secrets, g_strconcat(state, "-shm", NULL));
     g_ptr_array_add(access->secrets, resolve_root("token", access->data_folder));
     g_ptr_array_add(access->secrets, resolve_root("tables", access->data_folder));
+    access->hidden = g_ptr_array_new_with_free_func(g_free);
     return access;
 }
 
@@ -65,6 +67,7 @@ void access_free(Access *access)
     g_free(access->files_folder);
     g_ptr_array_unref(access->roots);
     g_ptr_array_unref(access->secrets);
+    g_ptr_array_unref(access->hidden);
     g_free(access);
 }
 
@@ -82,6 +85,15 @@ static bool is_within_any(const char *path, const GPtrArray *folders)
     return false;
 }
 
+void access_hide(Access *access, char *const *paths)
+{
+    for (; paths && *paths; paths++) {
+        g_autofree char *resolved = resolve_links(*paths);
+        if (resolved && !is_within_any(resolved, access->hidden))
+            g_ptr_array_add(access->hidden, g_steal_pointer(&resolved));
+    }
+}
+
 static bool is_private(const Access *access, const char *resolved)
 {
     return is_within_any(resolved, access->secrets) ||
@@ -90,7 +102,8 @@ static bool is_private(const Access *access, const char *resolved)
 
 bool access_allows(const Access *access, const char *resolved)
 {
-    return is_within_any(resolved, access->roots) && !is_private(access, resolved);
+    return is_within_any(resolved, access->roots) && !is_private(access, resolved) &&
+           !is_within_any(resolved, access->hidden);
 }
 
 char *access_absolute(const Access *access, const char *path)
@@ -113,6 +126,9 @@ char *access_resolve(const Access *access, const char *path, GError **error)
         fail(error, WEIR_ERROR_DENIED,
              "%s leads into Weir's data folder, of which pipelines may read only %s", shown,
              access->files_folder);
+    else if (is_within_any(resolved, access->hidden))
+        fail(error, WEIR_ERROR_DENIED,
+             "%s leads to the daemon's config file, key or token, which no pipeline may read", shown);
     else
         fail(error, WEIR_ERROR_DENIED,
              "%s leads outside the folders that pipelines may read: move it under %s, or allow its folder "

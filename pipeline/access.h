@@ -11,6 +11,10 @@ Access *access_new(const char *data_folder, char *const *allowed_paths);
 void access_free(Access *access);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Access, access_free)
 
+/* Forbids the files that the absolute `paths` (NULL-terminated, or NULL) now lead to. A renewed key is often
+ * a link to a new file, so call it before each job. */
+void access_hide(Access *access, char *const *paths);
+
 /* `path`, which starts from DIR/files if it is relative, as an absolute one, for g_free. Checks nothing. */
 char *access_absolute(const Access *access, const char *path);
 
