@@ -11,7 +11,8 @@ add_project_arguments(
   language: 'c')
 
 duckdb = dependency('duckdb', version: '>=2', method: 'pkg-config', required: false)
-if not duckdb.found()
+duckdb_is_bundled = not duckdb.found()
+if duckdb_is_bundled
   duckdb_folder = meson.project_source_root() / '.deps/duckdb'
   duckdb = declare_dependency(
     dependencies: cc.find_library('duckdb', dirs: duckdb_folder),
@@ -34,8 +35,10 @@ core = declare_dependency(
   link_with: static_library('weir', sources, dependencies: libraries),
   include_directories: '.',
   dependencies: libraries)
-weir = executable('weir', 'cli/main.c', dependencies: core)
+weir = executable('weir', 'cli/main.c', dependencies: core,
+  install: true, install_rpath: duckdb_is_bundled ? '$ORIGIN/../lib/weir' : '')
 
 executable('time-functions', 'bench/time_functions.c', dependencies: core)
 
+subdir('packaging')
 subdir('tests/unit')

@@ -12,10 +12,12 @@ from harness import ROOT
 from harness.duck import Duck
 from on_spark import spark
 from scenarios import SCENARIOS, Bench, Settings
+from service import idle, status
 
 DEFAULT_SCENARIOS = ("snapshot", "memory", "update")
 SCENARIOS.update(changes=changes, one_change=one_change, spark=spark)
 SCENARIOS.update(ARRIVAL_SCENARIOS)
+SCENARIOS.update(status=status, idle=idle)
 ALL_SCENARIOS = {**SCENARIOS, **BUILD_SCENARIOS}
 
 

@@ -35,3 +35,9 @@ def cpu_ticks(pid: int) -> int:
 
 def resident_bytes(pid: int) -> int:
     return sum(int(pages) for pages in _read(pid, "statm").split()[1:2]) * os.sysconf("SC_PAGESIZE")
+
+
+def proportional_bytes(pid: int) -> int:
+    """As resident_bytes, but each shared page is divided among the processes that map it."""
+    lines = _read(pid, "smaps_rollup").splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith("Pss:")) * 1024
