@@ -11,6 +11,7 @@
 enum {
     CONNECTIONS_MAX = 2000,
     PATIENCE_SECONDS = 30,
+    ANSWERING_US = 1000,
     KEY_LENGTH_MAX = 255,
     LINES_BYTES_MAX = 16 << 20,
     HELD_LINES_BYTES_MAX = 128 << 20
@@ -21,7 +22,9 @@ struct Server {
     struct MHD_Daemon *http;
     struct event *activity;
     Timer *next_run;
-    GQueue waiting;          /* Exchange */
+    GQueue waiting; /* Exchange */
+    GQueue due;     /* those whose wait is over */
+    Timer *next_answers;
     size_t held_lines_bytes; /* in the bodies of all requests that take lines */
     bool closing;
 };
@@ -40,7 +43,7 @@ typedef struct {
     struct MHD_Response *response;
     bool deferred;
     bool suspended;
-    GList place; /* among those waiting */
+    GList place; /* among those waiting or due */
     char *awaited_id;
     Timer *wait_end;
     Handler then;
@@ -158,7 +161,21 @@ static void end_wait(void *context)
     g_queue_unlink(&exchange->server->waiting, &exchange->place);
     g_clear_pointer(&exchange->wait_end, timer_free);
     g_clear_pointer(&exchange->awaited_id, g_free);
-    call(exchange, exchange->then);
+    g_queue_push_tail_link(&exchange->server->due, &exchange->place);
+    timer_set_unless_pending(exchange->server->next_answers, 0);
+}
+
+/* Hundreds may wait for one update, and other clients get their turn in between. */
+static void answer_some(void *context)
+{
+    Server *server = context;
+    int64_t deadline_us = g_get_monotonic_time() + ANSWERING_US;
+    while (server->due.head && g_get_monotonic_time() < deadline_us) {
+        Exchange *exchange = g_queue_pop_head_link(&server->due)->data;
+        call(exchange, exchange->then);
+    }
+    if (server->due.head)
+        timer_set(server->next_answers, 0);
 }
 
 cJSON *request_wait(Request *request, const char *id, int64_t limit_ms, Handler then)
@@ -175,10 +192,11 @@ cJSON *request_wait(Request *request, const char *id, int64_t limit_ms, Handler 
 
 static void on_end(void *listener, const char *id)
 {
-    for (GList *place = ((Server *)listener)->waiting.head; place; place = place->next) {
+    for (GList *place = ((Server *)listener)->waiting.head; place;) {
         Exchange *exchange = place->data;
+        place = place->next;
         if (g_str_equal(exchange->awaited_id, id))
-            timer_set(exchange->wait_end, 0);
+            end_wait(exchange);
     }
 }
 
@@ -397,6 +415,7 @@ Server *server_new(Daemon *daemon, Listener *listener, GError **error)
     int epoll_fd = MHD_get_daemon_info(server->http, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
     server->activity = event_new(daemon->loop, epoll_fd, EV_READ | EV_PERSIST, on_activity, server);
     (void)event_add(server->activity, NULL);
+    server->next_answers = timer_new(daemon->loop, answer_some, server);
     server->next_run = timer_new(daemon->loop, run_http, server);
     daemon->on_end = on_end;
     daemon->listener = server;
@@ -412,11 +431,14 @@ void server_free(Server *server)
     background_finish(server->daemon->background);
     while (server->waiting.head)
         end_wait(server->waiting.head->data);
+    while (server->due.head)
+        answer_some(server);
     if (server->http) {
         run_http(server);
         event_free(server->activity);
         MHD_stop_daemon(server->http);
     }
+    timer_free(server->next_answers);
     timer_free(server->next_run);
     g_free(server);
 }

@@ -14,7 +14,7 @@ from measure import await_idle
 from scenarios import Bench
 
 LONG_POLLS = 500
-PAUSE_SECONDS = 0.005
+INTERVAL_SECONDS = 0.01
 REST_SECONDS = 15
 ENDED = ("COMPLETED", "FAILED", "CANCELED")
 
@@ -38,18 +38,24 @@ def _answer(connection: HTTPConnection) -> bytes:
 
 
 def _time_calls(connection: HTTPConnection, pipeline: Pipeline, update_path: str) -> dict[str, list[float]]:
-    """Asks in turn for the update, the pipeline and the lanes, until the update ends."""
+    """Asks in turn for the update, the pipeline and the lanes, until the update ends.
+
+    A call's time counts from when it was due, so a stall counts against every call that it holds up.
+    """
     paths = {"update": update_path, "pipeline": pipeline.route, "lanes": "/api/2.0/lanes"}
     milliseconds: dict[str, list[float]] = {label: [] for label in paths}
+    due = time.perf_counter()
     while True:
         replies: dict[str, Json] = {}
         for label, path in paths.items():
-            start = time.perf_counter()
+            if (early := due - time.perf_counter()) > 0:
+                time.sleep(early)
+                due = time.perf_counter()
             _ask(connection, pipeline.daemon, path)
             body = _answer(connection)
-            milliseconds[label].append((time.perf_counter() - start) * 1000)
+            milliseconds[label].append((time.perf_counter() - due) * 1000)
             replies[label] = json.loads(body)
-            time.sleep(PAUSE_SECONDS)
+            due += INTERVAL_SECONDS
         if replies["update"]["update"]["state"] in ENDED:
             return milliseconds
 

@@ -10,7 +10,13 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { MEMORY_WATCH_MS = 20, EXIT_GRACE_MS = 5000, READ_BYTES = 1 << 16 };
+enum {
+    MEMORY_WATCH_MS = 20,
+    EXIT_GRACE_MS = 5000,
+    READ_BYTES = 1 << 16,
+    REST_MS = 10 * 1000,
+    LEAN_BYTES = 32 << 20
+};
 
 struct Worker {
     Pool *pool;
@@ -30,6 +36,7 @@ struct Pool {
     GPtrArray *workers;
     struct event *child_ended;
     Timer *memory_watch;
+    Timer *rest; /* runs from the light lane's latest job */
 };
 
 static void close_input(Worker *worker)
@@ -148,12 +155,19 @@ static Worker *start_worker(Pool *pool, Lane lane)
     return worker;
 }
 
+/* Keeps one light worker ready for the next job, while the lane has room for that. */
 static void warm_up(Pool *pool)
 {
-    int missing = pool->options.keep_warm ? pool->options.budget->lanes[LANE_LIGHT].slots : 0;
-    for (guint i = 0; i < pool->workers->len; i++)
-        missing -= ((Worker *)pool->workers->pdata[i])->lane == LANE_LIGHT;
-    while (missing-- > 0)
+    int room = pool->options.keep_warm ? pool->options.budget->lanes[LANE_LIGHT].slots : 0;
+    for (guint i = 0; i < pool->workers->len; i++) {
+        const Worker *worker = pool->workers->pdata[i];
+        if (worker->lane != LANE_LIGHT || !worker->input)
+            continue;
+        if (!worker->job)
+            return;
+        room--;
+    }
+    if (room > 0)
         start_worker(pool, LANE_LIGHT);
 }
 
@@ -225,6 +239,25 @@ static void watch_memory(void *context)
     }
 }
 
+/* A quiet light lane shrinks to one small worker. The first is kept if it can be, for what it has cached. */
+static void rest(void *context)
+{
+    Pool *pool = context;
+    bool has_one = false;
+    for (guint i = 0; i < pool->workers->len; i++) {
+        Worker *worker = pool->workers->pdata[i];
+        if (worker->lane != LANE_LIGHT || !worker->input)
+            continue;
+        if (worker->job)
+            timer_set(pool->rest, REST_MS);
+        else if (has_one || process_memory_bytes(&worker->process) > LEAN_BYTES)
+            close_input(worker);
+        else
+            has_one = true;
+    }
+    warm_up(pool);
+}
+
 Pool *pool_new(struct event_base *loop, const PoolOptions *options)
 {
     Pool *pool = g_new(Pool, 1);
@@ -232,7 +265,8 @@ Pool *pool_new(struct event_base *loop, const PoolOptions *options)
                    .options = *options,
                    .workers = g_ptr_array_new(),
                    .child_ended = evsignal_new(loop, SIGCHLD, reap, pool),
-                   .memory_watch = timer_new(loop, watch_memory, pool)};
+                   .memory_watch = timer_new(loop, watch_memory, pool),
+                   .rest = timer_new(loop, rest, pool)};
     (void)evsignal_add(pool->child_ended, NULL);
     warm_up(pool);
     return pool;
@@ -253,6 +287,8 @@ Worker *pool_run(Pool *pool, Lane lane, const cJSON *request, void *job)
     Worker *worker = idle_worker(pool, lane);
     worker->job = job;
     worker->peak_memory_bytes = 0;
+    if (lane == LANE_LIGHT)
+        timer_set(pool->rest, REST_MS);
     if (!worker->input)
         return worker;
     g_autofree char *text = json_print(request);
@@ -264,6 +300,8 @@ Worker *pool_run(Pool *pool, Lane lane, const cJSON *request, void *job)
     if (sent < length)
         (void)bufferevent_write(worker->input, text + sent, length - sent);
     timer_set_unless_pending(pool->memory_watch, MEMORY_WATCH_MS);
+    if (lane == LANE_LIGHT)
+        warm_up(pool);
     return worker;
 }
 
@@ -304,5 +342,6 @@ void pool_free(Pool *pool)
     g_ptr_array_unref(pool->workers);
     event_free(pool->child_ended);
     timer_free(pool->memory_watch);
+    timer_free(pool->rest);
     g_free(pool);
 }

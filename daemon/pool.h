@@ -12,7 +12,7 @@ typedef struct {
     const char *folder; /* this and the next three are borrowed */
     char **allowed_paths, **secret_paths;
     const Budget *budget;
-    bool keep_warm; /* start light workers before they are needed */
+    bool keep_warm; /* start a light worker before it is needed */
     /* Called from the event loop only. Each request gets one reply, which the callee takes. If the worker was
      * lost or killed, or outgrew its slot, it is a failure made up here once the process has been reaped. */
     void (*on_reply)(void *job, cJSON *reply);
