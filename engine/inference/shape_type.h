@@ -8,7 +8,7 @@
  * as the source's `evolution` allows: a value that fits neither is rescued. */
 const Type *shape_columns(Arena *arena, const Shape *record, const FileSource *source);
 
-/* The record as a checkpoint keeps it, with `columns`, which shape_columns gave, settled. The caller owns it.
+/* A record as a checkpoint keeps it, with `type`, which shape_columns gave, settled. The caller owns it.
  */
-cJSON *shape_to_json(const Shape *record, const Type *columns);
+cJSON *shape_to_json(const Shape *shape, const Type *type);
 Shape *shape_from_json(Arena *arena, const cJSON *json);
