@@ -82,7 +82,7 @@ def check_declarative_pipelines(bench: Bench, warehouse: Path) -> None:
 
 
 def spark(bench: Bench) -> None:
-    """the first update on Spark in local mode, beside Spark Declarative Pipelines; both with their start-up"""
+    """the first update on Spark in local mode, beside Spark Declarative Pipelines, start-up included"""
     sparks.install()
     ours, theirs = Timings("Weir on Spark"), Timings("Spark pipelines")
     embedded, fixed = Timings("Weir embedded"), Timings(f"Spark, {FEW_EVENTS} events")

@@ -107,6 +107,7 @@ static void on_end(void *context, const GError *why)
         (error_code(why) != WEIR_ERROR_PASSING || ++lane->lost_starts >= MAX_LOST_STARTS))
         fail(&lane->refusal, WEIR_ERROR_INVALID, "Spark did not start: %s", why->message);
     lane->phase = PHASE_NONE;
+    lane->busy_at_ms = timer_now_ms();
     g_clear_pointer(&lane->application, spark_application_free);
     g_clear_pointer(&lane->application_id, g_free);
     (void)step_end(lane->daemon, NULL);
@@ -153,7 +154,10 @@ static Job *next_waiting(const SparkLane *lane)
 static void serve_next_update(SparkLane *lane)
 {
     for (Job *job; lane->phase == PHASE_NONE && (lane->has_waiting = (job = next_waiting(lane)) != NULL);) {
-        if (g_strcmp0(json_string(job->record, "update_id"), json_string(lane->record, "update_id")) != 0) {
+        /* A continuous update outlasts the cause of a refusal. */
+        if (g_strcmp0(json_string(job->record, "update_id"), json_string(lane->record, "update_id")) != 0 ||
+            timer_now_ms() - lane->busy_at_ms >= IDLE_MS) {
+            lane->busy_at_ms = timer_now_ms();
             cJSON_Delete(lane->record);
             lane->record = cJSON_Duplicate(job->record, true);
             lane->update_id = job->update_id;

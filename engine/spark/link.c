@@ -99,15 +99,17 @@ static bool send_line(const SparkLink *link, const cJSON *message)
 }
 
 /* NULL if the driver has gone. */
-static cJSON *await_answer(const SparkLink *link, gint *progress)
+static cJSON *await_answer(Job *job, bool shows_progress)
 {
     g_autofree char *line = NULL;
     size_t capacity = 0;
-    while (getline(&line, &capacity, link->answers) > 0) {
+    while (getline(&line, &capacity, job->spark->answers) > 0) {
         g_autoptr(cJSON) message = json_parse(line, NULL);
         if (!json_get(message, "progress"))
             return g_steal_pointer(&message);
-        g_atomic_int_set(progress, (gint)(cJSON_GetNumberValue(json_get(message, "progress")) * 1e6));
+        if (shows_progress)
+            g_atomic_int_set(&job->session->spark_progress,
+                             (gint)(cJSON_GetNumberValue(json_get(message, "progress")) * 1e6));
     }
     return NULL;
 }
@@ -117,9 +119,8 @@ int64_t spark_link_ask(Job *job, cJSON *request, bool shows_progress, GError **e
     SparkLink *link = job->spark;
     json_add_copy(request, "settings", link->settings);
     json_add_string(request, "description", json_string(json_get(job->request, "flow"), "name"));
-    gint unseen = 0, *progress = shows_progress ? &job->session->spark_progress : &unseen;
-    g_autoptr(cJSON) answer = send_line(link, request) ? await_answer(link, progress) : NULL;
-    g_atomic_int_set(progress, 0);
+    g_autoptr(cJSON) answer = send_line(link, request) ? await_answer(job, shows_progress) : NULL;
+    g_atomic_int_set(&job->session->spark_progress, 0);
     const cJSON *failure = json_get(answer, "error");
     link->statements += answer && !failure;
     if (!answer)
