@@ -3,7 +3,7 @@ info:
   title: Weir
   version: 0.1.0
   description: |
-    The Databricks Pipelines and Statement Execution APIs, with a few more fields and routes.
+    The Databricks Pipelines, Jobs and Statement Execution APIs, with a few more fields and routes.
     Bodies are JSON objects in UTF-8, of at most 4 MiB. A missing body counts as `{}`, and a null member as a
     missing one. Integers may be sent as strings, and the arguments of a GET or DELETE may be sent as its body.
     An argument that a route does not take is refused. A spec keeps members that Weir does not know, unless they
@@ -63,6 +63,45 @@ paths:
                     enum: [ok, degraded]
                   version: {type: string}
                   message: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Says whether the daemon can take work
+      security: []
+      responses:
+        "200":
+          description: It can.
+          content:
+            text/plain: {schema: {type: string}}
+        "503":
+          description: state.db cannot be written.
+          content:
+            text/plain: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Metrics for Prometheus
+      responses:
+        "200":
+          description: In the text format, version 0.0.4.
+          content:
+            text/plain: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /openapi.yaml:
+    get:
+      operationId: getOpenApi
+      summary: This document
+      security: []
+      responses:
+        "200":
+          description: The document.
+          content:
+            application/yaml: {schema: {type: string}}
         default: {$ref: "#/components/responses/Error"}
 
   /.well-known/databricks-config:
@@ -255,6 +294,11 @@ paths:
       operationId: startUpdate
       summary: Starts an update
       description: While another is active, the answer is a 409 that names it.
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: For 7 days, the same key and request give the same update. Another request is a 409.
+          schema: {type: string, minLength: 1, maxLength: 255}
       requestBody:
         content:
           application/json:
@@ -395,6 +439,26 @@ paths:
                   prev_page_token: {type: string}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/2.0/pipelines/{pipeline_id}/events/stream:
+    parameters:
+      - $ref: "#/components/parameters/pipeline_id"
+    get:
+      operationId: streamEvents
+      summary: Follows events as they happen
+      parameters:
+        - {name: filter, in: query, description: As for listing events., schema: {type: string}}
+        - name: after
+          in: query
+          description: Starts after the event with this number. 0 gives all; the default is only new ones.
+          schema: {type: integer}
+        - {name: Last-Event-ID, in: header, description: Takes the place of `after`., schema: {type: integer}}
+      responses:
+        "200":
+          description: Server-sent events. Each has an Event as its data, and that event's number as its id.
+          content:
+            text/event-stream: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/2.0/pipelines/{pipeline_id}/graph:
     get:
       operationId: getGraph
@@ -491,6 +555,103 @@ paths:
                   token: {type: string}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/{version}/jobs/runs/submit:
+    parameters:
+      - $ref: "#/components/parameters/version"
+    post:
+      operationId: submitRun
+      summary: Starts a run, whose tasks each update a pipeline
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RunRequest"}
+      responses:
+        "200":
+          description: The run is recorded.
+          content:
+            application/json:
+              schema: {type: object, additionalProperties: false, required: [run_id], properties: {run_id: {type: integer}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/{version}/jobs/runs/get:
+    parameters:
+      - $ref: "#/components/parameters/version"
+    get:
+      operationId: getRun
+      summary: Gets a run, or one of its tasks
+      parameters:
+        - $ref: "#/components/parameters/run_id"
+        - {name: include_history, in: query, description: A run has no repairs to list., schema: {type: boolean}}
+        - {name: include_resolved_values, in: query, description: Nor values to resolve., schema: {type: boolean}}
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/{version}/jobs/runs/get-output:
+    parameters:
+      - $ref: "#/components/parameters/version"
+    get:
+      operationId: getRunOutput
+      summary: Says why a task did not succeed
+      parameters:
+        - $ref: "#/components/parameters/run_id"
+      responses:
+        "200":
+          description: The task, and its errors if it has any.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [metadata]
+                properties:
+                  metadata: {$ref: "#/components/schemas/Run"}
+                  error: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/{version}/jobs/runs/cancel:
+    parameters:
+      - $ref: "#/components/parameters/version"
+    post:
+      operationId: cancelRun
+      summary: Cancels a run or one of its tasks, unless it has ended
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: false, required: [run_id], properties: {run_id: {type: integer}}}
+      responses:
+        "200": {$ref: "#/components/responses/Empty"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/{version}/jobs/run-now:
+    parameters:
+      - $ref: "#/components/parameters/version"
+    post:
+      operationId: runNow
+      summary: Is always refused, because there are no saved jobs
+      responses:
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/{version}/clusters/spark-versions:
+    parameters:
+      - $ref: "#/components/parameters/version"
+    get:
+      operationId: listSparkVersions
+      summary: Lets Airflow test its connection
+      responses:
+        "200":
+          description: An empty list.
+          content:
+            application/json:
+              schema: {type: object, additionalProperties: false, properties: {versions: {type: array, maxItems: 0}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/2.0/sql/statements:
     post:
       operationId: executeStatement
@@ -584,6 +745,8 @@ components:
       description: As `t`, `schema.t` or `catalog.schema.t`, in any letter case.
       schema: {type: string}
     statement_id: {name: statement_id, in: path, required: true, schema: {type: string}}
+    version: {name: version, in: path, required: true, schema: {enum: ["2.0", "2.1", "2.2"]}}
+    run_id: {name: run_id, in: query, required: true, description: A run's or a task's., schema: {type: integer}}
     page_token:
       name: page_token
       in: query
@@ -642,7 +805,7 @@ components:
       type: object
       description: |
         Other members, such as `clusters` and `photon`, are stored and returned. These are refused unless false
-        or empty: `storage`, `event_log`, `notifications`, `trigger.cron`, `filters`,
+        or empty: `storage`, `event_log`, `trigger.cron`, `filters`,
         `restart_window`, `ingestion_definition` and `gateway_definition`.
       properties:
         id: {$ref: "#/components/schemas/Id"}
@@ -666,6 +829,23 @@ components:
         tags: {$ref: "#/components/schemas/StringMap"}
         continuous: {type: boolean, description: "Creating or editing the pipeline starts an update, which runs until it is stopped."}
         development: {type: boolean}
+        trigger:
+          type: object
+          additionalProperties: false
+          properties:
+            manual: {type: object}
+            interval: {type: string, examples: [15 minutes], description: Starts an update this often.}
+        notifications:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [alerts, webhook_urls]
+            properties:
+              alerts:
+                type: array
+                items: {enum: [on-update-success, on-update-failure, on-update-fatal-failure, on-flow-failure]}
+              webhook_urls: {type: array, items: {type: string}}
 
     RunAs:
       type: object
@@ -684,6 +864,7 @@ components:
         name: {type: string}
         state: {enum: [IDLE, RUNNING]}
         health: {enum: [HEALTHY, UNHEALTHY], description: UNHEALTHY if the last update to end failed.}
+        next_update_time: {type: integer, description: When `trigger.interval` next comes round.}
         creator_user_name: {type: string}
         run_as_user_name: {type: string}
         latest_updates:
@@ -733,6 +914,7 @@ components:
       required:
         [pipeline_id, update_id, state, cause, creation_time, config, full_refresh, validate_only, flows, jobs]
       properties:
+        run_id: {type: integer, description: The run of the Jobs API that started it.}
         pipeline_id: {$ref: "#/components/schemas/Id"}
         update_id: {$ref: "#/components/schemas/Id"}
         state: {$ref: "#/components/schemas/UpdateState"}
@@ -1002,6 +1184,73 @@ components:
           minProperties: 1
           maxProperties: 1
           additionalProperties: {type: object}
+
+    PipelineTask:
+      type: object
+      description: It may also have the members of an UpdateRequest, but for `cause` and `continuous`.
+      required: [pipeline_id]
+      properties:
+        pipeline_id: {type: string, description: Or the pipeline's name.}
+        full_refresh: {type: boolean}
+
+    Task:
+      type: object
+      required: [pipeline_task]
+      properties:
+        task_key: {type: string, maxLength: 100}
+        pipeline_task: {$ref: "#/components/schemas/PipelineTask"}
+        depends_on:
+          type: array
+          items: {type: object, additionalProperties: false, required: [task_key], properties: {task_key: {type: string}}}
+        run_if: {enum: [ALL_SUCCESS, ALL_DONE], default: ALL_SUCCESS}
+        timeout_seconds: {type: integer, minimum: 0}
+
+    RunRequest:
+      type: object
+      description: |
+        Give `pipeline_task` or `tasks`. `new_cluster`, `existing_cluster_id`, `environments`, `environment_key`
+        and a task's `description` are accepted and have no effect. Other members are refused unless empty.
+      properties:
+        run_name: {type: string, maxLength: 4096}
+        idempotency_token: {type: string, maxLength: 64}
+        timeout_seconds: {type: integer, minimum: 0}
+        pipeline_task: {$ref: "#/components/schemas/PipelineTask"}
+        tasks: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/Task"}}
+        queue: {type: object, properties: {enabled: {type: boolean, default: true}}}
+
+    RunProgress:
+      type: object
+      required: [run_id, state, start_time, end_time, run_page_url]
+      properties:
+        run_id: {type: integer}
+        start_time: {type: integer}
+        end_time: {type: integer, description: 0 until it has ended.}
+        timeout_seconds: {type: integer}
+        run_page_url: {type: string}
+        state:
+          type: object
+          additionalProperties: false
+          required: [life_cycle_state, state_message]
+          properties:
+            life_cycle_state: {enum: [PENDING, BLOCKED, QUEUED, RUNNING, TERMINATED, SKIPPED]}
+            result_state: {enum: [SUCCESS, FAILED, CANCELED, TIMEDOUT, UPSTREAM_FAILED]}
+            state_message: {type: string}
+
+    Run:
+      $ref: "#/components/schemas/RunProgress"
+      unevaluatedProperties: false
+      required: [job_id, run_name, run_type, tasks]
+      properties:
+        job_id: {type: integer}
+        run_name: {type: string}
+        run_type: {const: SUBMIT_RUN}
+        tasks:
+          type: array
+          items:
+            allOf: [{$ref: "#/components/schemas/RunProgress"}, {$ref: "#/components/schemas/Task"}]
+            unevaluatedProperties: false
+            properties:
+              update_id: {$ref: "#/components/schemas/Id"}
 
     Statement:
       type: object

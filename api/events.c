@@ -1,3 +1,4 @@
+#include "api/event_stream.h"
 #include "api/filter.h"
 #include "api/paging.h"
 #include "api/routes.h"
@@ -95,4 +96,35 @@ cJSON *list_events(Request *request, GError **error)
     db_begin(db);
     g_autoptr(cJSON) reply = page_reply(&page, "events", events_list(db, &search, &page.range));
     return db_end(db, error) ? g_steal_pointer(&reply) : NULL;
+}
+
+/* The header, which a browser sends as it connects again, wins over the argument. */
+static bool read_start(const Request *request, int64_t *after, GError **error)
+{
+    const char *last = request_header(request, "Last-Event-ID");
+    if (!*last && json_get(request->arguments, "after"))
+        *after = MIN(json_int(request->arguments, "after"), *after);
+    guint64 number = 0;
+    if (*last && !g_ascii_string_to_unsigned(last, 10, 0, G_MAXINT64, &number, NULL))
+        return fail(error, WEIR_ERROR_INVALID, "Last-Event-ID must be the id that the stream gave an event.");
+    /* A number from the future was given before state.db was restored. */
+    if (*last)
+        *after = MIN((int64_t)number, *after);
+    return true;
+}
+
+cJSON *stream_events(Request *request, GError **error)
+{
+    static const Field fields[] = {{"filter", FIELD_STRING}, {"after", FIELD_INTEGER}, {0}};
+    g_autoptr(cJSON) pipeline = find_pipeline(request, error);
+    g_autoptr(cJSON) allowed = cJSON_CreateObject();
+    EventSearch search = {json_string(pipeline, "pipeline_id"), allowed, .through_ms = G_MAXINT64};
+    if (!pipeline || !arguments_check(request->arguments, fields, false, error) ||
+        !read_search(request->arguments, &search, allowed, error))
+        return NULL;
+    db_begin(request->daemon->db);
+    int64_t after = events_newest(request->daemon->db);
+    return db_end(request->daemon->db, error) && read_start(request, &after, error)
+               ? event_stream_open(request, &search, after, error)
+               : NULL;
 }

@@ -1,17 +1,23 @@
 subdir('dashboard')
 
+sources += embed.process('../openapi.yaml')
+
 sources += files(
   'arguments.c',
   'dashboard.c',
+  'event_stream.c',
   'events.c',
   'filter.c',
   'ingest.c',
+  'jobs.c',
   'lanes.c',
   'listener.c',
+  'monitoring.c',
   'paging.c',
   'pipeline_spec.c',
   'pipelines.c',
   'routes.c',
+  'run_request.c',
   'server.c',
   'statements.c',
   'tables.c',

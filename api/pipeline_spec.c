@@ -3,10 +3,13 @@
 #include "api/arguments.h"
 #include "base/error.h"
 #include "base/name_part.h"
+#include "daemon/destination.h"
 #include "daemon/engine_choice.h"
 #include "daemon/pipeline.h"
+#include "daemon/schedule.h"
+#include "daemon/webhooks.h"
 
-enum { NAME_LENGTH_MAX = 255, RETRIES_MAX = 1000000 };
+enum { NAME_LENGTH_MAX = 255, RETRIES_MAX = 1000000, WEBHOOKS_MAX = 20 };
 
 static const Field spec_fields[] = {
     {"id", FIELD_STRING},
@@ -21,9 +24,9 @@ static const Field spec_fields[] = {
     {"continuous", FIELD_BOOLEAN},
     {"development", FIELD_BOOLEAN},
     {"trigger", FIELD_OBJECT},
+    {"notifications", FIELD_LIST},
     {"storage", FIELD_UNSUPPORTED},
     {"event_log", FIELD_UNSUPPORTED},
-    {"notifications", FIELD_UNSUPPORTED},
     {"filters", FIELD_UNSUPPORTED},
     {"restart_window", FIELD_UNSUPPORTED},
     {"ingestion_definition", FIELD_UNSUPPORTED},
@@ -113,18 +116,66 @@ static bool check_settings(const cJSON *spec, GError **error)
         return fail(error, WEIR_ERROR_INVALID, "'name' must not be blank.");
     if (json_get(spec, "schema") && json_get(spec, "target"))
         return fail(error, WEIR_ERROR_INVALID, "Give either 'schema' or 'target', not both.");
-    if (json_get(json_get(spec, "trigger"), "cron"))
-        return fail(error, WEIR_ERROR_INVALID, "'trigger.cron' is not supported.");
     return check_default(spec, "catalog", "catalog", error) &&
            check_default(spec, "schema", "schema", error) && check_default(spec, "target", "schema", error) &&
            check_libraries(json_get(spec, "libraries"), error) &&
            pipeline_spec_check_configuration(json_get(spec, "configuration"), error);
 }
 
-cJSON *pipeline_spec_read(cJSON *arguments, GError **error)
+static bool check_trigger(const cJSON *spec, GError **error)
 {
+    static const Field fields[] = {{"manual", FIELD_OBJECT}, {"interval", FIELD_STRING}, {0}};
+    cJSON *trigger = json_get(spec, "trigger");
+    int64_t interval_ms = 0;
+    if (json_get(trigger, "cron"))
+        return fail(error, WEIR_ERROR_INVALID,
+                    "'trigger.cron' is not supported. Use 'trigger.interval', or a systemd timer.");
+    return !trigger ||
+           (arguments_check(trigger, fields, true, error) && schedule_read(spec, &interval_ms, error));
+}
+
+static bool check_notification(const DaemonOptions *options, cJSON *notification, GError **error)
+{
+    static const Field fields[] = {{"alerts", FIELD_STRING_LIST}, {"webhook_urls", FIELD_STRING_LIST}, {0}};
+    if (cJSON_IsObject(notification) && !arguments_check(notification, fields, true, error))
+        return false;
+    const cJSON *alerts = json_get(notification, "alerts"), *urls = json_get(notification, "webhook_urls"),
+                *item;
+    if (!cJSON_GetArraySize(alerts) || !cJSON_GetArraySize(urls))
+        return fail(error, WEIR_ERROR_INVALID, "Each of 'notifications' needs 'alerts' and 'webhook_urls'.");
+    cJSON_ArrayForEach (item, alerts)
+        if (!g_strv_contains(CHOICES(ALERT_SUCCESS, ALERT_FAILURE, ALERT_FATAL_FAILURE, ALERT_FLOW_FAILURE),
+                             item->valuestring))
+            return fail(error, WEIR_ERROR_INVALID,
+                        "An alert is " ALERT_SUCCESS ", " ALERT_FAILURE ", " ALERT_FATAL_FAILURE
+                        " or " ALERT_FLOW_FAILURE ", not '%s'.",
+                        item->valuestring);
+    /* A private daemon makes no calls, and does not know what the one that will make them allows. */
+    cJSON_ArrayForEach (item, urls)
+        if (!options->is_private && !destination_check(options->allowed_webhooks, item->valuestring, error))
+            return false;
+    return true;
+}
+
+static bool check_notifications(const DaemonOptions *options, const cJSON *spec, GError **error)
+{
+    int urls = 0;
+    cJSON *notification;
+    cJSON_ArrayForEach (notification, json_get(spec, "notifications")) {
+        if ((urls += cJSON_GetArraySize(json_get(notification, "webhook_urls"))) > WEBHOOKS_MAX)
+            return fail(error, WEIR_ERROR_INVALID, "A pipeline may have %d 'webhook_urls'.", WEBHOOKS_MAX);
+        if (!check_notification(options, notification, error))
+            return false;
+    }
+    return true;
+}
+
+cJSON *pipeline_spec_read(const Request *request, GError **error)
+{
+    cJSON *arguments = request->arguments;
     if (!check_spellings(arguments, error) || !arguments_check(arguments, request_fields, false, error) ||
-        !arguments_check(arguments, spec_fields, false, error) || !check_settings(arguments, error))
+        !arguments_check(arguments, spec_fields, false, error) || !check_settings(arguments, error) ||
+        !check_trigger(arguments, error) || !check_notifications(&request->daemon->options, arguments, error))
         return NULL;
     cJSON *spec = cJSON_Duplicate(arguments, true);
     for (const Field *field = request_fields; field->name; field++)

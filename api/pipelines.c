@@ -8,14 +8,18 @@
 #include "daemon/job.h"
 #include "daemon/pipeline.h"
 #include "daemon/step.h"
+#include "storage/schedules.h"
 #include "storage/updates.h"
 
 enum { PAGE_SIZE_MAX = 100 };
 
 cJSON *find_pipeline(Request *request, GError **error)
 {
-    Db *db = request->daemon->db;
-    const char *wanted = json_string(request->parameters, "pipeline_id");
+    return find_pipeline_named(request->daemon->db, json_string(request->parameters, "pipeline_id"), error);
+}
+
+cJSON *find_pipeline_named(Db *db, const char *wanted, GError **error)
+{
     db_begin(db);
     g_autoptr(cJSON) found = pipelines_find(db, wanted);
     if (!db_end(db, error))
@@ -48,7 +52,7 @@ static bool check_name(Request *request, const cJSON *spec, GError **error)
 
 cJSON *create_pipeline(Request *request, GError **error)
 {
-    g_autoptr(cJSON) spec = pipeline_spec_read(request->arguments, error);
+    g_autoptr(cJSON) spec = pipeline_spec_read(request, error);
     if (!spec)
         return NULL;
     /* A spec that was copied from another pipeline still has that one's id. */
@@ -89,7 +93,7 @@ static bool check_edit(Request *request, const cJSON *pipeline, const cJSON *spe
 cJSON *edit_pipeline(Request *request, GError **error)
 {
     g_autoptr(cJSON) pipeline = find_pipeline(request, error);
-    g_autoptr(cJSON) spec = pipeline ? pipeline_spec_read(request->arguments, error) : NULL;
+    g_autoptr(cJSON) spec = pipeline ? pipeline_spec_read(request, error) : NULL;
     if (!spec)
         return NULL;
     if (!json_get(spec, "id"))
@@ -130,6 +134,9 @@ static void add_status(Db *db, cJSON *pipeline, bool with_cause)
     json_add_string(pipeline, "state", running ? "RUNNING" : "IDLE");
     json_add_string(pipeline, "health", errors ? "UNHEALTHY" : "HEALTHY");
     json_add_copy(pipeline, "cause", errors && with_cause ? errors->child : NULL);
+    int64_t next_ms = schedules_next_ms(db, json_string(pipeline, "pipeline_id"));
+    if (next_ms)
+        json_add_int(pipeline, "next_update_time", next_ms);
     json_add_string(pipeline, "creator_user_name", g_get_user_name());
     json_add_string(pipeline, "run_as_user_name", g_get_user_name());
     cJSON *update;
@@ -229,7 +236,7 @@ static void on_validation_news(void *request, const JobNews *news)
 
 cJSON *validate_pipeline(Request *request, GError **error)
 {
-    cJSON *spec = pipeline_spec_read(request->arguments, error);
+    cJSON *spec = pipeline_spec_read(request, error);
     if (!spec)
         return NULL;
     cJSON *build = job_build_request(json_string(spec, "id"), spec, NULL);

@@ -14,6 +14,7 @@ struct Request {
     cJSON *parameters; /* the path's, by name */
     const GString *body;
     const char *idempotency_key; /* the header's value, checked; or NULL */
+    struct EventStreams *streams;
 };
 
 /* Puts the answer off until the update or statement `id` ends or the time is up, and then lets `then` give
@@ -22,6 +23,15 @@ cJSON *request_wait(Request *request, const char *id, int64_t limit_ms, Handler 
 
 /* Answers with a copy of `text` in place of JSON. Returns NULL. */
 cJSON *request_send_text(Request *request, const char *content_type, const char *text);
+
+/* For answers that need the HTTP library. The first takes `response` and returns NULL. */
+struct MHD_Response;
+cJSON *request_send_response(Request *request, unsigned status, const char *content_type,
+                             struct MHD_Response *response);
+struct MHD_Connection *request_connection(const Request *request);
+
+/* "" if it was not sent. */
+const char *request_header(const Request *request, const char *name);
 
 /* Puts the answer off until request_answer, which takes `reply` or else reports `error`. */
 void request_defer(Request *request);

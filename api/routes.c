@@ -22,6 +22,7 @@ static cJSON *get_client_config(G_GNUC_UNUSED Request *request, G_GNUC_UNUSED GE
 #define PIPELINES "/api/2.0/pipelines"
 #define PIPELINE PIPELINES "/{pipeline_id}"
 #define STATEMENT STATEMENTS_PATH "/{statement_id}"
+#define JOBS "/api/{version}/jobs"
 #define PAGING "max_results", "page_token"
 #define NOTHING ((const char *const[]){NULL})
 
@@ -29,6 +30,9 @@ const Route routes[] = {
     {"GET", "/", get_dashboard, .needs_no_token = true},
     {"GET", "/dashboard/{file}", get_dashboard_file, .needs_no_token = true},
     {"GET", "/healthz", get_health, .needs_no_token = true},
+    {"GET", "/readyz", get_readiness, .needs_no_token = true},
+    {"GET", "/openapi.yaml", get_openapi, .needs_no_token = true},
+    {"GET", "/metrics", get_metrics, NOTHING, .for_readers = true},
     {"GET", "/.well-known/databricks-config", get_client_config, .needs_no_token = true},
     {"POST", PIPELINES, create_pipeline},
     {"GET", PIPELINES, list_pipelines, CHOICES(PAGING, "filter", "order_by"), .for_readers = true},
@@ -40,13 +44,21 @@ const Route routes[] = {
     {"GET", PIPELINE "/updates", list_updates, CHOICES(PAGING, "until_update_id"), .for_readers = true},
     {"GET", PIPELINE "/updates/{update_id}", get_update, CHOICES("wait"), .for_readers = true},
     {"POST", PIPELINE "/stop", stop_pipeline, NOTHING},
-    {"POST", PIPELINE "/ingest/{table}", ingest_rows, NOTHING, .takes_lines = true},
+    {"POST", PIPELINE "/ingest/{table}", ingest_rows, NOTHING, .is_large = true, .takes_lines = true},
     {"GET", PIPELINE "/events", list_events, CHOICES(PAGING, "filter", "order_by"), .for_readers = true},
+    {"GET", PIPELINE "/events/stream", stream_events, CHOICES("filter", "after"), .for_readers = true},
     {"GET", PIPELINE "/graph", get_graph, NOTHING, .for_readers = true},
     {"GET", PIPELINE "/tables", list_tables, NOTHING, .for_readers = true},
     {"GET", PIPELINE "/tables/{table}", get_table, NOTHING, .for_readers = true},
     {"GET", "/api/2.0/lanes", get_lanes, CHOICES("last"), .for_readers = true},
-    {"POST", STATEMENTS_PATH, execute_statement, .for_readers = true},
+    {"POST", JOBS "/runs/submit", submit_run},
+    {"GET", JOBS "/runs/get", get_run, CHOICES("run_id", "include_history", "include_resolved_values"),
+     .for_readers = true},
+    {"GET", JOBS "/runs/get-output", get_run_output, CHOICES("run_id"), .for_readers = true},
+    {"POST", JOBS "/runs/cancel", cancel_run, CHOICES("run_id")},
+    {"POST", JOBS "/run-now", refuse_run_now},
+    {"GET", "/api/{version}/clusters/spark-versions", list_spark_versions, NOTHING, .for_readers = true},
+    {"POST", STATEMENTS_PATH, execute_statement, .for_readers = true, .is_large = true},
     {"GET", STATEMENT, get_statement, CHOICES("wait"), .for_readers = true},
     {"DELETE", STATEMENT, delete_statement, NOTHING, .for_readers = true},
     {"POST", STATEMENT "/cancel", cancel_statement, NOTHING, .for_readers = true},

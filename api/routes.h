@@ -10,6 +10,7 @@ typedef struct {
     const char *const *takes; /* the names of its arguments; NULL leaves them to the handler */
     bool needs_no_token;
     bool for_readers; /* the read-only token may call it */
+    bool is_large;    /* its body may have 16 MiB */
     bool takes_lines; /* its body is not JSON, and is left to the handler */
 } Route;
 
@@ -21,6 +22,7 @@ const Route *route_find(const char *method, const char *path, cJSON *parameters,
 
 /* The pipeline that the path names, as pipelines_find gives it. */
 cJSON *find_pipeline(Request *request, GError **error);
+cJSON *find_pipeline_named(Db *db, const char *wanted, GError **error);
 
 cJSON *create_pipeline(Request *request, GError **error);
 cJSON *list_pipelines(Request *request, GError **error);
@@ -29,6 +31,8 @@ cJSON *get_pipeline(Request *request, GError **error);
 cJSON *edit_pipeline(Request *request, GError **error);
 cJSON *delete_pipeline(Request *request, GError **error);
 
+/* Checks an UpdateRequest and fills in its defaults. */
+bool settle_update_request(cJSON *arguments, GError **error);
 cJSON *start_update(Request *request, GError **error);
 cJSON *list_updates(Request *request, GError **error);
 cJSON *get_update(Request *request, GError **error);
@@ -49,6 +53,18 @@ cJSON *get_dashboard_file(Request *request, GError **error);
 cJSON *ingest_rows(Request *request, GError **error);
 
 cJSON *list_events(Request *request, GError **error);
+cJSON *stream_events(Request *request, GError **error);
+
+cJSON *submit_run(Request *request, GError **error);
+cJSON *get_run(Request *request, GError **error);
+cJSON *get_run_output(Request *request, GError **error);
+cJSON *cancel_run(Request *request, GError **error);
+cJSON *refuse_run_now(Request *request, GError **error);
+cJSON *list_spark_versions(Request *request, GError **error);
+
+cJSON *get_metrics(Request *request, GError **error);
+cJSON *get_readiness(Request *request, GError **error);
+cJSON *get_openapi(Request *request, GError **error);
 
 cJSON *execute_statement(Request *request, GError **error);
 cJSON *get_statement(Request *request, GError **error);

@@ -1,6 +1,7 @@
 #include "api/server.h"
 
 #include "api/arguments.h"
+#include "api/event_stream.h"
 #include "api/routes.h"
 #include "api/tls.h"
 #include "base/error.h"
@@ -13,8 +14,8 @@ enum {
     PATIENCE_SECONDS = 30,
     ANSWERING_US = 1000,
     KEY_LENGTH_MAX = 255,
-    LINES_BYTES_MAX = 16 << 20,
-    HELD_LINES_BYTES_MAX = 128 << 20
+    LARGE_BYTES_MAX = 16 << 20,
+    HELD_LARGE_BYTES_MAX = 128 << 20
 };
 
 struct Server {
@@ -22,10 +23,11 @@ struct Server {
     struct MHD_Daemon *http;
     struct event *activity;
     Timer *next_run;
+    EventStreams *streams;
     GQueue waiting; /* Exchange */
     GQueue due;     /* those whose wait is over */
     Timer *next_answers;
-    size_t held_lines_bytes; /* in the bodies of all requests that take lines */
+    size_t held_large_bytes; /* in the bodies of all requests that may be large */
     bool closing;
 };
 
@@ -64,15 +66,35 @@ static void on_activity(G_GNUC_UNUSED int fd, G_GNUC_UNUSED short what, void *se
     run_http(server);
 }
 
-/* Takes `text`. */
-static void set_text(Exchange *exchange, unsigned status, const char *content_type, char *text)
+static void set_content(Exchange *exchange, unsigned status, const char *content_type,
+                        struct MHD_Response *response)
 {
     exchange->status = status;
-    exchange->response = MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free);
+    exchange->response = response;
     (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
     (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
     (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_CONTENT_SECURITY_POLICY,
                                   "default-src 'self'; base-uri 'none'; frame-ancestors 'none'");
+}
+
+/* Takes `text`. */
+static void set_text(Exchange *exchange, unsigned status, const char *content_type, char *text)
+{
+    set_content(exchange, status, content_type,
+                MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free));
+}
+
+cJSON *request_send_response(Request *request, unsigned status, const char *content_type,
+                             struct MHD_Response *response)
+{
+    set_content((Exchange *)request, status, content_type, response);
+    request_defer(request);
+    return NULL;
+}
+
+struct MHD_Connection *request_connection(const Request *request)
+{
+    return ((const Exchange *)request)->connection;
 }
 
 /* Takes `reply`. */
@@ -205,6 +227,11 @@ static const char *header(const Exchange *exchange, const char *name)
     return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name) ?: "";
 }
 
+const char *request_header(const Request *request, const char *name)
+{
+    return header((const Exchange *)request, name);
+}
+
 static TokenKind token_of(const Exchange *exchange)
 {
     static const char scheme[] = "Bearer ";
@@ -216,7 +243,7 @@ static TokenKind token_of(const Exchange *exchange)
 
 static size_t body_limit(const Exchange *exchange)
 {
-    return exchange->route->takes_lines ? LINES_BYTES_MAX : BODY_BYTES_MAX;
+    return exchange->route->is_large ? LARGE_BYTES_MAX : BODY_BYTES_MAX;
 }
 
 static void refuse_size(Exchange *exchange)
@@ -254,16 +281,16 @@ static void read_body(Exchange *exchange, const char *bytes, size_t count)
 {
     if (exchange->response || exchange->route->needs_no_token)
         return;
-    size_t lines_bytes = exchange->route->takes_lines ? count : 0;
+    size_t large_bytes = exchange->route->is_large ? count : 0;
     if (exchange->body->len + count > body_limit(exchange)) {
         refuse_size(exchange);
-    } else if (exchange->server->held_lines_bytes + lines_bytes > HELD_LINES_BYTES_MAX) {
+    } else if (exchange->server->held_large_bytes + large_bytes > HELD_LARGE_BYTES_MAX) {
         refuse(exchange, MHD_HTTP_TOO_MANY_REQUESTS, "RESOURCE_EXHAUSTED",
-               "Too many rows are being pushed at once. Send these again shortly.");
+               "Too many large bodies are arriving at once. Send this one again shortly.");
         (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
     } else {
         g_string_append_len(exchange->body, bytes, (gssize)count);
-        exchange->server->held_lines_bytes += lines_bytes;
+        exchange->server->held_large_bytes += large_bytes;
     }
 }
 
@@ -338,12 +365,13 @@ static void *on_target(void *context, const char *target, struct MHD_Connection 
 {
     Server *server = context;
     Exchange *exchange = g_new(Exchange, 1);
-    *exchange = (Exchange){.request = {server->daemon, .parameters = cJSON_CreateObject()},
-                           .server = server,
-                           .connection = connection,
-                           .path = g_strdup(target ?: ""),
-                           .body = g_string_new(NULL),
-                           .place.data = exchange};
+    *exchange = (Exchange){
+        .request = {server->daemon, .parameters = cJSON_CreateObject(), .streams = server->streams},
+        .server = server,
+        .connection = connection,
+        .path = g_strdup(target ?: ""),
+        .body = g_string_new(NULL),
+        .place.data = exchange};
     char *mark = strchrnul(exchange->path, '?');
     exchange->query = *mark ? mark + 1 : mark;
     *mark = '\0';
@@ -361,8 +389,8 @@ static void on_completed(G_GNUC_UNUSED void *server, struct MHD_Connection *conn
     g_clear_pointer(&exchange->response, MHD_destroy_response);
     cJSON_Delete(exchange->request.arguments);
     cJSON_Delete(exchange->request.parameters);
-    if (exchange->route && exchange->route->takes_lines)
-        exchange->server->held_lines_bytes -= exchange->body->len;
+    if (exchange->route && exchange->route->is_large)
+        exchange->server->held_large_bytes -= exchange->body->len;
     g_string_free(exchange->body, true);
     g_free(exchange->path);
     g_free(exchange);
@@ -417,6 +445,7 @@ Server *server_new(Daemon *daemon, Listener *listener, GError **error)
     (void)event_add(server->activity, NULL);
     server->next_answers = timer_new(daemon->loop, answer_some, server);
     server->next_run = timer_new(daemon->loop, run_http, server);
+    server->streams = event_streams_new(daemon, server->next_run);
     daemon->on_end = on_end;
     daemon->listener = server;
     return g_steal_pointer(&server);
@@ -433,12 +462,14 @@ void server_free(Server *server)
         end_wait(server->waiting.head->data);
     while (server->due.head)
         answer_some(server);
+    event_streams_end(server->streams);
     if (server->http) {
         run_http(server);
         event_free(server->activity);
         MHD_stop_daemon(server->http);
     }
     timer_free(server->next_answers);
+    event_streams_free(server->streams);
     timer_free(server->next_run);
     g_free(server);
 }

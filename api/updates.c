@@ -10,8 +10,7 @@
 
 enum { PAGE_SIZE_MAX = 100 };
 
-/* Checks an UpdateRequest and fills in its defaults. */
-static bool settle_request(cJSON *arguments, GError **error)
+bool settle_update_request(cJSON *arguments, GError **error)
 {
     const Field fields[] = {
         {"full_refresh", FIELD_BOOLEAN},
@@ -49,9 +48,10 @@ static bool settle_request(cJSON *arguments, GError **error)
 cJSON *start_update(Request *request, GError **error)
 {
     g_autoptr(cJSON) pipeline = find_pipeline(request, error);
-    if (!pipeline || !settle_request(request->arguments, error))
+    if (!pipeline || !settle_update_request(request->arguments, error))
         return NULL;
-    g_autofree char *id = update_start(request->daemon, pipeline, request->arguments, error);
+    g_autofree char *id =
+        update_start(request->daemon, pipeline, request->arguments, request->idempotency_key, error);
     cJSON *reply = id ? cJSON_CreateObject() : NULL;
     json_add_string(reply, "update_id", id);
     return reply;

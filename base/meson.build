@@ -8,4 +8,5 @@ sources += files(
   'machine.c',
   'name_part.c',
   'spelling.c',
+  'tally.c',
 )

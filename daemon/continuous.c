@@ -4,6 +4,7 @@
 #include "daemon/lookout.h"
 #include "daemon/pace.h"
 #include "daemon/step.h"
+#include "daemon/webhooks.h"
 #include "storage/attempts.h"
 #include "storage/continuity.h"
 
@@ -239,6 +240,8 @@ static void take_failure(Post *post, const JobNews *news)
     flow->state = FLOW_FAILED;
     if (g_strcmp0(flow->error, news->error->message) != 0)
         log_warning("%s: %s: %s", flow->update->origin.pipeline_name, flow->node->name, news->error->message);
+    if (post->failures == 0)
+        webhooks_note_flow_failure(flow->update, flow->node->name, news->error->message);
     set_error(post, news->error->message);
     post->not_before_ms = timer_now_ms() + pace_back_off(FIRST_RETRY_MS, post->failures++, LONGEST_RETRY_MS);
     want(post);

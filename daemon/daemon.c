@@ -3,13 +3,19 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "daemon/chores.h"
+#include "daemon/destination.h"
+#include "daemon/duty.h"
 #include "daemon/job.h"
 #include "daemon/log.h"
+#include "daemon/metrics.h"
+#include "daemon/run.h"
+#include "daemon/schedule.h"
 #include "daemon/spark_lane.h"
 #include "daemon/statement.h"
 #include "daemon/step.h"
 #include "daemon/tables.h"
 #include "daemon/update.h"
+#include "daemon/webhooks.h"
 #include "storage/attempts.h"
 
 #include <signal.h>
@@ -122,6 +128,8 @@ static void prepare_process(void)
 
 Daemon *daemon_new(const DaemonOptions *options, GError **error)
 {
+    if (!destinations_check(options->allowed_webhooks, error))
+        return NULL;
     prepare_process();
     Db *db = db_open(options->folder->path, true, error);
     if (!db)
@@ -151,6 +159,10 @@ Daemon *daemon_new(const DaemonOptions *options, GError **error)
                                                          .on_progress = job_take_progress});
     daemon->spark = spark_lane_new(daemon);
     daemon->chores = chores_new(daemon);
+    daemon->metrics = metrics_new();
+    daemon->runs = duty_new(daemon, runs_advance);
+    daemon->schedules = duty_new(daemon, schedule_start_due);
+    daemon->webhooks = webhooks_new(daemon);
     if (!tables_recover(daemon, error))
         return NULL;
     (void)resume(daemon, "the daemon was killed", clock_now_ms());
@@ -186,6 +198,10 @@ void daemon_free(Daemon *daemon)
     pool_free(daemon->pool);
     spark_lane_free(daemon->spark);
     chores_free(daemon->chores);
+    webhooks_free(daemon->webhooks);
+    duty_free(daemon->schedules);
+    duty_free(daemon->runs);
+    metrics_free(daemon->metrics);
     g_hash_table_unref(daemon->push_lines);
     g_hash_table_unref(daemon->push_targets);
     g_hash_table_unref(daemon->statements);

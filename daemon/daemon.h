@@ -10,7 +10,10 @@
 typedef struct {
     const Folder *folder; /* borrowed, as are the next two */
     char **allowed_paths;
-    char **secret_paths; /* files that no job may read, even under an allowed path */
+    char **secret_paths;     /* files that no job may read, even under an allowed path */
+    char **allowed_webhooks; /* borrowed; may be NULL */
+    int64_t query_seconds;   /* this and the next are 0 for no limit */
+    int64_t query_disk_bytes;
     Budget budget;
     SparkOptions spark; /* borrowed */
     /* It serves commands that found no daemon: it starts nothing unasked, and leaves after the last of them.
@@ -46,6 +49,11 @@ typedef struct Daemon {
     GHashTable
         *push_targets; /* "pipeline-id name" to the table that takes pushes, until a pipeline changes */
     struct Chores *chores;
+    struct Duty *runs;
+    struct Duty *schedules;
+    struct Webhooks *webhooks;
+    struct Metrics *metrics;
+    Timer *after_events; /* if there is one, it is set whenever an event is added */
     Background *background;
     Watcher *watcher;  /* NULL until a continuous update needs it */
     Timer *next_retry; /* of a continuous pipeline whose update failed */

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "daemon/continuous.h"
 #include "daemon/step.h"
+#include "daemon/webhooks.h"
 #include "storage/attempts.h"
 #include "storage/catalog.h"
 #include "storage/updates.h"
@@ -85,6 +86,7 @@ static void end_flow(FlowRun *flow, FlowState state, const JobNews *news)
     if (state == FLOW_FAILED) {
         flow->error = arena_strdup(flow->update->arena, news->error->message);
         flow->update->failure_code = error_code(news->error);
+        webhooks_note_flow_failure(flow->update, flow->node->name, flow->error);
     }
     if (state == FLOW_COMPLETED)
         flows_confirm_tables(flow);

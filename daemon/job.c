@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "daemon/engine_choice.h"
+#include "daemon/metrics.h"
 #include "daemon/spark_lane.h"
 #include "daemon/step.h"
 #include "daemon/tables.h"
@@ -27,6 +28,7 @@ static void tell_owner(Job *job, const JobNews *news)
 
 static void ask_for_slot(Job *job)
 {
+    job->since_ms = MAX(timer_now_ms(), job->work.not_before_ms);
     if (job->work.lane == LANE_SPARK)
         spark_lane_admit(job->daemon->spark, job);
     else
@@ -97,6 +99,8 @@ void job_refuse(Job *job, const GError *why)
 void job_start(Job *job)
 {
     Daemon *daemon = job->daemon;
+    metrics_count_start(job);
+    job->since_ms = timer_now_ms();
     job->started_ms = daemon->now_ms;
     g_ptr_array_add(daemon->running, job);
     if (job->work.table) {
@@ -163,7 +167,9 @@ static int64_t plan_retry(Job *job, const GError *error, bool is_conflict)
     WeirError code = error_code(error);
     if (is_conflict && job->conflicts++ < MAX_CONFLICTS)
         return 0;
-    if (code == WEIR_ERROR_OUT_OF_MEMORY && job->work.lane == LANE_LIGHT) {
+    /* A query may only borrow the heavy lane while nothing else wants it. */
+    bool may_move = job->work.kind != WORK_QUERY || job->daemon->heavy_users == 0;
+    if (code == WEIR_ERROR_OUT_OF_MEMORY && job->work.lane == LANE_LIGHT && may_move) {
         promote(job, LANE_HEAVY, "it ran out of memory in the light lane");
         return 0;
     }
@@ -180,6 +186,7 @@ static int64_t plan_retry(Job *job, const GError *error, bool is_conflict)
 
 static void take_failure(Job *job, const cJSON *reply, const GError *error, bool is_conflict)
 {
+    metrics_count_end(job, reply, false);
     end_attempt(job, &(AttemptEnd){.state = "FAILED",
                                    .error = error->message,
                                    .peak_memory_bytes = json_int(reply, "peak_memory_bytes")});
@@ -203,6 +210,7 @@ static char *full_reason(const Job *job, const char *workers_reason)
 
 static void take_success(Job *job, const cJSON *reply, bool has_more)
 {
+    metrics_count_end(job, reply, true);
     g_autofree char *reason = full_reason(job, json_string(reply, "reason"));
     end_attempt(job, &(AttemptEnd){.state = "COMPLETED",
                                    .strategy = json_string(reply, "strategy"),

@@ -40,6 +40,7 @@ struct Job {
     Worker *worker;         /* while it runs */
     uint64_t spark_arrival; /* its place among those that wait for a Spark application, or 0 */
     int64_t started_ms;
+    int64_t since_ms; /* the timer_now_ms at which it began to wait, or to run */
     int64_t attempt_id;
     double progress; /* of the whole flow: the most that the worker has claimed in this try */
     int retries;     /* these three count from the last commit */

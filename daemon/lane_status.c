@@ -8,9 +8,6 @@
 
 enum { MOST_WAITING_LISTED = 200 };
 
-static const char *const kind_names[] = {
-    [WORK_BUILD] = "build", [WORK_FLOW] = "flow", [WORK_QUERY] = "query", [WORK_UPKEEP] = "upkeep"};
-
 static char *obstacle(const Daemon *daemon, const Job *job)
 {
     int64_t delay_ms = job->work.not_before_ms - timer_now_ms();
@@ -30,7 +27,7 @@ static char *obstacle(const Daemon *daemon, const Job *job)
     if (holder && busy >= daemon->options.budget.lanes[job->work.lane].slots)
         return busy > 1 ? g_strdup_printf("one of the %s lane's %d slots", lane, busy)
                         : g_strdup_printf("the %s lane, where %s is running", lane,
-                                          holder->flow ?: kind_names[holder->work.kind]);
+                                          holder->flow ?: work_kind_name(holder->work.kind));
     return g_strdup(job->work.kind == WORK_UPKEEP  ? "a pause in updates"
                     : job->work.lane == LANE_SPARK ? "a Spark application"
                                                    : "another query, since one slot is kept for updates");
@@ -41,7 +38,7 @@ static void add_job(Daemon *daemon, const Job *job, cJSON *jobs)
     cJSON *item = json_append_object(jobs);
     g_autoptr(cJSON) pipelines = job->work.pipeline ? pipelines_find(daemon->db, job->work.pipeline) : NULL;
     const cJSON *pipeline = cJSON_GetArrayItem(pipelines, 0);
-    json_add_string(item, "kind", kind_names[job->work.kind]);
+    json_add_string(item, "kind", work_kind_name(job->work.kind));
     json_add_string(item, "pipeline_id", json_string(pipeline, "pipeline_id"));
     json_add_string(item, "pipeline_name", json_string(pipeline, "name"));
     json_add_string(item, "table", job->work.table);

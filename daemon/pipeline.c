@@ -1,5 +1,7 @@
 #include "daemon/pipeline.h"
 
+#include "daemon/metrics.h"
+#include "daemon/schedule.h"
 #include "daemon/step.h"
 #include "daemon/tables.h"
 #include "daemon/update.h"
@@ -45,6 +47,7 @@ bool pipeline_save(Daemon *daemon, const cJSON *spec, const cJSON *run_as, bool 
                          is_new ? "CREATE" : "EDIT");
     g_hash_table_remove_all(daemon->push_targets);
     follow_spec(daemon, spec);
+    schedule_follow_spec(daemon, spec);
     return step_end(daemon, error);
 }
 
@@ -66,6 +69,7 @@ bool pipeline_delete(Daemon *daemon, const cJSON *pipeline, bool drop_tables, GE
     }
     update_cancel(daemon, pipeline, "the pipeline was deleted");
     pipelines_delete(daemon->db, id);
+    metrics_forget_pipeline(daemon, json_string(pipeline, "name"));
     inbox_discard_all(daemon->db, id);
     step_then(daemon, tables_empty_trash, NULL, NULL);
     tables_note_dropped(daemon, dropped);

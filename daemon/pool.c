@@ -258,6 +258,17 @@ static void rest(void *context)
     warm_up(pool);
 }
 
+int64_t pool_memory_bytes(const Pool *pool, Lane lane)
+{
+    int64_t bytes = 0;
+    for (guint i = 0; i < pool->workers->len; i++) {
+        const Worker *worker = pool->workers->pdata[i];
+        if (worker->lane == lane && worker->process.alive)
+            bytes += process_memory_bytes(&worker->process);
+    }
+    return bytes;
+}
+
 Pool *pool_new(struct event_base *loop, const PoolOptions *options)
 {
     Pool *pool = g_new(Pool, 1);

@@ -27,6 +27,8 @@ void pool_free(Pool *pool);
  * until the reply. */
 Worker *pool_run(Pool *pool, Lane lane, const cJSON *request, void *job);
 void pool_kill(Worker *worker);
+/* What the lane's workers hold now. */
+int64_t pool_memory_bytes(const Pool *pool, Lane lane);
 /* Lets the lane's idle workers exit. */
 void pool_retire(Pool *pool, Lane lane);
 /* Kills every worker that has a job and waits for its end. Those jobs get no reply. */

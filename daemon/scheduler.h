@@ -14,6 +14,13 @@ enum { SCHEDULER_PATIENCE_MS = 60 * 1000 };
 
 typedef enum { WORK_BUILD, WORK_FLOW, WORK_QUERY, WORK_UPKEEP } WorkKind;
 
+static inline const char *work_kind_name(WorkKind kind)
+{
+    static const char *const names[] = {
+        [WORK_BUILD] = "build", [WORK_FLOW] = "flow", [WORK_QUERY] = "query", [WORK_UPKEEP] = "upkeep"};
+    return names[kind];
+}
+
 typedef struct {
     WorkKind kind;
     Lane lane;

@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "daemon/spark_lane.h"
 
+enum { EVENTS_GATHERED_MS = 20 };
+
 typedef struct {
     void (*call)(Daemon *daemon, void *data);
     void *data;
@@ -82,6 +84,8 @@ void step_add_event(Daemon *daemon, const Event *event)
 {
     daemon->event_ms = MAX(daemon->now_ms, daemon->last_event_ms + 1);
     events_add(daemon->db, event, daemon->event_ms);
+    if (daemon->after_events)
+        timer_set_unless_pending(daemon->after_events, EVENTS_GATHERED_MS);
 }
 
 void step_tell_scheduler(Daemon *daemon, const SchedulerEvent *event)

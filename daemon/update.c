@@ -2,14 +2,17 @@
 
 #include "base/error.h"
 #include "daemon/continuous.h"
+#include "daemon/duty.h"
 #include "daemon/log.h"
 #include "daemon/pace.h"
 #include "daemon/pipeline.h"
 #include "daemon/step.h"
 #include "daemon/tables.h"
+#include "daemon/webhooks.h"
 #include "storage/attempts.h"
 #include "storage/catalog.h"
 #include "storage/continuity.h"
+#include "storage/idempotency.h"
 #include "storage/pipelines.h"
 #include "storage/updates.h"
 #include "storage/views.h"
@@ -93,13 +96,13 @@ static GError *join_errors(const Update *update)
 }
 
 /* A triggered update is tried again only for trouble that may pass. A second reset of a checkpoint would add
- * its rows a second time. */
+ * its rows a second time. Whoever submits a run decides on its retries. */
 static bool deserves_retry(const Update *update)
 {
     const cJSON *record = update->record;
     bool is_continuous = json_bool(record, "continuous");
     if (update->daemon->options.is_private || json_bool(record, "validate_only") ||
-        cJSON_GetArraySize(json_get(record, "reset_checkpoint_selection")) ||
+        json_get(record, "run_id") || cJSON_GetArraySize(json_get(record, "reset_checkpoint_selection")) ||
         !(is_continuous ? json_bool(json_get(record, "config"), "continuous")
                         : update->failure_code == WEIR_ERROR_PASSING))
         return false;
@@ -124,8 +127,11 @@ static void end(Update *update, const char *state)
     update->state = state;
     updates_end(daemon->db, update->id, state, failed ? update->errors : NULL, daemon->now_ms);
     event_of_state(update, error);
-    if (failed && deserves_retry(update))
+    bool will_retry = failed && deserves_retry(update);
+    if (will_retry)
         plan_retry(update);
+    webhooks_note_end(update, will_retry);
+    duty_wake(daemon->runs);
     step_then(daemon, log_afterwards,
               g_strdup_printf("%s: update %s is %s after %" G_GINT64_FORMAT " ms%s%s",
                               update->origin.pipeline_name, update->origin.update_uuid, state,
@@ -367,22 +373,42 @@ char *update_begin(Daemon *daemon, const cJSON *spec, const cJSON *request)
     return g_strdup(update->origin.update_uuid);
 }
 
-char *update_start(Daemon *daemon, const cJSON *pipeline, const cJSON *request, GError **error)
+/* Sets `id` unless it fails, or the step has. */
+static bool begin_unless_active(Daemon *daemon, const cJSON *pipeline, const cJSON *request, char **id,
+                                GError **error)
 {
     const char *pipeline_id = json_string(pipeline, "pipeline_id");
-    if (daemon->options.is_private)
-        g_hash_table_add(daemon->asked_for, g_strdup(pipeline_id));
-    step_begin(daemon);
     g_autoptr(cJSON) active = updates_active_of(daemon->db, pipeline_id);
-    g_autofree char *id = active ? NULL : update_begin(daemon, json_get(pipeline, "spec"), request);
-    if (active)
-        resume(daemon, active);
+    if (!active) {
+        *id = update_begin(daemon, json_get(pipeline, "spec"), request);
+        return true;
+    }
+    resume(daemon, active);
+    return fail(error, WEIR_ERROR_CONFLICT, "An active update '%s' already exists for pipeline '%s'.",
+                json_string(active, "update_id"), pipeline_id);
+}
+
+char *update_start(Daemon *daemon, const cJSON *pipeline, const cJSON *request, const char *idempotency_key,
+                   GError **error)
+{
+    IdempotencyKey key = {json_string(pipeline, "pipeline_id"), "update", idempotency_key};
+    g_autofree char *asked = json_print(request), *id = NULL;
+    idempotency_digest(&key, asked, strlen(asked));
+    if (daemon->options.is_private)
+        g_hash_table_add(daemon->asked_for, g_strdup(key.pipeline_id));
+    g_autoptr(GError) refusal = NULL;
+    g_autoptr(cJSON) reply = NULL;
+    step_begin(daemon);
+    if (idempotency_find(daemon->db, &key, &reply, &refusal) && !reply &&
+        begin_unless_active(daemon, pipeline, request, &id, &refusal) && id) {
+        reply = cJSON_CreateString(id);
+        idempotency_save(daemon->db, &key, reply, daemon->now_ms);
+    }
     if (!step_end(daemon, error))
         return NULL;
-    if (active)
-        fail(error, WEIR_ERROR_CONFLICT, "An active update '%s' already exists for pipeline '%s'.",
-             json_string(active, "update_id"), pipeline_id);
-    return g_steal_pointer(&id);
+    if (refusal)
+        g_propagate_error(error, g_steal_pointer(&refusal));
+    return g_strdup(cJSON_GetStringValue(reply));
 }
 
 void updates_retry(void *context)

@@ -5,8 +5,10 @@
  * pipelines_find gives it. */
 
 /* Starts an update and returns its id. `request` is the API's UpdateRequest, already checked.
- * WEIR_ERROR_CONFLICT if one is active; that one is resumed if it lay dormant. */
-char *update_start(Daemon *daemon, const cJSON *pipeline, const cJSON *request, GError **error);
+ * WEIR_ERROR_CONFLICT if one is active; that one is resumed if it lay dormant. For a key that is not NULL or
+ * new, it returns the earlier update's id. */
+char *update_start(Daemon *daemon, const cJSON *pipeline, const cJSON *request, const char *idempotency_key,
+                   GError **error);
 
 /* These are called within a step. */
 /* Starts an update of a pipeline that has no active one. Returns its id, or NULL if the step has failed. */

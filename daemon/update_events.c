@@ -1,5 +1,6 @@
 #include "daemon/active_update.h"
 #include "daemon/log.h"
+#include "daemon/metrics.h"
 #include "daemon/step.h"
 #include "pipeline/build_report.h"
 
@@ -22,6 +23,7 @@ void event_of_creation(Update *update)
 
 void event_of_state(Update *update, const GError *error)
 {
+    metrics_count_update(update->daemon, &update->origin, update->state);
     cJSON *details = cJSON_CreateObject();
     json_add_string(details, "state", update->state);
     if (g_str_equal(update->state, "CANCELED"))

@@ -39,29 +39,33 @@ void events_add(Db *db, const Event *event, int64_t time_ms)
            DB_INT(time_ms), DB_TEXT(level), DB_TEXT(event->type), DB_TEXT(text));
 }
 
+#define SQL_EVENT_MATURITY "iif(type = 'planning_information', 'EVOLVING', 'STABLE')"
+
+// clang-format off
+#define SELECT_EVENT \
+    "SELECT json_patch(json_object('id', uuid, 'sequence', json_object('control_plane_seq_no', id)," \
+    " 'timestamp', " SQL_ISO_TIME("time_ms") ", 'event_type', type, 'level', level," \
+    " 'maturity_level', " SQL_EVENT_MATURITY "," \
+    " 'key', json_object('time', time_ms, 'id', id)), body) FROM events"
+// clang-format on
+
+#define IS_SOUGHT                                                                                            \
+    "pipeline_id = ?1 AND time_ms BETWEEN ?3 AND ?4"                                                         \
+    " AND (?2 -> 'level' IS NULL OR level IN (SELECT value FROM json_each(?2, '$.level')))"                  \
+    " AND (?2 -> 'event_type' IS NULL OR type IN (SELECT value FROM json_each(?2, '$.event_type')))"         \
+    " AND (?2 -> 'id' IS NULL OR uuid IN (SELECT value FROM json_each(?2, '$.id')))"                         \
+    " AND (?2 -> 'update_id' IS NULL OR +update_uuid IN (SELECT value FROM json_each(?2, '$.update_id')))"
+
 static char *list_statement(bool ascends, bool of_one_update)
 {
-    static const char selection[] =
-        "SELECT json_patch(json_object('id', uuid, 'sequence', json_object('control_plane_seq_no', id),"
-        " 'timestamp', " SQL_ISO_TIME(
-            "time_ms") ", 'event_type', type, 'level', level,"
-                       " 'maturity_level', iif(type = 'planning_information', 'EVOLVING', 'STABLE'),"
-                       " 'key', json_object('time', time_ms, 'id', id)), body) FROM events";
     const char *direction = ascends ? "ASC" : "DESC";
-    return g_strdup_printf(
-        "%s %s AND pipeline_id = ?1 AND time_ms BETWEEN ?3 AND ?4"
-        " AND (NOT ?5 OR (time_ms, id) %s (?6, ?7))"
-        " AND (?2 -> 'level' IS NULL OR level IN (SELECT value FROM json_each(?2, '$.level')))"
-        " AND (?2 -> 'event_type' IS NULL"
-        "  OR type IN (SELECT value FROM json_each(?2, '$.event_type')))"
-        " AND (?2 -> 'id' IS NULL OR uuid IN (SELECT value FROM json_each(?2, '$.id')))"
-        " AND (?2 -> 'update_id' IS NULL"
-        "  OR +update_uuid IN (SELECT value FROM json_each(?2, '$.update_id')))"
-        " ORDER BY time_ms %s, id %s LIMIT ?8",
-        selection,
-        of_one_update ? "INDEXED BY events_by_update WHERE update_uuid = ?2 ->> '$.update_id[0]'"
-                      : "WHERE true",
-        ascends ? ">" : "<", direction, direction);
+    return g_strdup_printf("%s %s AND " IS_SOUGHT
+                           " AND (NOT ?5 OR (time_ms, id) %s (?6, ?7)) ORDER BY time_ms %s, id %s LIMIT ?8",
+                           SELECT_EVENT,
+                           of_one_update
+                               ? "INDEXED BY events_by_update WHERE update_uuid = ?2 ->> '$.update_id[0]'"
+                               : "WHERE true",
+                           ascends ? ">" : "<", direction, direction);
 }
 
 cJSON *events_list(Db *db, const EventSearch *search, const Range *range)
@@ -76,4 +80,29 @@ cJSON *events_list(Db *db, const EventSearch *search, const Range *range)
     return records_all(db_query(db, sql, DB_TEXT(search->pipeline_id), DB_TEXT(allowed), DB_INT(from_ms),
                                 DB_INT(through_ms), DB_INT(range->after != NULL), DB_INT(after_ms),
                                 DB_INT(json_int(range->after, "id")), DB_INT(range->limit)));
+}
+
+cJSON *events_after(Db *db, const EventSearch *search, int64_t number, int64_t limit)
+{
+    g_autofree char *allowed = records_text(search->allowed);
+    return records_all(db_query(db,
+                                SELECT_EVENT " INDEXED BY events_in_sequence WHERE " IS_SOUGHT
+                                             " AND id > ?5 ORDER BY id LIMIT ?6",
+                                DB_TEXT(search->pipeline_id), DB_TEXT(allowed), DB_INT(search->from_ms),
+                                DB_INT(search->through_ms), DB_INT(number), DB_INT(limit)));
+}
+
+int64_t events_newest(Db *db)
+{
+    return db_int(db, "SELECT max(id) FROM events");
+}
+
+DbRows *events_as_rows(Db *db, const char *pipeline_id)
+{
+    return db_query(db,
+                    "SELECT uuid, json_object('control_plane_seq_no', id), body -> 'origin', time_ms,"
+                    " body ->> 'message', level, " SQL_EVENT_MATURITY
+                    ", body -> 'error', body -> 'details', type"
+                    " FROM events WHERE pipeline_id = ?1 ORDER BY id",
+                    DB_TEXT(pipeline_id));
 }

@@ -33,3 +33,11 @@ typedef struct {
 
 /* As the API's Event. */
 cJSON *events_list(Db *db, const EventSearch *search, const Range *range);
+/* The same in the order of their numbers, the "id" of their keys, from after `number`. */
+cJSON *events_after(Db *db, const EventSearch *search, int64_t number, int64_t limit);
+/* The highest number so far. */
+int64_t events_newest(Db *db);
+
+/* All of a pipeline's, oldest first, as texts: id, sequence, origin, the time in milliseconds, message,
+ * level, maturity_level, error, details and event_type. Those that are objects in the API are JSON. */
+DbRows *events_as_rows(Db *db, const char *pipeline_id);

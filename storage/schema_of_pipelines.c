@@ -54,10 +54,28 @@ const char schema_of_pipelines[] =
     " PRIMARY KEY (pipeline_id, scope, key)) STRICT;"
     "CREATE INDEX idempotency_keys_by_age ON idempotency_keys (created_ms);"
 
+    /* A run's tasks have the ids after its own, up to last_id. number counts the runs. */
+    "CREATE TABLE runs ("
+    " id INTEGER PRIMARY KEY, last_id INTEGER NOT NULL, number INTEGER NOT NULL UNIQUE, token TEXT UNIQUE,"
+    " ended_ms INTEGER, record TEXT NOT NULL) STRICT;"
+    "CREATE INDEX runs_by_end ON runs (ended_ms);"
+
+    "CREATE TABLE schedules ("
+    " pipeline_id TEXT PRIMARY KEY REFERENCES pipelines ON DELETE CASCADE, interval_ms INTEGER NOT NULL,"
+    " due_ms INTEGER NOT NULL) STRICT;"
+
+    /* Webhook calls that are still to be made. */
+    "CREATE TABLE deliveries ("
+    " id INTEGER PRIMARY KEY AUTOINCREMENT, uuid TEXT NOT NULL,"
+    " pipeline_id TEXT NOT NULL REFERENCES pipelines ON DELETE CASCADE, url TEXT NOT NULL,"
+    " tries INTEGER NOT NULL, due_ms INTEGER NOT NULL, body TEXT NOT NULL) STRICT;"
+    "CREATE INDEX deliveries_by_url ON deliveries (url);"
+
     /* body is the event as the API gives it, less what the columns hold. */
     "CREATE TABLE events ("
     " id INTEGER PRIMARY KEY AUTOINCREMENT, uuid TEXT NOT NULL,"
     " pipeline_id TEXT NOT NULL REFERENCES pipelines ON DELETE CASCADE, update_uuid TEXT,"
     " time_ms INTEGER NOT NULL, level TEXT NOT NULL, type TEXT NOT NULL, body TEXT NOT NULL) STRICT;"
     "CREATE INDEX events_by_pipeline ON events (pipeline_id, time_ms);"
+    "CREATE INDEX events_in_sequence ON events (pipeline_id);"
     "CREATE INDEX events_by_update ON events (update_uuid, time_ms);";

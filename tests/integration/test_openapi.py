@@ -10,6 +10,8 @@ from contract import DOCUMENT, OPERATIONS, check_reply
 from harness.daemon import PIPELINES, STATEMENTS, Reply
 from sources import NUMBERS
 
+RUNS = "/api/{version}/jobs/runs"
+
 
 def test_the_document_has_just_the_daemons_routes_and_version():
     routes = weir("serve", "--print-routes").stdout.splitlines()
@@ -28,6 +30,8 @@ def test_every_route_answers_as_described(daemon, write):
     sources.add([1])
     pipeline = daemon.define(sources)
     spec = daemon.call("GET", pipeline.route)["spec"]
+    task = {"pipeline_task": {"pipeline_id": daemon.define(write("", "other")).id}}
+    run = daemon.call("POST", "/api/2.2/jobs/runs/submit", task)
     values = {
         "pipeline_id": pipeline.id,
         "update_id": pipeline.update()["update_id"],
@@ -35,6 +39,7 @@ def test_every_route_answers_as_described(daemon, write):
         "chunk_index": 0,
         "table": "numbers",
         "file": "main.js",
+        "version": "2.2",
     }
     bodies = {
         ("POST", PIPELINES): {"name": "another", "root_path": str(sources.root)},
@@ -42,8 +47,15 @@ def test_every_route_answers_as_described(daemon, write):
         ("PUT", f"{PIPELINES}/{{pipeline_id}}"): spec,
         ("POST", f"{PIPELINES}/{{pipeline_id}}/ingest/{{table}}"): {"n": 2},
         ("POST", STATEMENTS): {"statement": "SELECT 1 AS n"},
+        ("POST", f"{RUNS}/submit"): task,
+        ("GET", f"{RUNS}/get"): run,
+        ("GET", f"{RUNS}/get-output"): run,
+        ("POST", f"{RUNS}/cancel"): run,
     }
     for method, path in sorted(OPERATIONS, key=lambda route: route[0] == "DELETE"):
+        # The one never ends, and the other is always refused.
+        if path.endswith(("/stream", "/run-now")):
+            continue
         daemon.call(method, path.format(**values), bodies.get((method, path)))
 
 

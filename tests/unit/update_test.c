@@ -177,7 +177,7 @@ static void start_again(const char *request)
 {
     g_autoptr(GError) error = NULL;
     update_id =
-        arena_own(arena, update_start(weir, pipeline, keep(json_parse(request, NULL)), &error), g_free);
+        arena_own(arena, update_start(weir, pipeline, keep(json_parse(request, NULL)), NULL, &error), g_free);
     assert_no_error(error);
 }
 
@@ -326,7 +326,7 @@ START_TEST(stop_ends_the_update_and_frees_the_lane)
     start("a b:a=hang c:b", "{}");
     run_until_try("b", 1);
     g_autoptr(GError) refusal = NULL;
-    ck_assert_ptr_null(update_start(weir, pipeline, keep(cJSON_CreateObject()), &refusal));
+    ck_assert_ptr_null(update_start(weir, pipeline, keep(cJSON_CreateObject()), NULL, &refusal));
     ck_assert_int_eq(error_code(refusal), WEIR_ERROR_CONFLICT);
     ck_assert(pipeline_stop(weir, pipeline, NULL));
     ck_assert_str_eq(json_string(update_now(), "state"), "CANCELED");
