@@ -190,7 +190,7 @@ static bool quarantine_faults(const Applier *applier)
                                          expr_column(tree, rules->kind), NULL));
     const GPtrArray *shown =
         arena_concat(tree->arena, applier->capture->table_columns,
-                     arena_list_of(tree->arena, rel_last_column(rows), rules->sequence, NULL));
+                     arena_list_of(tree->arena, rel_last_column(rows), rules->given_sequence, NULL));
     return quarantine_add_rows(applier->job, rows, shown, expr_column(tree, rules->fault), applier->error);
 }
 

@@ -136,6 +136,51 @@ static Expr *sequence_of_event(const Events *events)
     return NULL;
 }
 
+/* An ISO 8601 time as a count of seconds with all the digits of its fraction, or other text as it is. A time
+ * without an offset is taken as UTC, where the clocks skip none. The count is positive from the year 0 on. */
+static Expr *time_as_number(Tree *tree, Expr *value)
+{
+    return expr_template(
+        tree,
+        "coalesce(if(?1 RLIKE '^[0-9]{4}-[0-9]{2}-[0-9]{2}', concat(CAST(100000000000 + "
+        "unix_seconds(coalesce("
+        "try_cast(concat(?1, if(length(?1) = 10, 'T00:00:00Z', 'Z')) AS TIMESTAMP), try_cast(?1 AS TIMESTAMP)"
+        ")) AS STRING), regexp_extract(?1, '[.][0-9]*[1-9]', 0)), NULL), ?1)",
+        value, NULL);
+}
+
+/* Text that sorts as the number or time which `value` spells. A leading number gets its length in front.
+ * Letters count as its digits, so that codes of one width, such as hexadecimal ones, keep their order. */
+static Expr *sortable_text(Tree *tree, Expr *value)
+{
+    return expr_template(tree,
+                         "if(?1 RLIKE '^[0-9]', concat(lpad(CAST(length(regexp_extract(?1, "
+                         "'^0*([0-9A-Za-z]*)', 1)) AS STRING), 10, '0'), ltrim('0', ?1)), ?1)",
+                         time_as_number(tree, value), NULL);
+}
+
+/* Has the type of `value`, and is NULL where it is. Returns `value` itself if that holds no text. */
+static Expr *sortable(Tree *tree, Expr *value)
+{
+    if (value->type->kind == TYPE_STRING)
+        return sortable_text(tree, value);
+    if (value->type->kind != TYPE_STRUCT)
+        return value;
+    Expr *whole = ARENA_NEW(tree->arena, Expr);
+    *whole = *expr_template(tree, "named_struct('v', 0)", NULL);
+    whole->type = value->type;
+    whole->args = arena_list(tree->arena);
+    bool has_text = false;
+    FOR_EACH (Field, field, value->type->fields) {
+        Expr *part = expr_template(tree, "?1[?2]", value, text(tree, field->name), NULL);
+        Expr *sorted = sortable(tree, part);
+        has_text |= sorted != part;
+        g_ptr_array_add(whole->args, text(tree, field->name));
+        g_ptr_array_add(whole->args, sorted);
+    }
+    return has_text ? expr_template(tree, "if(?1 IS NULL, NULL, ?2)", value, whole, NULL) : value;
+}
+
 static Expr *listed_names(const Events *events)
 {
     const ColumnName *name = events->spec->columns_to_update;
@@ -229,13 +274,16 @@ Rel *change_capture_analyse(Tree *tree, const ChangeSpec *spec, Rel *source, con
     GPtrArray *table = arena_concat(tree->arena, events.columns, NULL);
     ChangeCapture *made = ARENA_NEW(tree->arena, ChangeCapture);
     made->spec = spec;
+    Expr *fault = fault_of_event(&events, kind, sequence, listed);
     made->kind = add(&events, "__KIND", kind);
     /* So that flows with integers of different widths can share a table. */
-    made->sequence =
-        add(&events, "__SEQUENCE",
-            type_is_integer(sequence->type) ? expr_cast(tree, sequence, type_simple(TYPE_BIGINT)) : sequence);
+    Expr *order = type_is_integer(sequence->type) ? expr_cast(tree, sequence, type_simple(TYPE_BIGINT))
+                                                  : sortable(tree, sequence);
+    made->sequence = add(&events, "__ORDER", order);
+    made->given_sequence =
+        add(&events, "__SEQUENCE", expr_template(tree, "if(?1 IS NULL, NULL, ?2)", fault, sequence, NULL));
     made->listed = listed ? add(&events, "__LISTED", listed) : NULL;
-    made->fault = add(&events, "fault", fault_of_event(&events, kind, sequence, listed));
+    made->fault = add(&events, "fault", fault);
     *capture = made;
     return rel_project(tree, rel_project(tree, source, events.columns, events.values), table,
                        expr_columns(tree, table));

@@ -11,8 +11,9 @@ typedef enum { EVENT_UPSERT, EVENT_DELETE, EVENT_TRUNCATE } EventKind;
  * columns of a node below the flow's query, with only projections in between. */
 typedef struct {
     const ChangeSpec *spec;
-    Column *kind; /* an EventKind, as an INT */
-    Column *sequence;
+    Column *kind;     /* an EventKind, as an INT */
+    Column *sequence; /* what is compared: text is respelt, so that numbers and times sort by their values */
+    Column *given_sequence; /* as the event has it, if it has a fault */
     Column *listed; /* COLUMNS TO UPDATE: lower-case names, each between newlines; NULL for all. Or none. */
     Column *fault;  /* why the event cannot be applied, as a STRING; NULL if it can */
 } ChangeCapture;

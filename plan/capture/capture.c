@@ -55,9 +55,9 @@ static Rel *carry(Tree *tree, Rel *rel, GPtrArray *columns)
 Rel *capture_arrivals(const Capture *capture, Rel *rows)
 {
     const ChangeCapture *rules = capture->rules;
-    return carry(
-        capture->tree, rows,
-        arena_list_of(capture->tree->arena, rules->kind, rules->sequence, rules->fault, rules->listed, NULL));
+    return carry(capture->tree, rows,
+                 arena_list_of(capture->tree->arena, rules->kind, rules->sequence, rules->given_sequence,
+                               rules->fault, rules->listed, NULL));
 }
 
 Expr *capture_is_kind(const Capture *capture, EventKind kind)

@@ -125,6 +125,53 @@ def test_a_struct_sequence_compares_from_the_left(daemon, write):
     assert table(daemon) == ["A first", "B second"]
 
 
+RISING_TEXTS = [
+    ("9", "10"),
+    ("009", "10"),
+    ("9.75", "10.5"),
+    ("0", "0.5"),
+    ("9" * 55, "1" + "0" * 55),
+    ("001A", "0020"),
+    ("0099", "00A0"),
+    ("9FFF", "A000"),
+    ("aa", "b"),
+    ("2024-01-01T10:00:00Z", "2024-01-01T10:00:00.500Z"),
+    ("2024-01-01T10:00:00.123456Z", "2024-01-01T10:00:00.123456001Z"),
+    ("2024-10-27T02:30:00+02:00", "2024-10-27T02:10:00+01:00"),
+    ("2024-01-01T09:00:00", "2024-01-01 10:00:00"),
+    ("2024-01-01 09:00", "2024-01-01 09:00:01"),
+    ("2024-01-01T23:00:00Z", "2024-01-02"),
+    ("1969-12-31T23:59:59.5Z", "1970-01-01T00:00:00Z"),
+]
+
+
+@pytest.mark.parametrize("sequence", ["seq", "STRUCT(op, seq)"])
+@pytest.mark.parametrize("scd", [1, 2])
+def test_text_sequences_sort_as_what_they_spell(daemon, write, sequence, scd):
+    clauses = f"KEYS (id) SEQUENCE BY {sequence} STORED AS SCD TYPE {scd}"
+    sources = write(capture(clauses, schema="id INT, op STRING, seq STRING"))
+    pipeline = daemon.define(sources)
+    for batch in (0, 1):
+        sources.add_rows(
+            {"id": key, "op": "U", "seq": RISING_TEXTS[key // 2][(key + batch) % 2]}
+            for key in range(2 * len(RISING_TEXTS))
+        )
+        pipeline.update()
+    current = "WHERE __END_AT IS NULL" if scd == 2 else ""
+    latest = daemon.rows(f"SELECT seq FROM plans {current} ORDER BY id")
+    assert latest == [[later] for _, later in RISING_TEXTS for _ in range(2)]
+
+
+def test_a_text_sequence_is_shown_as_it_came(daemon, write):
+    sources = write(
+        capture("KEYS (id) SEQUENCE BY seq COLUMNS id STORED AS SCD TYPE 2", schema="id INT, seq STRING")
+    )
+    sources.add_rows([{"id": 1, "seq": "09"}, {"seq": "10"}])
+    daemon.define(sources).update()
+    assert table(daemon) == ["1 09 -"]
+    assert daemon.rows("SELECT record:__SEQUENCE FROM plans_quarantine") == [["10"]]
+
+
 def test_several_flows_share_their_deletes(daemon, write):
     backfill = (
         "CREATE TEMPORARY VIEW old AS SELECT * FROM VALUES ('A', 1L, 'U', 'free', 'a'), ('B', 9L, 'D', '', '') "
