@@ -1,5 +1,6 @@
 #include "pipeline/column_list.h"
 
+#include "pipeline/change_capture.h"
 #include "pipeline/shared_columns.h"
 #include "pipeline/storable.h"
 #include "sql/analyse.h"
@@ -127,7 +128,10 @@ static Rel *match_by_name(const Match *match, Rel *query)
     FOR_EACH (Column, column, query->columns)
         if (!column_named(columns, column->name)) {
             fail_at(match->error, match->statement->name_position,
-                    "the query gives the column `%s`, which the list lacks", column->name);
+                    "the query gives the column `%s`, which the list lacks%s", column->name,
+                    name_equal(column->name, CAPTURE_START) || name_equal(column->name, CAPTURE_END)
+                        ? ": SCD TYPE 2 adds " CAPTURE_START " and " CAPTURE_END ", of the sequence's type"
+                        : "");
             return NULL;
         }
     FOR_EACH (ColumnDefinition, definition, match->statement->columns) {

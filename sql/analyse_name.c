@@ -101,6 +101,14 @@ Visible *find_visible(Analyser *analyser, const GPtrArray *visible, const Expr *
 
 static Expr *pick_field(Analyser *analyser, Position position, Expr *value, const char *field)
 {
+    if (value->type->kind == TYPE_STRING) {
+        fail_at(
+            analyser->error, position,
+            "a STRING has no field `%s`. Read JSON text with `:` in place of `.`. If the column was inferred "
+            "from files where it is always null or of mixed kinds, give its fields in schemaHints",
+            field);
+        return NULL;
+    }
     Expr *name = expr_literal(analyser->tree, type_simple(TYPE_STRING), field);
     return bind_call(analyser, position, ".", arena_list_of(analyser->arena, value, name, NULL));
 }

@@ -106,6 +106,10 @@ static void parse_definition(Parser *parser, Statement *statement)
         statement->name_position = statement->target_position;
         return;
     }
+    if (token_is(peek(parser, 0), "SELECT WITH"))
+        refuse_at(parser, here(parser),
+                  "a query by itself defines nothing: remove it, or put CREATE MATERIALIZED VIEW name AS "
+                  "before it");
     expect(parser, "CREATE");
     if (take(parser, "OR") && !take(parser, "REFRESH") && !take(parser, "REPLACE"))
         refuse_token(parser, "REFRESH or REPLACE");

@@ -272,6 +272,11 @@ START_TEST(bad_definitions_are_refused_with_a_caret)
         {MV "t AS SELECT INTERVAL 1 DAY AS a", "interval"},
         {MV "t (a) AS SELECT * FROM events", "names 1 columns, but the query gives 2"},
         {MV "t (id INT) AS SELECT * FROM events", "`name`, which the list lacks"},
+        {ST "t (id INT); APPLY CHANGES INTO t FROM STREAM(events) KEYS (id) SEQUENCE BY id COLUMNS id STORED "
+            "AS SCD TYPE 2",
+         "SCD TYPE 2 adds"},
+        {MV "t AS SELECT name.first FROM events", "a STRING has no field `first`"},
+        {"SELECT * FROM events", "a query by itself defines nothing"},
         {MV "t (id INT, more INT) AS SELECT id FROM events", "no column `more`"},
         {MV "t (name INT) AS SELECT name FROM events", "STRING"},
         {MV "t (CONSTRAINT c EXPECT (name = '')) AS SELECT id FROM events", "name"},
