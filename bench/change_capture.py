@@ -1,5 +1,6 @@
 """Change events into a large target."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 from harness.daemon import STATEMENTS, Daemon, Pipeline
@@ -34,13 +35,22 @@ COPY (SELECT CASE WHEN i < ${rows} THEN i ELSE (hash(i) % (${rows} * 11 // 10)):
       FROM range(${first}, ${end}) AS t(i)) TO '${file}' (FORMAT json)
 """
 READ = f"read_json('${{file}}', columns = {COLUMNS})"
+LAST_EVENTS = f"FROM {READ} QUALIFY row_number() OVER (PARTITION BY id ORDER BY seq DESC) = 1"
 MERGE = f"""
-MERGE INTO accounts USING (FROM {READ} QUALIFY row_number() OVER (PARTITION BY id ORDER BY seq DESC) = 1) AS e
+MERGE INTO accounts USING ({LAST_EVENTS}) AS e
 ON accounts.id = e.id
 WHEN MATCHED AND e.seq > accounts.seq AND e.op = 'D' THEN DELETE
 WHEN MATCHED AND e.seq > accounts.seq
   THEN UPDATE SET seq = e.seq, name = e.name, city = e.city, balance = e.balance, seen = e.seen
 WHEN NOT MATCHED AND e.op <> 'D' THEN INSERT VALUES (e.id, e.seq, e.name, e.city, e.balance, e.seen)
+"""
+# Much faster, since DuckDB then changes no stored value; but right only for events that come in order.
+DELETE_AND_INSERT = f"""
+BEGIN;
+CREATE OR REPLACE TEMP TABLE e AS {LAST_EVENTS};
+DELETE FROM accounts USING e WHERE accounts.id = e.id;
+INSERT INTO accounts SELECT * EXCLUDE (op) FROM e WHERE op <> 'D';
+COMMIT
 """
 FILE_EVENTS = 500_000
 
@@ -52,6 +62,9 @@ class Feed:
         self.sql = folder / "accounts"
         self.sql.mkdir()
         (self.sql / "accounts.sql").write_text(PIPELINE)
+        self.options: tuple[str | Path, ...] = ("--allow-path", self.folder, "--allow-path", self.sql)
+        while self.count < rows:
+            self.add(min(FILE_EVENTS, rows - self.count))
 
     def add(self, events: int) -> Path:
         file = self.folder / f"{self.count:012}.json"
@@ -60,27 +73,21 @@ class Feed:
         self.count += events
         return file
 
-    def add_rows(self) -> Path:
-        return self.add(min(FILE_EVENTS, self.rows - self.count))
-
     def define(self, daemon: Daemon) -> Pipeline:
         return daemon.create("accounts", self.sql, {"feed": self.folder})
 
 
 def changes(bench: Bench) -> None:
-    """change events into a target of --events rows, in turn with MERGE on an open DuckDB file"""
-    ours, theirs, first = Timings("Weir"), Timings("MERGE"), Timings("Weir's first load")
+    """change events into a target of --events rows, in turn with two scripts on open DuckDB files"""
+    ours, first = Timings("Weir"), Timings("Weir's first load")
+    scripts = {MERGE: Timings("MERGE"), DELETE_AND_INSERT: Timings("DELETE and INSERT")}
     feed = Feed(bench.folder, bench.settings.events)
-    while feed.count < feed.rows:
-        feed.add_rows()
-    with (
-        Duck(bench.folder / "merge.duckdb") as duck,
-        Daemon(bench.data, "--allow-path", feed.folder, "--allow-path", feed.sql) as daemon,
-    ):
-        duck.run(
-            fill(f"CREATE TABLE accounts AS SELECT * EXCLUDE (op) FROM {READ}", file=feed.folder / "*.json")
-        )
-        duck.run("CHECKPOINT")
+    load = f"CREATE TABLE accounts AS SELECT * EXCLUDE (op) FROM {READ}; CHECKPOINT"
+    with ExitStack() as stack:
+        daemon = stack.enter_context(Daemon(bench.data, *feed.options))
+        ducks = [stack.enter_context(Duck(bench.folder / f"{n}.duckdb")) for n in range(len(scripts))]
+        for duck in ducks:
+            duck.run(fill(load, file=feed.folder / "*.json"))
         pipeline = feed.define(daemon)
         bench.time_update(pipeline, first)
         for _ in range(bench.settings.updates):
@@ -88,11 +95,13 @@ def changes(bench: Bench) -> None:
             await_idle(daemon)
             bench.time_update(pipeline, ours)
             await_idle(daemon)
-            with theirs.measure():
-                duck.run(fill(MERGE, file=file))
+            for duck, (script, theirs) in zip(ducks, scripts.items(), strict=True):
+                with theirs.measure():
+                    duck.run(fill(script, file=file))
         first.report()
-        compare(ours, theirs)
-        check(duck, daemon)
+        for duck, theirs in zip(ducks, scripts.values(), strict=True):
+            compare(ours, theirs)
+            check(duck, daemon)
 
 
 def check(duck: Duck, daemon: Daemon) -> None:
@@ -113,11 +122,11 @@ def one_change(bench: Bench) -> None:
     """one change event into a target of --events rows, within --memory"""
     ours = Timings("Weir")
     feed = Feed(bench.folder, bench.settings.events)
-    options = ("--allow-path", feed.folder, "--allow-path", feed.sql, "--memory", bench.settings.memory)
-    with Daemon(bench.data, *options) as daemon, PeakMemory(daemon) as peak:
+    with (
+        Daemon(bench.data, *feed.options, "--memory", bench.settings.memory) as daemon,
+        PeakMemory(daemon) as peak,
+    ):
         pipeline = feed.define(daemon)
-        while feed.count < feed.rows:
-            feed.add_rows()
         pipeline.update()
         feed.add(1)
         await_idle(daemon)

@@ -269,3 +269,14 @@ def test_unsound_clauses_are_refused(write, clauses, message):
     refusal = weir("validate", sources.root, "--set", f"input={sources.input}", status=1).stderr
     assert message in refusal
     assert "tables.sql:3:" in refusal
+
+
+def test_a_value_is_not_lost_with_the_rescued_column(daemon, write):
+    text = capture(
+        "KEYS (id) SEQUENCE BY seq COLUMNS * EXCEPT (_rescued_data)", schema="id INT, seq INT, qty INT"
+    )
+    sources = write(text.replace("format =>", "rescuedDataColumn => '_rescued_data', format =>"))
+    sources.add_rows([{"id": 1, "seq": 1, "qty": 5}, {"id": 1, "seq": 2, "qty": "many"}])
+    daemon.define(sources).update()
+    assert table(daemon) == ["1 1 5"]
+    assert table(daemon, "(SELECT line FROM plans_quarantine)") == ["2"]
