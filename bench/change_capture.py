@@ -25,7 +25,7 @@ CREATE OR REFRESH STREAMING TABLE accounts;
 CREATE FLOW changes AS AUTO CDC INTO accounts FROM STREAM(feed)
 KEYS (id) APPLY AS DELETE WHEN op = 'D' SEQUENCE BY seq COLUMNS * EXCEPT (op);
 """
-# The first `rows` events make a row each. Of the later ones 5% delete, 9% add a key, and the rest update any row.
+# The first `rows` events make a row each. Later ones fall on any key, 9% on new ones, and 5% delete.
 EVENTS = """
 COPY (SELECT CASE WHEN i < ${rows} THEN i ELSE (hash(i) % (${rows} * 11 // 10))::BIGINT END AS id, i AS seq,
              CASE WHEN i >= ${rows} AND hash(i, 1) % 20 = 0 THEN 'D' ELSE 'U' END AS op,
@@ -133,6 +133,5 @@ def one_change(bench: Bench) -> None:
         with ours.measure():
             (job,) = pipeline.update()["jobs"]
     ours.report()
-    print(
-        f"  {job['lane']} lane, {job['peak_memory_bytes'] // MIB} MiB; {peak.bytes // MIB} MiB with the first load"
-    )
+    print(f"  in the {job['lane']} lane, with {job['peak_memory_bytes'] // MIB} MiB")
+    print(f"  all processes, over the first load too: {peak.bytes // MIB} MiB")

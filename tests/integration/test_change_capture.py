@@ -174,8 +174,8 @@ def test_a_text_sequence_is_shown_as_it_came(daemon, write):
 
 def test_several_flows_share_their_deletes(daemon, write):
     backfill = (
-        "CREATE TEMPORARY VIEW old AS SELECT * FROM VALUES ('A', 1L, 'U', 'free', 'a'), ('B', 9L, 'D', '', '') "
-        "AS old(id, seq, op, plan, note);\n"
+        "CREATE TEMPORARY VIEW old AS SELECT * "
+        "FROM VALUES ('A', 1L, 'U', 'free', 'a'), ('B', 9L, 'D', '', '') AS old(id, seq, op, plan, note);\n"
         f"CREATE FLOW backfill AS AUTO CDC ONCE INTO plans FROM old {CLAUSES};\n"
     )
     sources = write(capture() + backfill)
