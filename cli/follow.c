@@ -35,9 +35,10 @@ static void print_errors(const cJSON *update)
         terminal_print(stderr, "%s\n", cJSON_GetStringValue(message));
 }
 
-static cJSON *await_end(Client *client, const char *pipeline_id, const char *update_id, bool ours,
-                        GError **error)
+static cJSON *await_end(const Following *following, const char *update_id, GError **error)
 {
+    Client *client = following->client;
+    const char *pipeline_id = following->pipeline_id;
     g_autoptr(Progress) progress = progress_new();
     g_autofree char *stop_route = g_strdup_printf(PIPELINES_ROUTE "/%s/stop", pipeline_id);
     for (bool stopping = false;;) {
@@ -46,10 +47,11 @@ static cJSON *await_end(Client *client, const char *pipeline_id, const char *upd
             client, "GET", NULL, error, PIPELINES_ROUTE "/%s/updates/%s?wait=200ms", pipeline_id, update_id);
         if (!reply)
             return NULL;
-        progress_show(progress, json_get(reply, "update"));
+        if (!following->is_silent)
+            progress_show(progress, json_get(reply, "update"));
         if (has_ended(json_get(reply, "update")))
             return cJSON_DetachItemFromObjectCaseSensitive(reply, "update");
-        if (!stopping && has_caught_up(json_get(reply, "update"))) {
+        if (!stopping && !following->is_silent && has_caught_up(json_get(reply, "update"))) {
             print_errors(json_get(reply, "update"));
             terminal_print(stdout, "Waiting for new data; Ctrl-C stops\n");
             if (!follow_events_live(client, pipeline_id, update_id, asked_ms, error))
@@ -57,9 +59,9 @@ static cJSON *await_end(Client *client, const char *pipeline_id, const char *upd
         }
         if (stopping || !interrupt_requested())
             continue;
-        stopping =
-            ours ? client_send(client, "POST", NULL, error, stop_route)
-                 : fail(error, WEIR_ERROR_PASSING, "interrupted while waiting for update %s", update_id);
+        stopping = following->is_ours ? client_send(client, "POST", NULL, error, stop_route)
+                                      : fail(error, WEIR_ERROR_PASSING,
+                                             "interrupted while waiting for update %s", update_id);
         if (!stopping)
             return NULL;
     }
@@ -134,15 +136,23 @@ static void print_outcome(const cJSON *update)
     terminal_print(stdout, "Update %s after %s\n", json_string(update, "state"), time->str);
 }
 
-bool follow_update(Client *client, const char *pipeline_id, const char *update_id, bool ours, bool *completed,
-                   GError **error)
+static bool print_summary(const Following *following, const cJSON *update, GError **error)
 {
-    g_autoptr(cJSON) update = await_end(client, pipeline_id, update_id, ours, error);
-    bool is_continuous = json_bool(update, "continuous");
-    if (!update || !print_warnings(client, pipeline_id, update_id, error) ||
-        (!is_continuous && !print_expectations(client, pipeline_id, update_id, error)))
+    const char *update_id = json_string(update, "update_id");
+    if (!print_warnings(following->client, following->pipeline_id, update_id, error) ||
+        (!json_bool(update, "continuous") &&
+         !print_expectations(following->client, following->pipeline_id, update_id, error)))
         return false;
     print_outcome(update);
-    *completed = g_str_equal(json_string(update, "state"), is_continuous ? "CANCELED" : "COMPLETED");
+    return true;
+}
+
+bool follow_update(const Following *following, const char *update_id, bool *completed, GError **error)
+{
+    g_autoptr(cJSON) update = await_end(following, update_id, error);
+    if (!update || (!following->is_silent && !print_summary(following, update, error)))
+        return false;
+    *completed =
+        g_str_equal(json_string(update, "state"), json_bool(update, "continuous") ? "CANCELED" : "COMPLETED");
     return true;
 }

@@ -18,6 +18,16 @@ static const Command commands[] = {
     {"explain", command_explain, "Show how each table will be kept up to date"},
     {"ingest", command_ingest, "Push JSON Lines to a streaming table"},
     {"sql", command_sql, "Query tables"},
+    {"deploy", command_deploy, "Check a pipeline, and create or edit it"},
+    {"list", command_list, "List the pipelines"},
+    {"start", command_start, "Start an update"},
+    {"follow", command_follow, "Watch an update until it ends"},
+    {"stop", command_stop, "Stop the active update"},
+    {"status", command_status, "Show a pipeline's health and its latest update"},
+    {"tables", command_tables, "List a pipeline's tables, or show one with its versions"},
+    {"checkpoints", command_checkpoints, "Show how far each flow has read"},
+    {"events", command_events, "Print a pipeline's event log"},
+    {"delete", command_delete, "Delete a pipeline"},
     {"token", command_token, "Print or replace an API token"},
     {"worker", command_worker},
     {0},
@@ -30,7 +40,7 @@ static void print_help(FILE *stream)
                 stream);
     for (const Command *command = commands; command->name; command++)
         if (command->summary)
-            (void)fprintf(stream, "  %-10s%s\n", command->name, command->summary);
+            (void)fprintf(stream, "  %-15s%s\n", command->name, command->summary);
     (void)fputs("\n'weir COMMAND --help' lists a command's options; 'weir --version' prints the version.\n\n"
                 "Example:\n  weir run examples/transactions --data data --set landing=$PWD/landing\n",
                 stream);
