@@ -5,6 +5,8 @@
 
 #include <sys/stat.h>
 
+#define PREFIX "WEIR_"
+
 enum { CONFIG_BYTES_MAX = 1 << 20 };
 
 struct SettingFlags {
@@ -180,16 +182,34 @@ static bool read_variable(Reading *reading, const Setting *row, const char *name
     return take_all(reading, FROM_ENVIRONMENT, row, name, values, error);
 }
 
+/* Other names that start with WEIR_ are left alone: commands have some, and Kubernetes makes up more. */
+static bool check_spelling(char **environment, GPtrArray *names, GError **error)
+{
+    for (; environment && *environment; environment++) {
+        g_autofree char *name = g_strndup(*environment, strcspn(*environment, "="));
+        if (!g_str_has_prefix(name, PREFIX) ||
+            g_ptr_array_find_with_equal_func(names, name + strlen(PREFIX), g_str_equal, NULL))
+            continue;
+        const char *meant = nearest_spelling(name + strlen(PREFIX), names);
+        if (meant)
+            return fail(error, WEIR_ERROR_INVALID, "unknown variable %s; did you mean " PREFIX "%s?", name,
+                        meant);
+    }
+    return true;
+}
+
 static bool read_environment(Reading *reading, char **environment, GError **error)
 {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const Setting *row = settings_table; row->name; row++) {
-        g_autofree char *capitals = g_ascii_strup(row->name, -1);
-        g_autofree char *name = g_strdelimit(g_strconcat("WEIR_", capitals, NULL), "-", '_');
+        char *capitals = g_strdelimit(g_ascii_strup(row->name, -1), "-", '_');
+        g_ptr_array_add(names, capitals);
+        g_autofree char *name = g_strconcat(PREFIX, capitals, NULL);
         const char *text = g_environ_getenv(environment, name);
         if (text && *text && !read_variable(reading, row, name, text, error))
             return false;
     }
-    return true;
+    return check_spelling(environment, names, error);
 }
 
 static const Setting *find_key(const char *key, GError **error)

@@ -37,8 +37,9 @@ bool process_launch(Process *process, const Launch *launch, GError **error)
 {
     Child child = {getpid(), launch};
     g_auto(GStrv) environment = launch->environment ? g_strdupv(launch->environment) : g_get_environ();
-    /* Only the daemon speaks to systemd, or may know a token. */
-    environment = g_environ_unsetenv(g_environ_unsetenv(environment, "NOTIFY_SOCKET"), "WEIR_TOKEN");
+    static const char *const daemons_own[] = {"NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID", "WEIR_TOKEN"};
+    for (size_t i = 0; i < G_N_ELEMENTS(daemons_own); i++)
+        environment = g_environ_unsetenv(environment, daemons_own[i]);
     if (!g_spawn_async_with_pipes_and_fds(
             launch->folder, (const char *const *)launch->arguments, (const char *const *)environment,
             G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_CLOEXEC_PIPES, prepare_child,

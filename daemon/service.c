@@ -66,7 +66,7 @@ static void on_hangup(G_GNUC_UNUSED int number, G_GNUC_UNUSED short what, void *
 Service *service_start(Daemon *daemon, const char *url, Reload reload, void *context)
 {
     uint64_t watchdog_us = 0;
-    (void)sd_watchdog_enabled(true, &watchdog_us);
+    (void)sd_watchdog_enabled(false, &watchdog_us);
     Service *service = g_new(Service, 1);
     *service = (Service){daemon,
                          url,
