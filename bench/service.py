@@ -76,6 +76,9 @@ def status(bench: Bench) -> None:
         update_path = f"{pipeline.route}/updates/{pipeline.start()}"
         for poll in polls:
             _ask(poll, daemon, f"{update_path}?wait=3600s")
+        # Once a request sent after them is answered, the polls are open.
+        _ask(caller, daemon, "/healthz")
+        _answer(caller)
         milliseconds = _time_calls(caller, pipeline, update_path)
         states = {json.loads(_answer(poll))["update"]["state"] for poll in polls}
     if states != {"COMPLETED"}:
