@@ -1,6 +1,5 @@
 #include "api/event_stream.h"
 
-#include "api/arguments.h"
 #include "base/arena.h"
 #include "base/error.h"
 #include "storage/pipelines.h"
@@ -18,13 +17,12 @@ struct EventStreams {
 
 typedef struct {
     EventStreams *all;
-    struct MHD_Connection *connection;
+    const Request *request;
     EventSearch search; /* owns its members */
     int64_t after;
     GString *text;
     size_t sent_bytes;
     Timer *heartbeat;
-    int64_t ends_at_ms; /* so that it does not outlive the token that opened it by long */
     bool is_suspended;
 } Stream;
 
@@ -33,7 +31,7 @@ static void wake(Stream *stream)
     if (!stream->is_suspended)
         return;
     stream->is_suspended = false;
-    MHD_resume_connection(stream->connection);
+    MHD_resume_connection(request_connection(stream->request));
     timer_set(stream->all->next_run, 0);
 }
 
@@ -66,7 +64,7 @@ static bool refill(Stream *stream)
 {
     Db *db = stream->all->daemon->db;
     g_string_truncate(stream->text, stream->sent_bytes = 0);
-    if (stream->all->are_ending || timer_now_ms() >= stream->ends_at_ms)
+    if (stream->all->are_ending || !request_token_holds(stream->request))
         return false;
     db_begin(db);
     g_autoptr(cJSON) events = events_after(db, &stream->search, stream->after, BATCH_EVENTS);
@@ -93,7 +91,7 @@ static ssize_t read_stream(void *context, G_GNUC_UNUSED uint64_t position, char 
     stream->sent_bytes += count;
     stream->is_suspended = count == 0;
     if (stream->is_suspended)
-        MHD_suspend_connection(stream->connection);
+        MHD_suspend_connection(request_connection(stream->request));
     return (ssize_t)count;
 }
 
@@ -117,12 +115,11 @@ cJSON *event_stream_open(Request *request, const EventSearch *search, int64_t af
     }
     Stream *stream = g_new(Stream, 1);
     *stream = (Stream){.all = all,
-                       .connection = request_connection(request),
+                       .request = request,
                        .search = *search,
                        .after = after,
                        .text = g_string_new(NULL),
-                       .heartbeat = timer_new(all->daemon->loop, beat, stream),
-                       .ends_at_ms = timer_now_ms() + WAIT_MS_MAX};
+                       .heartbeat = timer_new(all->daemon->loop, beat, stream)};
     stream->search.pipeline_id = g_strdup(search->pipeline_id);
     stream->search.allowed = cJSON_Duplicate(search->allowed, true);
     /* With this, a client that is cut off before the first event misses none either. */

@@ -30,6 +30,9 @@ cJSON *request_send_response(Request *request, unsigned status, const char *cont
                              struct MHD_Response *response);
 struct MHD_Connection *request_connection(const Request *request);
 
+/* Whether the token that it came with has not been replaced since. */
+bool request_token_holds(const Request *request);
+
 /* "" if it was not sent. */
 const char *request_header(const Request *request, const char *name);
 

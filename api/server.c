@@ -241,6 +241,11 @@ static TokenKind token_of(const Exchange *exchange)
                : TOKEN_NONE;
 }
 
+bool request_token_holds(const Request *request)
+{
+    return token_of((const Exchange *)request) != TOKEN_NONE;
+}
+
 static size_t body_limit(const Exchange *exchange)
 {
     return exchange->route->is_large ? LARGE_BYTES_MAX : BODY_BYTES_MAX;

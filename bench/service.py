@@ -63,7 +63,9 @@ def _time_calls(connection: HTTPConnection, pipeline: Pipeline, update_path: str
 def _print_spread(label: str, milliseconds: list[float]) -> None:
     ranked = sorted(milliseconds)
     p50, p99 = (ranked[ceil(share * len(ranked)) - 1] for share in (0.5, 0.99))
-    print(f"  {label:<20}p50 {p50:6.2f} ms   p99 {p99:6.2f} ms   most {ranked[-1]:6.2f} ms   {len(ranked):,} calls")
+    print(
+        f"  {label:<20}p50 {p50:6.2f} ms   p99 {p99:6.2f} ms   most {ranked[-1]:6.2f} ms   {len(ranked):,} calls"
+    )
 
 
 def status(bench: Bench) -> None:
@@ -114,5 +116,7 @@ def idle(bench: Bench) -> None:
         bench.landing.deliver(last)
         start = time.perf_counter()
         pipeline.update()
-        print(f"  the next update took {time.perf_counter() - start:.3f} s, the one before {warm_seconds:.3f} s")
+        print(
+            f"  the next update took {time.perf_counter() - start:.3f} s, the one before {warm_seconds:.3f} s"
+        )
     bench.check()

@@ -86,6 +86,11 @@ static void log_afterwards(G_GNUC_UNUSED Daemon *daemon, void *line)
     log_info("%s", (char *)line);
 }
 
+static void warn_afterwards(G_GNUC_UNUSED Daemon *daemon, void *line)
+{
+    log_warning("%s", (char *)line);
+}
+
 static GError *join_errors(const Update *update)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -132,7 +137,7 @@ static void end(Update *update, const char *state)
         plan_retry(update);
     webhooks_note_end(update, will_retry);
     duty_wake(daemon->runs);
-    step_then(daemon, log_afterwards,
+    step_then(daemon, failed ? warn_afterwards : log_afterwards,
               g_strdup_printf("%s: update %s is %s after %" G_GINT64_FORMAT " ms%s%s",
                               update->origin.pipeline_name, update->origin.update_uuid, state,
                               daemon->now_ms - json_int(update->record, "creation_time"), failed ? ": " : "",

@@ -79,7 +79,11 @@ def roff(text: str) -> str:
 
 
 def man_page(version: str, summary: str, commands: list[Command]) -> str:
-    lines = [f'.TH WEIR 1 "" "{version}"', ".SH NAME", r"weir \- " + summary.removeprefix("Weir ").rstrip(".")]
+    lines = [
+        f'.TH WEIR 1 "" "{version}"',
+        ".SH NAME",
+        r"weir \- " + summary.removeprefix("Weir ").rstrip("."),
+    ]
     lines += [".SH SYNOPSIS", ".B weir", "COMMAND [OPTION]...", ".SH COMMANDS"]
     for command in commands:
         lines += [f".SS {roff(command.usage)}", roff(command.summary)]

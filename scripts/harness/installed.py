@@ -33,7 +33,9 @@ def check_example(prefix: Path) -> None:
         if (folder / "data/state.db").stat().st_uid == 0:
             raise AssertionError("Weir ran as root")
         run_baseline(duck, landing, folder / "baseline")
-        expected = [duck.run(f"SELECT count(*) FROM {baseline_table(folder / 'baseline', table)}") for table in TABLES]
+        expected = [
+            duck.run(f"SELECT count(*) FROM {baseline_table(folder / 'baseline', table)}") for table in TABLES
+        ]
         counts = ", ".join(f"(SELECT count(*) FROM {table}) AS {table}" for table in TABLES)
         found = weir("sql", "--format", "csv", f"SELECT {counts}").splitlines()[1].split(",")
         if found != expected:

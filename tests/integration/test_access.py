@@ -5,13 +5,15 @@ import re
 import signal
 import ssl
 import subprocess
+from contextlib import closing
+from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 
 from client import query, weir
 from contract import OPERATIONS
-from harness.daemon import PIPELINES, STATEMENTS, wait_for
+from harness.daemon import PATIENCE_SECONDS, PIPELINES, STATEMENTS, wait_for
 from sources import NUMBERS, view
 
 # Beside these, the read-only token may call only GET routes.
@@ -65,7 +67,11 @@ def test_a_reload_takes_up_good_tokens_only(daemon, data):
     (data / "token").write_text(chosen + "\n")
     assert reload(daemon) == "reloaded"
     assert (accepts(daemon, daemon.token), accepts(daemon, chosen)) == (False, True)
-    for bad, problem in (("", "is empty"), ("short", "from 16"), ((data / "read-token").read_text(), "differ")):
+    for bad, problem in (
+        ("", "is empty"),
+        ("short", "from 16"),
+        ((data / "read-token").read_text(), "differ"),
+    ):
         (data / "token").write_text(bad)
         assert problem in reload(daemon)
         assert accepts(daemon, chosen)
@@ -74,10 +80,24 @@ def test_a_reload_takes_up_good_tokens_only(daemon, data):
     assert (accepts(daemon, chosen), accepts(daemon, (data / "token").read_text())) == (False, True)
 
 
+def test_a_stream_ends_with_its_token(daemon, data, write):
+    pipeline = daemon.define(write(NUMBERS))
+    with closing(HTTPConnection(urlsplit(daemon.address).netloc, timeout=PATIENCE_SECONDS)) as connection:
+        headers = {"Authorization": "Bearer " + (data / "read-token").read_text()}
+        connection.request("GET", f"{pipeline.route}/events/stream", headers=headers)
+        stream = connection.getresponse()
+        assert stream.status == 200
+        weir("token", "--data", data, "--read-only", "--rotate")
+        update_id = pipeline.start()
+        assert update_id not in stream.read().decode()
+
+
 def certify(folder, name):
     """Writes a new key, and a certificate that it has signed for the host `name`."""
     folder.mkdir(exist_ok=True)
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
+    command = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
+    )
     names = "-subj", f"/CN={name}", "-addext", f"subjectAltName=DNS:{name}"
     subprocess.run([*command.split(), *names], cwd=folder, check=True, capture_output=True)
     return "--tls-cert", folder / "cert.pem", "--tls-key", folder / "key.pem"

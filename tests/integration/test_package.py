@@ -91,7 +91,9 @@ def check_trace(trace, unit):
         allowed = allowed - calls if line.startswith("~") else allowed | calls
     made = set(re.findall(r"^\d+ +(\w+)\(", trace, re.MULTILINE))
     assert made <= allowed
-    assert set(re.findall(r" socket\((\w+)", trace)) <= set(unit_values(unit, "RestrictAddressFamilies")[0].split())
+    assert set(re.findall(r" socket\((\w+)", trace)) <= set(
+        unit_values(unit, "RestrictAddressFamilies")[0].split()
+    )
     return made
 
 
@@ -101,7 +103,9 @@ def test_the_units_commands_work_within_their_system_call_filters(root):
         folder.chmod(0o777)
         data, program = folder / "data", root / "usr/bin/weir"
         (folder / "weir.conf").write_text((ROOT / "systemd/weir.conf").read_text() + "listen = 127.0.0.1:0\n")
-        (folder / "weir.conf").write_text((folder / "weir.conf").read_text().replace("/var/lib/weir", str(data)))
+        (folder / "weir.conf").write_text(
+            (folder / "weir.conf").read_text().replace("/var/lib/weir", str(data))
+        )
 
         def traced(unit):
             [line] = unit_values(unit, "ExecStart")
@@ -120,18 +124,24 @@ def test_the_units_commands_work_within_their_system_call_filters(root):
                 wait_for(lambda: "inotify_add_watch" in (folder / "weir.service").read_text(), "a watch")
             finally:
                 daemon.terminate()
-        assert {"ioprio_set", "setpriority", "prctl"} <= check_trace((folder / "weir.service").read_text(), "weir.service")
+        assert {"ioprio_set", "setpriority", "prctl"} <= check_trace(
+            (folder / "weir.service").read_text(), "weir.service"
+        )
         assert "connect" in check_trace((folder / "weir-update@.service").read_text(), "weir-update@.service")
 
 
 def test_the_man_page_and_completion_know_every_command(root):
-    page = run("man", "--warnings", "-l", root / "usr/share/man/man1/weir.1.gz", env=os.environ | {"MANWIDTH": "200"})
+    page = run(
+        "man", "--warnings", "-l", root / "usr/share/man/man1/weir.1.gz", env=os.environ | {"MANWIDTH": "200"}
+    )
     assert page.startswith("WEIR(1)")
     assert "warning:" not in page
 
     def offers(*words):
         script = 'source "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _weir; echo "${COMPREPLY[@]}"'
-        return run("bash", "-c", script, root / "usr/share/bash-completion/completions/weir", "weir", *words).split()
+        return run(
+            "bash", "-c", script, root / "usr/share/bash-completion/completions/weir", "weir", *words
+        ).split()
 
     commands = [word for word in offers("") if not word.startswith("-")]
     listed = re.findall(r"^  (\S+)  +[A-Z]", weir("--help").stdout, re.MULTILINE)

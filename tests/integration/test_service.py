@@ -31,7 +31,9 @@ class Served(CheckedDaemon):
         with self.log.open("w") as log:
             status = os.fstat(log.fileno())
             journal = f"{status.st_dev}:{status.st_ino}"
-            settings = {name: str(value).replace("{log}", journal) for name, value in (environment or {}).items()}
+            settings = {
+                name: str(value).replace("{log}", journal) for name, value in (environment or {}).items()
+            }
             self.process = subprocess.Popen(command, stderr=log, env=os.environ | settings, **options)
 
     def start(self):
@@ -83,7 +85,10 @@ def test_a_flag_beats_the_environment_which_beats_the_file(launch, tmp_path):
     assert outcome() == (["a", "b"], ["1024", "1", "2"])
     stronger = {"WEIR_MEMORY": "2G", "WEIR_ALLOW_PATH": f"{tmp_path}/b:{tmp_path}/c"}
     assert outcome(**stronger) == (["b", "c"], ["2048", "1", "2"])
-    assert outcome("--memory", "3G", "--allow-path", tmp_path / "a", **stronger) == (["a"], ["3072", "1", "2"])
+    assert outcome("--memory", "3G", "--allow-path", tmp_path / "a", **stronger) == (
+        ["a"],
+        ["3072", "1", "2"],
+    )
 
 
 @pytest.mark.parametrize(
@@ -138,7 +143,9 @@ def test_a_reload_names_the_options_that_need_a_restart(launch, serve_command, t
 
 def log_a_failure(daemon, write):
     """Gets text that imitates log entries into the log."""
-    sources = write(view("v", "SELECT raise_error('x\\n<0>forged\\u2028" + "y" * 60_000 + "') AS a"))
+    sources = write(
+        view("v", "SELECT 1 AS a WHERE raise_error('x\\n<0>forged\\u2028" + "y" * 60_000 + "') IS NULL")
+    )
     pipeline = daemon.define(sources)
     assert pipeline.wait(pipeline.start())["state"] == "FAILED"
     os.kill(await_worker(daemon), signal.SIGKILL)
@@ -152,7 +159,7 @@ def test_lines_for_journald_have_priorities_and_no_times(launch, serve_command, 
     lines = log_a_failure(daemon, write)
     assert lines[0].startswith("<6>serving ")
     assert {line[:3] for line in lines} == {"<6>", "<4>"}
-    assert any("x <0>forged y" in line for line in lines)
+    assert any(line.startswith("<4>") and "x <0>forged y" in line for line in lines)
     assert max(map(len, lines)) < 48 * 1024
 
 
