@@ -141,6 +141,21 @@ static Window *analyse_window(Analyser *analyser, const Place *place, const Expr
     return analyse_frame(analyser, call, window) ? window : NULL;
 }
 
+static const char *show_expansion(Arena *arena, const GPtrArray *qualifier, const GPtrArray *values,
+                                  guint first)
+{
+    g_autoptr(GString) shown = g_string_new(NULL);
+    for (guint i = first; i < values->len; i++) {
+        const Output *value = values->pdata[i];
+        g_string_append(shown, i > first ? ", " : "");
+        if (list_length(qualifier) && expr_calls(value->expr, "."))
+            g_string_append_printf(shown, "%s.%s AS ", (char *)qualifier->pdata[qualifier->len - 1],
+                                   value->name);
+        g_string_append(shown, value->name);
+    }
+    return arena_strdup(arena, shown->str);
+}
+
 /* A star stands for its columns, and struct() gets a name before each value. */
 static GPtrArray *analyse_arguments(Analyser *analyser, const Place *place, const Expr *call,
                                     const Function *function)
@@ -149,8 +164,10 @@ static GPtrArray *analyse_arguments(Analyser *analyser, const Place *place, cons
     g_autoptr(GPtrArray) values = g_ptr_array_new();
     FOR_EACH (Expr, arg, call->args) {
         if (arg->kind == EXPR_STAR && !function->is_syntax) {
+            guint first = values->len;
             if (!expand_star(analyser, place, arg, values))
                 return NULL;
+            arg->syntax->expansion = show_expansion(analyser->arena, arg->syntax->name, values, first);
             continue;
         }
         Expr *value = arg->kind == EXPR_LAMBDA && function->lambda
@@ -158,11 +175,15 @@ static GPtrArray *analyse_arguments(Analyser *analyser, const Place *place, cons
                           : analyse_expr(analyser, place, arg);
         if (!value)
             return NULL;
-        g_ptr_array_add(
-            values, output_new(analyser, named ? field_name(analyser->tree, arg, values->len) : NULL, value));
+        g_ptr_array_add(values,
+                        output_new(analyser,
+                                   named ? field_name(analyser->tree, arg, values->len) : written_name(arg),
+                                   value));
     }
     GPtrArray *args = arena_list(analyser->arena);
+    call->syntax->argument_names = arena_list(analyser->arena);
     FOR_EACH (Output, value, values) {
+        g_ptr_array_add(call->syntax->argument_names, (char *)value->name);
         if (named)
             g_ptr_array_add(args, expr_literal(analyser->tree, type_simple(TYPE_STRING), value->name));
         g_ptr_array_add(args, value->expr);

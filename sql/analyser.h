@@ -120,3 +120,6 @@ Rel *extract_windows(Analyser *analyser, Rel *input, const GPtrArray *slots);
 bool has_aggregate(Expr *expr);
 bool has_window(Expr *expr);
 bool has_column(Expr *expr);
+/* The last name in `value`, which is not analysed, if it is a column, a field or a map's literal key; or
+ * NULL. */
+const char *written_name(const Expr *value);

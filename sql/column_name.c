@@ -17,11 +17,20 @@ static const char *picked_name(const Expr *expr)
     return expr->kind == EXPR_CALL ? expr->syntax->picked : NULL;
 }
 
+const char *written_name(const Expr *value)
+{
+    bool extracts =
+        value->kind == EXPR_CALL && (g_str_equal(value->text, ".") || g_str_equal(value->text, "[]"));
+    const Expr *key = extracts ? value->args->pdata[1] : NULL;
+    return key && key->kind == EXPR_LITERAL && key->type->kind == TYPE_STRING ? key->text
+                                                                              : picked_name(value);
+}
+
 const char *field_name(Tree *tree, const Expr *value, guint index)
 {
     if (value->syntax && value->syntax->field_name)
         return value->syntax->field_name;
-    return picked_name(value) ? picked_name(value) : arena_printf(tree->arena, "col%u", index + 1);
+    return written_name(value) ?: arena_printf(tree->arena, "col%u", index + 1);
 }
 
 static void show_list(Tree *tree, const GPtrArray *exprs, guint first, GString *out)
@@ -229,10 +238,11 @@ static void show(Tree *tree, const Expr *expr, GString *out)
         show_list(tree, expr->args, 0, out);
         g_string_append(out, " IN (listquery()))");
         break;
+    case EXPR_STAR:
+        g_string_append(out, expr->syntax->expansion ?: "1");
+        break;
     default:
-        g_string_append(out, expr->kind == EXPR_STAR     ? "1"
-                             : expr->kind == EXPR_EXISTS ? "exists()"
-                                                         : "scalarsubquery()");
+        g_string_append(out, expr->kind == EXPR_EXISTS ? "exists()" : "scalarsubquery()");
     }
 }
 

@@ -80,6 +80,9 @@ struct Function {
 #define LOCAL_TIME(instant) "$L(" instant "$Z)"
 #define INSTANT(local_time) "$U(" local_time "$Z)"
 
+/* from_json reads a STRUCT of up to so many fields, none of them nested, in one pass. */
+enum { MAX_DIRECT_JSON_FIELDS = 64 };
+
 /* Ignores letter case. NULL if there is none. */
 const Function *function_find(const char *name);
 /* Every row that answers to `name`, in order, or NULL. */

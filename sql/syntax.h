@@ -28,16 +28,18 @@ typedef struct {
 struct ExprSyntax {
     GPtrArray
         *name; /* NAME: its parts. STAR: the qualifier. CALL: the name after OVER. LAMBDA: its parameters. */
-    GPtrArray *except;      /* STAR: Expr, each a NAME */
-    Expr *bound;            /* NAME: the analysed argument that a template's ?n stands for */
-    bool is_row;            /* CALL: (a, b), which is a struct */
-    bool is_alias;          /* NAME: analysis found it to be an item's */
-    bool is_parameter;      /* NAME: analysis found it to be a lambda's */
-    const char *picked;     /* CALL of ":": the last field of its path, or NULL */
-    bool has_frame;         /* CALL with a window */
-    guint qualifier_length; /* NAME: how many parts analysis took for the table */
-    const Function *row;    /* CALL: the one that analysis chose, which decides the name of its column */
-    const char *field_name; /* an argument of struct() with AS */
+    GPtrArray *except;         /* STAR: Expr, each a NAME */
+    const char *expansion;     /* STAR among a call's arguments: its columns, as a column's name shows them */
+    Expr *bound;               /* NAME: the analysed argument that a template's ?n stands for */
+    bool is_row;               /* CALL: (a, b), which is a struct */
+    bool is_alias;             /* NAME: analysis found it to be an item's */
+    bool is_parameter;         /* NAME: analysis found it to be a lambda's */
+    const char *picked;        /* CALL of ":": the last field of its path, or NULL */
+    bool has_frame;            /* CALL with a window */
+    guint qualifier_length;    /* NAME: how many parts analysis took for the table */
+    const Function *row;       /* CALL: the one that analysis chose, which decides the name of its column */
+    const char *field_name;    /* an argument of struct() with AS */
+    GPtrArray *argument_names; /* CALL: the written_name of each, with stars expanded */
     const TimeWindow *time_window;
 };
 

@@ -14,16 +14,21 @@ static Text option_or(const TextPlan *plan, const char *name, const char *fallba
 /* Moves to the separator after the field, or to the end. False if a quote comes where none can. */
 static bool take_field(Text *rest, const Dialect *dialect, GString *field)
 {
-    bool quoted = dialect->quote && text_take(rest, dialect->quote);
+    /* To Spark, a quote that ends the text opens nothing. */
+    bool quoted = dialect->quote && text_length(*rest) > 1 && text_take(rest, dialect->quote);
     for (; quoted && rest->at < rest->end; g_string_append_c(field, *rest->at++)) {
-        if (*rest->at == dialect->escape && rest->at + 1 < rest->end && (rest->at[1] == dialect->quote || rest->at[1] == dialect->escape))
+        if (*rest->at == dialect->escape && rest->at + 1 < rest->end &&
+            (rest->at[1] == dialect->quote || rest->at[1] == dialect->escape))
             rest->at++;
-        else if (text_take(rest, dialect->quote))
+        else if (text_take(rest, dialect->quote) ||
+                 (text_length(*rest) == 1 && text_take(rest, dialect->escape)))
             break;
     }
     Text plain = *rest;
     if (rest->at < rest->end)
-        plain.end = memmem(rest->at, text_length(*rest), dialect->separator.at, text_length(dialect->separator)) ?: rest->end;
+        plain.end =
+            memmem(rest->at, text_length(*rest), dialect->separator.at, text_length(dialect->separator))
+                ?: rest->end;
     rest->at = plain.end;
     if (quoted)
         return !text_length(text_trimmed(plain));
@@ -33,8 +38,8 @@ static bool take_field(Text *rest, const Dialect *dialect, GString *field)
 
 static bool append_field(Call *call, const TextPlan *plan, const Type *type, Text text)
 {
-    if (type_is_floating(type) && text_is_special_number(text) && !text_is(text, "Inf") && !text_is(text, "-Inf") &&
-        (!json_is_special_number(text) || text.end[-1] == 'F'))
+    if (type_is_floating(type) && text_is_special_number(text) && !text_is(text, "Inf") &&
+        !text_is(text, "-Inf") && (!json_is_special_number(text) || text.end[-1] == 'F'))
         return false;
     if (type_is_integer(type) || type->kind == TYPE_DECIMAL)
         text = with_ascii_digits(text, call_scratch(call, 1));
@@ -46,20 +51,24 @@ static void from_csv(Call *call)
     const TextPlan *plan = call_plan(call);
     if (!plan)
         return;
-    Dialect dialect = {option_or(plan, "sep", option_or(plan, "delimiter", ",").at), option_or(plan, "nullvalue", ""),
-                       *option_or(plan, "quote", "\"").at, *option_or(plan, "escape", "\\").at};
+    Dialect dialect = {option_or(plan, "sep", option_or(plan, "delimiter", ",").at),
+                       option_or(plan, "nullvalue", ""), *option_or(plan, "quote", "\"").at,
+                       *option_or(plan, "escape", "\\").at};
     Text rest = call_text(call, 0);
     bool has_more = true, fits = true;
     FOR_EACH (Field, field, plan->type->fields) {
         GString *buffer = call_scratch(call, 0);
         if (!take_field(&rest, &dialect, buffer)) {
-            call_fail(call, "a quoted field of %s holds a quote; if quotes are doubled, set the option escape to '\"'",
-                      call_excerpt(call, call_text(call, 0)));
+            call_fail(
+                call,
+                "a quoted field of %s holds a quote; if quotes are doubled, set the option escape to '\"'",
+                call_excerpt(call, call_text(call, 0)));
             return;
         }
         Text value = {buffer->str, buffer->str + buffer->len};
         bool is_null = !buffer->len || texts_are_equal(value, dialect.null_value);
-        json_append_string(text_of(field->name), (JsonStyle){0}, g_string_append_c(call->text, field_index ? ',' : '{'));
+        json_append_string(text_of(field->name), (JsonStyle){0},
+                           g_string_append_c(call->text, field_index ? ',' : '{'));
         g_string_append_c(call->text, ':');
         if (is_null || !append_field(call, plan, field->type, value)) {
             g_string_append(call->text, "null");

@@ -2,6 +2,7 @@
  */
 #include "engine/functions/typed_text.h"
 
+#include "sql/function.h"
 #include "sql/values/calendar.h"
 
 typedef struct {
@@ -102,7 +103,8 @@ static bool read_array(Reader *reader, const Type *type)
 
 static bool read_map(Reader *reader, const Type *type)
 {
-    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_autoptr(GHashTable) keys =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     bool fits = true, repeats = false;
     Text key;
     g_string_append_c(reader->out, '{');
@@ -118,6 +120,12 @@ static bool read_map(Reader *reader, const Type *type)
     return fits;
 }
 
+/* DuckDB takes no sign before a year past 9999. */
+static void append_printed_time(Reader *reader, const GString *time)
+{
+    json_append_string(text_of(time->str + (*time->str == '+')), style, reader->out);
+}
+
 static bool read_quoted(Reader *reader, const Type *type)
 {
     Text text;
@@ -127,7 +135,8 @@ static bool read_quoted(Reader *reader, const Type *type)
         buffer_append(reader->out, (Text){start, reader->cursor.at});
         return true;
     }
-    bool takes_text = type->kind == TYPE_DECIMAL || type_is_datetime(type) || (type_is_floating(type) && json_is_special_number(text));
+    bool takes_text = type->kind == TYPE_DECIMAL || type_is_datetime(type) ||
+                      (type_is_floating(type) && json_is_special_number(text));
     if (takes_text && typed_append(reader->plan, type, text, reader->out))
         return true;
     /* Old versions of Spark wrote a DATE as its number of days. */
@@ -136,7 +145,24 @@ static bool read_quoted(Reader *reader, const Type *type)
         return false;
     GString *date = call_scratch(reader->call, 2);
     date_print(days, date);
-    json_append_string(text_of(date->str + (*date->str == '+')), style, reader->out);
+    append_printed_time(reader, date);
+    return true;
+}
+
+static bool append_seconds(Reader *reader, int64_t seconds)
+{
+    int64_t micros = 0;
+    if (__builtin_mul_overflow(seconds, G_USEC_PER_SEC, &micros)) {
+        call_fail(reader->call,
+                  "from_json reads a number as seconds, and %" G_GINT64_FORMAT
+                  " is too many for a TIMESTAMP; read a BIGINT and call timestamp_micros",
+                  seconds);
+        reader->malformed = true;
+        return false;
+    }
+    GString *time = call_scratch(reader->call, 2);
+    timestamp_print(micros, time);
+    append_printed_time(reader, time);
     return true;
 }
 
@@ -144,19 +170,17 @@ static bool read_bare(Reader *reader, const Type *type)
 {
     Text text;
     int64_t number = 0;
-    reader->malformed = !json_read_bare(&reader->cursor, &text) ||
-                        (!is_digit(text.end[-1]) && text_is_special_number(text) && !json_is_special_number(text));
+    reader->malformed =
+        !json_read_bare(&reader->cursor, &text) ||
+        (!is_digit(text.end[-1]) && text_is_special_number(text) && !json_is_special_number(text));
     if (reader->malformed)
         return false;
     if (*text.at == 'n') {
         g_string_append(reader->out, "null");
         return true;
     }
-    if (type->kind == TYPE_TIMESTAMP && integer_parse(text, INT64_MAX / G_USEC_PER_SEC, &number)) {
-        timestamp_print(number * G_USEC_PER_SEC, g_string_append_c(reader->out, '"'));
-        g_string_append_c(reader->out, '"');
-        return true;
-    }
+    if (type->kind == TYPE_TIMESTAMP && integer_parse(text, INT64_MAX, &number))
+        return append_seconds(reader, number);
     text.at += text_is(text, "-0");
     /* Java's JSON parser lets a byte go up to 255, and wraps it. */
     if (type->kind == TYPE_TINYINT && integer_parse(text, UINT8_MAX, &number) && number > INT8_MAX) {
@@ -173,7 +197,8 @@ static inline bool copy_small_integer(Reader *reader, TypeKind kind)
     enum { SAFE_INT_DIGITS = 9, SAFE_BIGINT_DIGITS = 18 };
     Text rest = {reader->cursor.at, reader->cursor.line.end}, digits = text_take_all_digits(&rest);
     size_t most = kind == TYPE_INT ? SAFE_INT_DIGITS : kind == TYPE_BIGINT ? SAFE_BIGINT_DIGITS : 0;
-    if (!text_length(digits) || text_length(digits) > most || *digits.at == '0' || (*rest.at != ',' && *rest.at != '}'))
+    if (!text_length(digits) || text_length(digits) > most || *digits.at == '0' ||
+        (*rest.at != ',' && *rest.at != '}'))
         return false;
     buffer_append(reader->out, digits);
     reader->cursor.at = rest.at;
@@ -231,6 +256,79 @@ static void from_json(Call *call)
         return_buffer(call);
     else
         return_text(call, text_of(type->kind == TYPE_STRUCT ? "{}" : "null"));
+}
+
+/* Gives the field text that DuckDB casts to its value, unless the value does not fit. */
+static void read_field(Reader *reader, const Type *type, guint index)
+{
+    GString *out = buffer_clear(reader->out);
+    char first = json_peek(&reader->cursor);
+    Text text = {0};
+    if (type->kind == TYPE_STRING && first == '"') {
+        reader->malformed = !json_read_string(&reader->cursor, &text);
+    } else if (type->kind == TYPE_STRING && first != 'n') {
+        reader->malformed = !json_copy_value(&reader->cursor, style, out);
+        text = (Text){out->str, out->str + out->len};
+    } else if (read_value(reader, type)) {
+        /* Numbers and times hold no escapes. */
+        bool quoted = *out->str == '"';
+        text = (Text){out->str + quoted, out->str + out->len - quoted};
+    }
+    if (first == 'n')
+        return_null_field(reader->call, index);
+    else if (text.at)
+        return_field(reader->call, index, text);
+}
+
+static bool read_fields(Reader *reader, const GPtrArray *fields)
+{
+    guint index = fields->len;
+    Text key;
+    for (int count = 0; next_item(reader, '}', &count);) {
+        if (!json_read_key(&reader->cursor, &key))
+            return false;
+        const Field *field = find_field(fields, key, &index);
+        if (field)
+            read_field(reader, field->type, index);
+        else
+            pass_over(reader);
+    }
+    return !reader->malformed;
+}
+
+/* from_json for a STRUCT with nothing nested in it, which needs no second parse. */
+static void json_fields(Call *call)
+{
+    Reader reader = {call, call_plan(call), json_argument(call, false), call->text};
+    char first = json_peek(&reader.cursor);
+    if (!reader.plan || reader.cursor.at == reader.cursor.line.end) {
+        return_null(call);
+        return;
+    }
+    const GPtrArray *fields = reader.plan->type->fields;
+    bool fits = first == '{' && read_fields(&reader, fields);
+    if (reader.plan->fails_fast && (!fits || reader.has_misfit))
+        typed_fail_fast(call);
+    for (guint i = 0; !fits && i < fields->len; i++)
+        return_null_field(call, i);
+}
+
+bool json_fields_register(duckdb_connection connection, GError **error)
+{
+    static Scalar scalars[MAX_DIRECT_JSON_FIELDS];
+    static char names[MAX_DIRECT_JSON_FIELDS][sizeof "weir_json_fields_999"];
+    static gsize is_filled;
+    if (g_once_init_enter(&is_filled)) {
+        for (int i = 0; i < MAX_DIRECT_JSON_FIELDS; i++) {
+            g_snprintf(names[i], sizeof names[i], "weir_json_fields_%d", i + 1);
+            scalars[i] = (Scalar){names[i], "ss*s>R", json_fields, .field_count = i + 1};
+        }
+        g_once_init_leave(&is_filled, 1);
+    }
+    for (int i = 0; i < MAX_DIRECT_JSON_FIELDS; i++)
+        if (!scalar_register(connection, &scalars[i], NULL, error))
+            return false;
+    return true;
 }
 
 const Scalar from_json_scalars[] = {

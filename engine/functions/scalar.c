@@ -14,14 +14,31 @@ void return_null(Call *call)
     duckdb_validity_set_row_invalid(duckdb_vector_get_validity(call->output), call->row);
 }
 
-void return_text(Call *call, Text text)
+static inline void assign_text(duckdb_vector vector, duckdb_string_t *strings, idx_t row, Text text)
 {
-    duckdb_string_t *result = &RESULT(call, duckdb_string_t);
+    duckdb_string_t *result = &strings[row];
     *result = (duckdb_string_t){.value.inlined.length = text_length(text)};
     if (string_is_inlined(result))
         memcpy(result->value.inlined.inlined, text.at, text_length(text));
     else
-        duckdb_unsafe_vector_assign_string_element_len(call->output, call->row, text.at, text_length(text));
+        duckdb_unsafe_vector_assign_string_element_len(vector, row, text.at, text_length(text));
+}
+
+void return_text(Call *call, Text text)
+{
+    assign_text(call->output, call->results, call->row, text);
+}
+
+void return_field(Call *call, guint index, Text text)
+{
+    const Values *field = &call->fields[index];
+    field->validity[call->row / 64] |= UINT64_C(1) << call->row % 64;
+    assign_text(field->vector, field->data, call->row, text);
+}
+
+void return_null_field(Call *call, guint index)
+{
+    duckdb_validity_set_row_invalid(call->fields[index].validity, call->row);
 }
 
 void return_buffer(Call *call)
@@ -127,6 +144,18 @@ Values values_of(duckdb_vector vector, bool is_decimal)
     return values;
 }
 
+static Values *null_fields(Arena *arena, duckdb_vector output, int count, idx_t rows)
+{
+    Values *fields = arena_alloc(arena, count * sizeof *fields);
+    for (int i = 0; i < count; i++) {
+        duckdb_vector vector = duckdb_struct_vector_get_child(output, i);
+        duckdb_vector_ensure_validity_writable(vector);
+        fields[i] = values_of(vector, false);
+        memset(fields[i].validity, 0, (rows + 63) / 64 * sizeof(uint64_t));
+    }
+    return fields;
+}
+
 static void compute_rows(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_vector output)
 {
     const Scalar *scalar = duckdb_scalar_function_get_extra_info(info);
@@ -137,6 +166,7 @@ static void compute_rows(duckdb_function_info info, duckdb_data_chunk chunk, duc
                  (int)count,
                  .output = output,
                  .results = duckdb_vector_get_data(output),
+                 .fields = scalar->field_count ? null_fields(arena, output, scalar->field_count, rows) : NULL,
                  .text = text_buffer_new(arena),
                  .arena = arena};
     for (idx_t i = 0, fixed = strcspn(scalar->signature, "*>"); i < count; i++)
@@ -155,6 +185,20 @@ static void compute_rows(duckdb_function_info info, duckdb_data_chunk chunk, duc
         duckdb_scalar_function_set_error(info, call.error->message);
     g_clear_error(&call.error);
     g_clear_pointer(&call.cache, g_hash_table_unref);
+}
+
+static duckdb_logical_type make_row_type(int count)
+{
+    duckdb_logical_type text = duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR);
+    g_autofree duckdb_logical_type *types = g_new(duckdb_logical_type, count);
+    g_autofree const char **names = g_new(const char *, count);
+    for (int i = 0; i < count; i++) {
+        types[i] = text;
+        names[i] = "";
+    }
+    duckdb_logical_type row = duckdb_create_struct_type(types, names, count);
+    duckdb_destroy_logical_type(&text);
+    return row;
 }
 
 static duckdb_logical_type make_type(char letter, bool is_result, int scale)
@@ -184,7 +228,8 @@ bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *c
     for (const char *letter = scalar->signature; *letter; letter++) {
         bool is_result = *letter == '>', repeats = *letter == '*';
         letter += is_result || repeats;
-        duckdb_logical_type type = make_type(*letter, is_result, scalar->scale);
+        duckdb_logical_type type = *letter == 'R' ? make_row_type(scalar->field_count)
+                                                  : make_type(*letter, is_result, scalar->scale);
         if (is_result)
             duckdb_scalar_function_set_return_type(function, type);
         else if (repeats)
@@ -215,5 +260,5 @@ bool functions_register(duckdb_connection connection, GError **error)
         for (const Scalar *scalar = families[i]; scalar->name; scalar++)
             if (!scalar_register(connection, scalar, NULL, error))
                 return false;
-    return decimal_points_register(connection, error);
+    return decimal_points_register(connection, error) && json_fields_register(connection, error);
 }

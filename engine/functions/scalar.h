@@ -20,6 +20,7 @@ typedef struct {
     idx_t row;
     duckdb_vector output;
     void *results;
+    Values *fields;    /* of a STRUCT result; each is NULL until it is given a value */
     GString *text;     /* empty at the start of each row */
     GHashTable *cache; /* see call_cached */
     Text last_text;
@@ -35,14 +36,15 @@ typedef struct {
 /* `signature` has a letter for each parameter, then ">" and one for the result: b BOOLEAN, i INTEGER, l
  * BIGINT, u UBIGINT, f FLOAT, d DOUBLE, s VARCHAR, y BLOB, D DATE, T TIMESTAMP, S VARCHAR[], L BIGINT[], a
  * any type, and n, which is any DECIMAL as a parameter and one of 38 digits as a result, where m is one
- * of 18. After "*", the last parameter repeats. */
+ * of 18. A result may be R, a STRUCT of unnamed VARCHARs. After "*", the last parameter repeats. */
 typedef struct {
     const char *name, *signature;
     void (*compute)(Call *call);
     duckdb_scalar_function_t compute_all; /* in place of `compute`: for a whole chunk of flat vectors */
     bool sees_nulls; /* otherwise a NULL argument gives NULL without a call of `compute` */
     bool is_volatile;
-    int scale; /* of a DECIMAL result */
+    int scale;       /* of a DECIMAL result */
+    int field_count; /* of a STRUCT result */
 } Scalar;
 
 /* A `scalar` with `compute` must outlive the database. `compute_all` gets `context` from
@@ -52,6 +54,9 @@ bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *c
 /* Adds weir_wide_S and weir_narrow_S for each scale S. They give a DECIMAL(38,0) that scale, keeping its
  * digits. */
 bool decimal_points_register(duckdb_connection connection, GError **error);
+
+/* Adds weir_json_fields_N for each N up to MAX_DIRECT_JSON_FIELDS. */
+bool json_fields_register(duckdb_connection connection, GError **error);
 
 /* Each up to one without a name. */
 extern const Scalar number_scalars[], decimal_scalars[], cast_scalars[], string_scalars[], regex_scalars[],
@@ -124,6 +129,9 @@ static inline void return_decimal(Call *call, Int128 unscaled)
 {
     RESULT(call, duckdb_hugeint) = (duckdb_hugeint){(uint64_t)unscaled, (int64_t)(unscaled >> 64)};
 }
+
+void return_field(Call *call, guint index, Text text);
+void return_null_field(Call *call, guint index);
 
 /* A list is started, then added to. */
 void return_list(Call *call);

@@ -45,7 +45,8 @@ static void append_in_case(GString *out, Text text, const char *at, bool upper)
 static uint64_t change_ascii_case(uint64_t bytes, bool upper)
 {
     uint64_t first = upper ? 'a' : 'A';
-    uint64_t letters = (bytes + EACH_BYTE(0x80 - first)) & ~(bytes + EACH_BYTE(0x80 - first - 26)) & EACH_BYTE(0x80);
+    uint64_t letters =
+        (bytes + EACH_BYTE(0x80 - first)) & ~(bytes + EACH_BYTE(0x80 - first - 26)) & EACH_BYTE(0x80);
     return bytes ^ letters >> 2;
 }
 
@@ -229,7 +230,15 @@ static void byte_substring(Call *call)
 {
     Text bytes = call_text(call, 0);
     int64_t length = (int64_t)text_length(bytes), position = ARGUMENT(call, 1, int32_t);
-    int64_t start = position > 0 ? position - 1 : position < 0 ? length + position : 0, end = start + ARGUMENT(call, 2, int32_t);
+    int64_t start = position > 0   ? position - 1
+                    : position < 0 ? length + position
+                                   : 0,
+            end = start + ARGUMENT(call, 2, int32_t);
+    /* Spark's 32-bit sums wrap in these two cases. */
+    if (position == INT32_MIN && ARGUMENT(call, 2, int32_t) > INT32_MIN)
+        end = length;
+    else if (end < INT32_MIN)
+        call_fail(call, "the position and length of substring overflow an INT");
     start = CLAMP(start, 0, length);
     return_text(call, (Text){bytes.at + start, bytes.at + CLAMP(end, start, length)});
 }

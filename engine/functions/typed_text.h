@@ -3,7 +3,8 @@
 #include "sql/values/time_pattern.h"
 
 /* What from_json and from_csv share. A C function cannot choose the type of its result, so they write JSON
- * that holds only what fits the schema, in a spelling that DuckDB's json_transform reads without loss.
+ * that holds only what fits the schema, in a spelling that DuckDB's json_transform reads without loss. For
+ * a flat STRUCT, from_json gives each field as text to be cast instead.
  *
  * Their arguments are the text, a plan, and perhaps a time zone. A plan is a JSON object of the options, by
  * their names in lower case, and the schema under "type". */

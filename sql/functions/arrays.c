@@ -1,7 +1,9 @@
 #include "sql/cast_duckdb.h"
 #include "sql/functions/families.h"
+#include "sql/syntax.h"
 
-/* Casts the first argument, an array, and the last, an item or an array, so that their items have one type. */
+/* Casts the first argument, an array, and the last, an item or an array, so that their items have one type.
+ */
 static bool unify_items(Tree *tree, Expr *call, bool last_is_array, GError **error)
 {
     guint last = call->args->len - 1;
@@ -21,7 +23,8 @@ static bool unify_items(Tree *tree, Expr *call, bool last_is_array, GError **err
 
 static bool comparable_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
 {
-    return type_is_ordered(argument(call, 0)->type) || fail_at(error, call->position, "%s cannot compare maps", call->text);
+    return type_is_ordered(argument(call, 0)->type) ||
+           fail_at(error, call->position, "%s cannot compare maps", call->text);
 }
 
 static bool item_rule(Tree *tree, Expr *call, GError **error)
@@ -76,25 +79,27 @@ static const char *extreme_form(Tree *tree, const Expr *call)
     bool least = expr_calls(call, "array_min");
     if (!type_is_nested(call->type))
         return least ? "list_min($1)" : "list_max($1)";
-    return arena_printf(tree->arena, "list_extract(list_filter(%s, lambda e: e IS NOT NULL), 1)", sorted(tree->arena, call->type, least));
+    return arena_printf(tree->arena, "list_extract(list_filter(%s, lambda e: e IS NOT NULL), 1)",
+                        sorted(tree->arena, call->type, least));
 }
 
 static bool flatten_rule(Tree *tree G_GNUC_UNUSED, Expr *call, GError **error)
 {
-    return call->type->kind == TYPE_ARRAY || fail_at(error, call->position, "flatten takes an array of arrays");
+    return call->type->kind == TYPE_ARRAY ||
+           fail_at(error, call->position, "flatten takes an array of arrays");
 }
 
-/* A field has the name of the column or field that it comes from, or else its number. */
+/* A field has the name of the column, field or key that it comes from, or else its number. */
 static bool zip_rule(Tree *tree, Expr *call, GError **error)
 {
     GPtrArray *fields = arena_list(tree->arena);
     FOR_EACH (Expr, arg, call->args) {
-        const char *name = arg->kind == EXPR_COLUMN ? arg->column->name
-                           : expr_calls(arg, ".") && argument(arg, 0)->type->kind != TYPE_MAP ? literal_argument(arg, 1)
-                                                                                              : arena_printf(tree->arena, "%u", arg_index);
+        const char *name =
+            call->syntax->argument_names->pdata[arg_index] ?: arena_printf(tree->arena, "%u", arg_index);
         FOR_EACH (Field, earlier, fields)
             if (name_equal(earlier->name, name))
-                return fail_at(error, call->position, "a struct with two fields called %s is not supported", name);
+                return fail_at(error, call->position, "a struct with two fields called %s is not supported",
+                               name);
         g_ptr_array_add(fields, field_new(tree->arena, name, arg->type->element));
     }
     call->type = type_array(tree->arena, type_struct(tree->arena, fields));
@@ -104,7 +109,8 @@ static bool zip_rule(Tree *tree, Expr *call, GError **error)
 static const char *zip_form(Tree *tree, const Expr *call)
 {
     return arena_printf(tree->arena, "CASE WHEN %s THEN CAST(list_zip(%s) AS $T) END",
-                        form_for_each(tree->arena, call, "$1 IS NOT NULL", " AND "), form_for_each(tree->arena, call, "$1", ", "));
+                        form_for_each(tree->arena, call, "$1 IS NOT NULL", " AND "),
+                        form_for_each(tree->arena, call, "$1", ", "));
 }
 
 static bool stamps_rule(Tree *tree, Expr *call, GError **error)
@@ -113,27 +119,36 @@ static bool stamps_rule(Tree *tree, Expr *call, GError **error)
     if (!type_equal(type, argument(call, 1)->type))
         return fail_at(error, call->position, "a sequence must start and stop with values of one type");
     if (type->kind == TYPE_TIMESTAMP && tree->time_zone)
-        return fail_at(error, call->position, "a sequence of TIMESTAMPs is supported only in UTC; use DATE or TIMESTAMP_NTZ");
+        return fail_at(error, call->position,
+                       "a sequence of TIMESTAMPs is supported only in UTC; use DATE or TIMESTAMP_NTZ");
     return true;
 }
 
-#define FIRSTS(own, other, in_other) "list_select(" own ", weir_first_positions(" own ", " other ", " #in_other "))"
+#define FIRSTS(own, other, in_other)                                                                         \
+    "list_select(" own ", weir_first_positions(" own ", " other ", " #in_other "))"
 #define BOTH(form) "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN " form " END"
-#define STAMPS(step) "CAST(list_transform(generate_series(epoch_us($1), epoch_us($2), " step "), lambda e: make_timestamp(e)) AS $T)"
+#define STAMPS(step)                                                                                         \
+    "CAST(list_transform(generate_series(epoch_us($1), epoch_us($2), " step                                  \
+    "), lambda e: make_timestamp(e)) AS $T)"
 #define CHECKED(step) "weir_sequence_step(epoch_us($1), epoch_us($2), " step ")"
 /* Each item counts from the start, so that the 31st comes back after a shorter month. */
-#define BY_MONTHS \
-    "list_filter(list_transform(generate_series(0, date_diff('month', $1, $2), " CHECKED("$3") "), " \
-    "lambda e: CAST([$1 + to_months(CAST(e AS INTEGER))] AS $T)[1]), lambda e: e BETWEEN least($1, $2) AND greatest($1, $2))"
-#define INSERTED \
-    "CASE WHEN $1 IS NULL OR $2 IS NULL THEN NULL WHEN $2 = 0 THEN error('array_insert counts from 1, so there is no index 0') " \
-    "WHEN $2 > 0 THEN list_concat(list_resize($1, $2 - 1), [$3], $1[$2:]) " \
-    "WHEN len($1) + $2 >= 0 THEN list_concat($1[:len($1) + $2 + 1], [$3], $1[len($1) + $2 + 2:]) " \
+#define BY_MONTHS                                                                                            \
+    "list_filter(list_transform(generate_series(0, date_diff('month', $1, $2), " CHECKED(                    \
+        "$3") "), "                                                                                          \
+              "lambda e: CAST([$1 + to_months(CAST(e AS INTEGER))] AS $T)[1]), lambda e: e BETWEEN "         \
+              "least($1, $2) AND greatest($1, $2))"
+#define INSERTED                                                                                             \
+    "CASE WHEN $1 IS NULL OR $2 IS NULL THEN NULL WHEN $2 = 0 THEN error('array_insert counts from 1, so "   \
+    "there is no index 0') "                                                                                 \
+    "WHEN $2 > 0 THEN list_concat(list_resize($1, $2 - 1), [$3], $1[$2:]) "                                  \
+    "WHEN len($1) + $2 >= 0 THEN list_concat($1[:len($1) + $2 + 1], [$3], $1[len($1) + $2 + 2:]) "           \
     "ELSE list_concat(list_resize([$3], -$2 - len($1)), $1) END"
-#define SLICED \
-    "CASE WHEN $1 IS NULL OR $2 IS NULL OR $3 IS NULL THEN NULL " \
-    "WHEN $2 = 0 OR $3 < 0 THEN error('slice takes a start other than 0 and a length that is not negative') " \
-    "WHEN $2 > 0 THEN $1[$2:CAST($3 AS BIGINT) + $2 - 1] WHEN len($1) + $2 >= 0 THEN $1[$2:len($1) + $2 + $3] ELSE [] END"
+#define SLICED                                                                                               \
+    "CASE WHEN $1 IS NULL OR $2 IS NULL OR $3 IS NULL THEN NULL "                                            \
+    "WHEN $2 = 0 OR $3 < 0 THEN error('slice takes a start other than 0 and a length that is not "           \
+    "negative') "                                                                                            \
+    "WHEN $2 > 0 THEN $1[$2:CAST($3 AS BIGINT) + $2 - 1] WHEN len($1) + $2 >= 0 THEN $1[$2:len($1) + $2 + "  \
+    "$3] ELSE [] END"
 
 const Function array_functions[] = {
     {"array", "T...", "T[]", "CAST([$*] AS $T)"},
@@ -141,34 +156,47 @@ const Function array_functions[] = {
     {"get", "array int", "element", "CASE WHEN $2 >= 0 THEN list_extract($1, CAST($2 AS BIGINT) + 1) END"},
     {"slice", "array int int", "same", SLICED, .may_fail = true},
     {"array_contains", "array any", "boolean",
-     "CASE WHEN list_contains($1, $2) OR list_count($1) = len($1) THEN list_contains($1, $2) END", .rule = member_rule},
-    {"array_position", "array any", "bigint", BOTH("CAST(coalesce(list_position($1, $2), 0) AS BIGINT)"), .rule = member_rule},
-    {"array_remove", "array any", NULL, BOTH("list_filter($1, lambda e: e IS DISTINCT FROM $2)"), .rule = member_rule},
+     "CASE WHEN list_contains($1, $2) OR list_count($1) = len($1) THEN list_contains($1, $2) END",
+     .rule = member_rule},
+    {"array_position", "array any", "bigint", BOTH("CAST(coalesce(list_position($1, $2), 0) AS BIGINT)"),
+     .rule = member_rule},
+    {"array_remove", "array any", NULL, BOTH("list_filter($1, lambda e: e IS DISTINCT FROM $2)"),
+     .rule = member_rule},
     {"array_compact", "array", "same", "list_filter($1, lambda e: e IS NOT NULL)"},
-    {"array_append", "array any", NULL, "CASE WHEN $1 IS NOT NULL THEN list_concat($1, [$2]) END", .rule = item_rule},
-    {"array_prepend", "array any", NULL, "CASE WHEN $1 IS NOT NULL THEN list_concat([$2], $1) END", .rule = item_rule},
+    {"array_append", "array any", NULL, "CASE WHEN $1 IS NOT NULL THEN list_concat($1, [$2]) END",
+     .rule = item_rule},
+    {"array_prepend", "array any", NULL, "CASE WHEN $1 IS NOT NULL THEN list_concat([$2], $1) END",
+     .rule = item_rule},
     {"array_insert", "array int any", NULL, INSERTED, .rule = item_rule, .may_fail = true},
     {"array_repeat", "any int", "same[]", "repeat([$1], CASE WHEN $2 < 0 THEN 0 ELSE $2 END)"},
     {"array_distinct", "array", "same", FIRSTS("$1", "[]::INTEGER[]", false), .rule = comparable_rule},
-    {"array_union", "array array", NULL, BOTH(FIRSTS("list_concat($1, $2)", "[]::INTEGER[]", false)), .rule = sets_rule},
+    {"array_union", "array array", NULL, BOTH(FIRSTS("list_concat($1, $2)", "[]::INTEGER[]", false)),
+     .rule = sets_rule},
     {"array_intersect", "array array", NULL, FIRSTS("$1", "$2", true), .rule = sets_rule},
     {"array_except", "array array", NULL, FIRSTS("$1", "$2", false), .rule = sets_rule},
     {"arrays_overlap", "array array", "boolean",
-     "CASE WHEN list_has_any($1, $2) OR len($1) * len($2) = 0 OR list_count($1) + list_count($2) = len($1) + len($2) "
-     "THEN list_has_any($1, $2) END", .rule = sets_rule},
+     "CASE WHEN list_has_any($1, $2) OR len($1) * len($2) = 0 OR list_count($1) + list_count($2) = len($1) + "
+     "len($2) "
+     "THEN list_has_any($1, $2) END",
+     .rule = sets_rule},
     {"arrays_zip", "array array...", .rule = zip_rule, .duckdb_for = zip_form},
-    {"flatten", "array", "element", "CASE WHEN list_count($1) = len($1) THEN flatten($1) END", .rule = flatten_rule},
+    {"flatten", "array", "element", "CASE WHEN list_count($1) = len($1) THEN flatten($1) END",
+     .rule = flatten_rule},
     {"array_join", "array string", "string", "weir_join($1, $2)", .rule = join_rule},
     {"array_join", "array string string", "string",
-     "CASE WHEN $3 IS NOT NULL THEN weir_join(list_transform($1, lambda e: coalesce(e, $3)), $2) END", .rule = join_rule},
+     "CASE WHEN $3 IS NOT NULL THEN weir_join(list_transform($1, lambda e: coalesce(e, $3)), $2) END",
+     .rule = join_rule},
     {"array_max", "array", "element", .rule = comparable_rule, .duckdb_for = extreme_form},
     {"array_min", "array", "element", .rule = comparable_rule, .duckdb_for = extreme_form},
     {"sort_array", "array boolean!=true", "same", .rule = comparable_rule, .duckdb_for = sort_form},
     {"sequence", "I I", "T[]", "CAST(generate_series($1, $2, CASE WHEN $1 <= $2 THEN 1 ELSE -1 END) AS $T)"},
-    {"sequence", "I I I", "T[]", "CAST(generate_series($1, $2, weir_sequence_step($1, $2, $3)) AS $T)", .may_fail = true},
-    {"sequence", "moment moment", "same[]", STAMPS("CASE WHEN $1 <= $2 THEN 86400000000 ELSE -86400000000 END"), .rule = stamps_rule},
+    {"sequence", "I I I", "T[]", "CAST(generate_series($1, $2, weir_sequence_step($1, $2, $3)) AS $T)",
+     .may_fail = true},
+    {"sequence", "moment moment", "same[]",
+     STAMPS("CASE WHEN $1 <= $2 THEN 86400000000 ELSE -86400000000 END"), .rule = stamps_rule},
     {"sequence", "day day days", "same[]", STAMPS(CHECKED("$3")), .may_fail = true},
-    {"sequence", "instant instant micros", "same[]", STAMPS(CHECKED("$3")), .rule = stamps_rule, .may_fail = true},
+    {"sequence", "instant instant micros", "same[]", STAMPS(CHECKED("$3")), .rule = stamps_rule,
+     .may_fail = true},
     {"sequence", "moment moment months", "same[]", BY_MONTHS, .rule = stamps_rule, .may_fail = true},
     {NULL},
 };

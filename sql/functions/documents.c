@@ -114,10 +114,13 @@ static bool reading_rule(Tree *tree, Expr *call, GError **error)
 
 static const char *reading_form(Tree *tree, const Expr *call)
 {
+    const char *plan = form_string(tree->arena, make_plan(tree, call, NULL));
+    guint count = is_flat_struct(call->type) ? list_length(call->type->fields) : 0;
+    if (expr_calls(call, "from_json") && count && count <= MAX_DIRECT_JSON_FIELDS)
+        return arena_printf(tree->arena, "CAST(weir_json_fields_%u($1, %s$Z) AS $T)", count, plan);
     g_autoptr(cJSON) type = cJSON_CreateString(form_type(tree->arena, call->type));
     g_autofree char *structure = json_print(type);
-    return arena_printf(tree->arena, "json_transform(weir_%s($1, %s$Z), %s)", call->function->name,
-                        form_string(tree->arena, make_plan(tree, call, NULL)),
+    return arena_printf(tree->arena, "json_transform(weir_%s($1, %s$Z), %s)", call->function->name, plan,
                         form_string(tree->arena, structure));
 }
 

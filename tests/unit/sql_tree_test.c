@@ -82,6 +82,20 @@ START_TEST(json_paths_are_named_and_checked)
 }
 END_TEST
 
+/* Spark's sums wrap here, and it gives a meaningless value. */
+START_TEST(overflows_fail)
+{
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(
+        sql_rows(fixture, query("SELECT from_json('{\"t\":1700000000000000}', 't TIMESTAMP')"), &error));
+    assert_contains(error->message, "too many for a TIMESTAMP");
+    g_clear_error(&error);
+    ck_assert_ptr_null(
+        sql_rows(fixture, query("SELECT substring(X'00FF41', -2147483647, -2147483647)"), &error));
+    assert_contains(error->message, "overflow an INT");
+}
+END_TEST
+
 START_TEST(unusual_nodes_print)
 {
     Rel *ids = query("SELECT id FROM sales"), *none = rel_values(tree, ids->columns, arena_list(tree->arena));
@@ -201,6 +215,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, json_paths_pick_values, 0, G_N_ELEMENTS(json_paths));
     tcase_add_test(tests, json_paths_are_named_and_checked);
+    tcase_add_test(tests, overflows_fail);
     tcase_add_test(tests, unusual_nodes_print);
     tcase_add_test(tests, an_order_survives_projections_and_limits);
     tcase_add_test(tests, qualify_filters_on_windows);
