@@ -63,9 +63,8 @@ def _time_calls(connection: HTTPConnection, pipeline: Pipeline, update_path: str
 def _print_spread(label: str, milliseconds: list[float]) -> None:
     ranked = sorted(milliseconds)
     p50, p99 = (ranked[ceil(share * len(ranked)) - 1] for share in (0.5, 0.99))
-    print(
-        f"  {label:<20}p50 {p50:6.2f} ms   p99 {p99:6.2f} ms   most {ranked[-1]:6.2f} ms   {len(ranked):,} calls"
-    )
+    spread = f"p50 {p50:6.2f} ms   p99 {p99:6.2f} ms   most {ranked[-1]:6.2f} ms"
+    print(f"  {label:<20}{spread}   {len(ranked):,} calls")
 
 
 def status(bench: Bench) -> None:
