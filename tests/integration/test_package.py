@@ -90,7 +90,7 @@ def check_trace(trace, unit):
         calls = expand(line.lstrip("~").split())
         allowed = allowed - calls if line.startswith("~") else allowed | calls
     made = set(re.findall(r"^\d+ +(\w+)\(", trace, re.MULTILINE))
-    assert made <= allowed
+    assert made - allowed == set()
     assert set(re.findall(r" socket\((\w+)", trace)) <= set(
         unit_values(unit, "RestrictAddressFamilies")[0].split()
     )
