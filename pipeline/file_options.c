@@ -279,6 +279,7 @@ static const Option options[] = {
     {"timestampFormat", NULL, JSON | CSV, set_time_pattern, AT(timestamp_format)},
     {"header", NULL, CSV, set_choice, AT(csv.header)},
     {"enforceSchema", NULL, CSV, set_flag, AT(csv.by_position)},
+    {"keepSummaryRows", NULL, CSV, set_flag, AT(csv.keep_summary_rows)},
     {"sep", "delimiter", CSV, set_separator, AT(csv.separator)},
     {"quote", NULL, CSV, set_character, AT(csv.quote)},
     {"escape", NULL, CSV, set_character, AT(csv.escape)},

@@ -22,7 +22,8 @@ typedef struct {
     Choice header, trim_start;
     bool by_position; /* enforceSchema: the header's names do not count */
     bool trim_end;
-    const char *separator; /* NULL: detected */
+    bool keep_summary_rows; /* totals and units are records */
+    const char *separator;  /* NULL: detected */
     const char *null_value;
     char quote, escape, comment; /* 0: none */
     bool is_escape_stated;

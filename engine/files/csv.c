@@ -2,8 +2,9 @@
 #include "base/error.h"
 #include "engine/files/csv_file.h"
 #include "engine/files/format.h"
+#include "engine/files/piece.h"
 
-enum { ABSENT = -1, SPLIT_SAMPLE_BYTES = 1024 * 1024 };
+enum { ABSENT = -1, SPLIT_SAMPLE_BYTES = 1024 * 1024, CUT_SAMPLE_BYTES = 128 * 1024 };
 
 typedef struct {
     Row *row;
@@ -137,14 +138,25 @@ static bool store(void *state, const Record *record G_GNUC_UNUSED, idx_t index, 
     return true;
 }
 
-/* Goes by the first records. If a later one spreads over two pieces, csv_file_next fails. */
-static bool can_split(const FileSource *source, const SourceFile *file)
+/* Whether a value with line breaks may begin in the lines from `start` up to `end`. */
+static bool may_leave_quotes_open(const FileSource *source, const SourceFile *file, int64_t start,
+                                  int64_t end)
 {
-    if (source->multi_line || source->ignore_corrupt_files)
-        return source->multi_line == CHOICE_OFF;
+    g_autoptr(Arena) arena = arena_new();
+    Lines *lines = lines_open(arena, source, file, NULL);
+    if (!lines || !lines_narrow(lines, start, end, NULL))
+        return true;
+    for (Text line; !lines_are_done(lines);)
+        if (!lines_next(lines, &line, NULL) || !line.at || csv_has_odd_quotes(&source->csv, line))
+            return true;
+    return false;
+}
+
+static bool begins_with_single_lines(const FileSource *source, const SourceFile *file)
+{
     g_autoptr(Arena) arena = arena_new();
     CsvFile *csv = csv_file_open(arena, source, file, NULL);
-    for (Record record; csv && csv_file_next(csv, &record, NULL);) {
+    for (Record record; csv && csv_file_next_record(csv, &record, NULL);) {
         if (!record.raw.at || record.place.offset > file->start + SPLIT_SAMPLE_BYTES)
             return true;
         if (memchr(record.raw.at, '\n', text_length(record.raw)) ||
@@ -152,6 +164,18 @@ static bool can_split(const FileSource *source, const SourceFile *file)
             break;
     }
     return false;
+}
+
+/* Goes by the first records and the lines before each cut. If a record spreads over two pieces all the same,
+ * csv_file_next fails. */
+static bool can_split(const FileSource *source, const SourceFile *file)
+{
+    if (source->multi_line || source->ignore_corrupt_files)
+        return source->multi_line == CHOICE_OFF;
+    for (int64_t cut = file->start + PIECE_BYTES; cut < file->end; cut += PIECE_BYTES)
+        if (may_leave_quotes_open(source, file, cut - CUT_SAMPLE_BYTES, cut))
+            return false;
+    return begins_with_single_lines(source, file);
 }
 
 const Format csv_format = {true, new_decoder, begin, next, store, can_split};

@@ -69,11 +69,9 @@ static void survey(void *data)
         return;
     csv->is_surveyed = true;
     g_autoptr(Arena) arena = arena_new();
-    SourceFile whole = *csv->file;
-    whole.start = 0;
-    CsvFile *again = csv_file_open(arena, csv->source, &whole, NULL);
-    for (Record record;
-         again && csv_file_next(again, &record, NULL) && record.raw.at && record.place.offset < SURVEY_BYTES;)
+    CsvFile *again = csv_file_open_again(arena, csv);
+    for (Record record; again && csv_file_next_record(again, &record, NULL) && record.raw.at &&
+                        record.place.offset < SURVEY_BYTES;)
         for (guint i = 0; !record.flaw && i < MIN(again->record->count, csv->record->width); i++)
             spelling_note(&csv->spellings[i], csv_record_field(again->record, i));
 }
@@ -132,6 +130,19 @@ CsvFile *csv_file_open(Arena *arena, const FileSource *source, const SourceFile 
     return csv && lines_narrow(lines, file->start, INT64_MAX, error) ? csv : NULL;
 }
 
+CsvFile *csv_file_open_again(Arena *arena, const CsvFile *csv)
+{
+    SourceFile *whole = ARENA_NEW(arena, SourceFile);
+    *whole = *csv->file;
+    whole->start = 0;
+    return csv_file_open(arena, csv->source, whole, NULL);
+}
+
+bool csv_file_lacks_name(const CsvFile *csv, guint field)
+{
+    return csv->written_names && !*(char *)csv->written_names->pdata[field];
+}
+
 const GPtrArray *csv_file_names(const CsvFile *csv)
 {
     return csv->names;
@@ -150,7 +161,7 @@ static const char *describe_width(const CsvFile *csv)
     return record->flaw->str;
 }
 
-bool csv_file_next(CsvFile *csv, Record *record, GError **error)
+bool csv_file_next_record(CsvFile *csv, Record *record, GError **error)
 {
     do {
         if (lines_are_done(csv->lines)) {
@@ -165,7 +176,7 @@ bool csv_file_next(CsvFile *csv, Record *record, GError **error)
     /* Another thread has taken the record's later lines for records. */
     if (lines_went_too_far(csv->lines))
         return fail(error, WEIR_ERROR_DATA,
-                    "a value holds a line break, though none does at the start of this large file: set "
+                    "a value with line breaks lies between two threads' shares of this large file: set "
                     "multiLine => true");
     if (csv->record->count != csv->record->width)
         record->flaw = describe_width(csv);

@@ -11,6 +11,7 @@ typedef struct {
     guint named;  /* fields that name a column */
     guint values; /* numbers and dates */
     bool follows_gap, is_flawed;
+    bool is_remark; /* it starts like "# made by" or "Report:" */
 } SampleRow;
 
 /* The first rows that are not empty, as one separator splits them. */
@@ -43,6 +44,7 @@ static SampleRow describe_row(const Search *search, const Record *record)
     for (guint i = 0; i < row.count; i++) {
         Text field = text_trim(csv_record_field(search->csv, i));
         row.filled += text_length(field) > 0;
+        row.is_remark |= !i && text_length(field) > 1 && (*field.at == '#' || field.end[-1] == ':');
         bool is_name = search->columns && text_length(field) && slot_find(search->columns, field);
         row.named += is_name;
         row.values += !is_name && spelling_is_value(field);
@@ -247,6 +249,17 @@ static bool skip_lines(Lines *lines, int64_t up_to, GError **error)
     return true;
 }
 
+/* Whether what was taken for the header reads like a remark above the true one. */
+static bool may_be_remark(const Sample *sample)
+{
+    const SampleRow *row = &sample->rows[sample->shaped_row], *end = sample->rows + sample->count;
+    if (!row->is_remark)
+        return false;
+    while (row < end && row->is_remark)
+        row++;
+    return row + 1 < end && !row->values && row[1].values;
+}
+
 static bool check_header(const Search *search, const Sample *sample, GError **error)
 {
     const CsvOptions *options = &search->source->csv;
@@ -255,6 +268,11 @@ static bool check_header(const Search *search, const Sample *sample, GError **er
             error, WEIR_ERROR_DATA,
             "the first line may be a title or the header: pass over a title with skipRows, or name the "
             "separator with sep");
+    if (!options->header && may_be_remark(sample))
+        return fail(
+            error, WEIR_ERROR_DATA,
+            "the first line may be a remark or the header: pass over remarks with skipRows or comment, or "
+            "set header => true");
     return options->header == CHOICE_ON || !sample->rows[sample->shaped_row].values ||
            fail(error, WEIR_ERROR_DATA,
                 "the first row holds a number or a date: set header => true if it names the columns, or "

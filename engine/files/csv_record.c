@@ -202,3 +202,11 @@ bool csv_record_is_empty(const CsvRecord *record)
             return false;
     return true;
 }
+
+bool csv_has_odd_quotes(const CsvOptions *options, Text line)
+{
+    bool is_odd = false;
+    for (const char *at = line.at; at < line.end; at++)
+        is_odd ^= *at == options->quote;
+    return is_odd;
+}

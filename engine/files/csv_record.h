@@ -40,3 +40,6 @@ static inline Text csv_record_field(const CsvRecord *record, guint index)
 
 /* Whether it holds nothing but separators and white space, as a spreadsheet's empty row does. */
 bool csv_record_is_empty(const CsvRecord *record);
+
+/* A line with an even number of quotes hardly begins or ends a value with line breaks. */
+bool csv_has_odd_quotes(const CsvOptions *options, Text line);

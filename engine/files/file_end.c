@@ -29,11 +29,10 @@ static bool find_parquet_end(const SourceFile *file, FileEnd *end, GError **erro
     return true;
 }
 
-static bool find_packed_end(const Search *search, GError **error)
+static bool find_packed_end(Bytes *bytes, FileEnd *end, GError **error)
 {
-    Bytes *bytes = lines_bytes(search->lines);
     bool is_unpacked = bytes_move_to(bytes, INT64_MAX, error);
-    search->end->tail = bytes_are_cut_off(bytes) ? TAIL_UNFINISHED : TAIL_WHOLE;
+    end->tail = bytes_are_cut_off(bytes) ? TAIL_UNFINISHED : TAIL_WHOLE;
     return is_unpacked;
 }
 
@@ -102,8 +101,7 @@ static bool may_end_in_quotes(const Search *search, bool *may, GError **error)
     for (Text line = text_of(""); line.at && !*may;) {
         if (!lines_next(search->lines, &line, error))
             return false;
-        for (const char *at = line.at; at < line.end; at++)
-            *may = *may != (*at == source->csv.quote);
+        *may = csv_has_odd_quotes(&source->csv, line);
     }
     return true;
 }
@@ -118,7 +116,7 @@ static bool find_csv_end(Search *search, GError **error)
         return true;
     CsvFile *csv = csv_file_open(search->arena, search->source,
                                  may_be_open ? search->file : from(search, end->records_end), error);
-    for (Record record; csv && csv_file_next(csv, &record, error);) {
+    for (Record record; csv && csv_file_next_record(csv, &record, error);) {
         if (!record.raw.at)
             return true;
         Text rest;
@@ -141,6 +139,10 @@ static bool find_csv_end(Search *search, GError **error)
 static bool find_end(const FileSource *source, const SourceFile *file, FileEnd *end, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
+    /* Half a compressed file may have no text yet to tell its format by. */
+    g_autoptr(Bytes) bytes = bytes_open(file, error);
+    if (!bytes || bytes_are_packed(bytes))
+        return bytes && find_packed_end(bytes, end, error);
     FileFormat format;
     if (!file_format_find(source, file, &format, error))
         return false;
@@ -149,8 +151,6 @@ static bool find_end(const FileSource *source, const SourceFile *file, FileEnd *
     Search search = {arena, source, file, lines_open(arena, source, file, error), end};
     if (!search.lines)
         return false;
-    if (bytes_are_packed(lines_bytes(search.lines)))
-        return find_packed_end(&search, error);
     if (format == FORMAT_TEXT)
         return source->whole_text || find_last_break(&search, error);
     return format == FORMAT_JSON ? find_json_end(&search, error) : find_csv_end(&search, error);

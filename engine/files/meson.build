@@ -5,6 +5,7 @@ sources += files(
   'csv_file.c',
   'csv_layout.c',
   'csv_record.c',
+  'csv_summary.c',
   'encoding.c',
   'file_end.c',
   'folders.c',

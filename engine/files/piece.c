@@ -2,8 +2,6 @@
 
 #include "engine/files/format.h"
 
-enum { PIECE_BYTES = 4 * 1024 * 1024 };
-
 /* What is wrong with a file is left for its reader to tell. */
 static bool can_split(const FileSource *source, const SourceFile *file)
 {

@@ -3,6 +3,8 @@
 
 #include "engine/files/lines.h"
 
+enum { PIECE_BYTES = 4 * 1024 * 1024 };
+
 /* The records of a file whose first bytes lie from `start` up to `end`: one thread's share at a time. */
 typedef struct Piece Piece;
 struct Piece {

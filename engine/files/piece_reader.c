@@ -8,9 +8,6 @@
 
 enum { MAX_CHUNK_BYTES = 4 * 1024 * 1024 };
 
-/* A file without one good record among so many is taken to be misunderstood, not damaged. */
-enum { FEWEST_TO_JUDGE = 3, ENOUGH_TO_JUDGE = 1000 };
-
 /* The piece at hand. */
 typedef struct {
     Piece *piece;

@@ -6,6 +6,9 @@
  * column has a type. The source's schema may be NULL. Everything lives in the arena that opened it, which
  * also closes the file. Use from one thread. A failure is the whole file's, and does not name it. */
 
+/* A file without one good record among so many is taken to be misunderstood, not damaged. */
+enum { FEWEST_TO_JUDGE = 3, ENOUGH_TO_JUDGE = 1000 };
+
 /* The source's format, or else the one that the file's name or first bytes tell. */
 bool file_format_find(const FileSource *source, const SourceFile *file, FileFormat *format, GError **error);
 
@@ -14,7 +17,9 @@ typedef struct CsvFile CsvFile;
 CsvFile *csv_file_open(Arena *arena, const FileSource *source, const SourceFile *file, GError **error);
 /* The names of the fields: trimmed, made distinct, and _c0, _c1... where the header has none. */
 const GPtrArray *csv_file_names(const CsvFile *csv);
-/* Passes over empty rows. A record without a flaw has a field for each name. */
+/* Whether there is a header, and it is empty for that field. */
+bool csv_file_lacks_name(const CsvFile *csv, guint field);
+/* Passes over empty rows. A record without a flaw has a field for each name, and holds no totals or units. */
 bool csv_file_next(CsvFile *csv, Record *record, GError **error);
 /* A field of the record at hand; `at` is NULL for NULL. */
 Text csv_file_value(const CsvFile *csv, guint field);

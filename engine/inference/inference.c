@@ -13,6 +13,7 @@ struct Inference {
     bool afresh, thorough;
     bool infers, starts_again;
     const FileSource *awaited;
+    const char *refusal; /* why waiting for that source is in vain, or NULL */
 };
 
 static bool is_of_this_update(const Job *job, const Checkpoint *checkpoint)
@@ -82,6 +83,7 @@ bool inference_find_schema(void *context, Tree *tree, FileSource *source, bool s
     if (source_schema_apply(schema, tree, source, error))
         return true;
     inference->awaited = error && error_is_waiting(*error) ? source : NULL;
+    inference->refusal = source_schema_refusal(schema);
     return false;
 }
 
@@ -154,6 +156,8 @@ bool inference_run(Job *job, bool (*attempt)(Job *job, GError **error), GError *
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
+    if (inference->awaited && inference->refusal)
+        return fail(error, WEIR_ERROR_DATA, "%s", inference->refusal);
     const char *text = arena_own(job->arena, g_utf8_make_valid(failure->message, -1), g_free);
     job_explain(job, "skip", arena_printf(job->arena, "it waits for %s", text));
     json_add_string(job->reply, "warning", arena_printf(job->arena, "It waits for %s.", text));

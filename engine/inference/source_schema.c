@@ -38,11 +38,11 @@ const char *source_schema_key(Arena *arena, const FileSource *source, bool strea
 {
     const CsvOptions *csv = &source->csv;
     g_autoptr(GString) text = g_string_new(source->path);
-    g_string_append_printf(text, "\n%d %d %d %d %d %d %d %d %s\n%s\n%s\n%s", streams, source->is_inferred,
+    g_string_append_printf(text, "\n%d %d %d %d %d %d %d %d %d %s\n%s\n%s\n%s", streams, source->is_inferred,
                            source->format, source->infer_column_types, source->json.infer_timestamps,
                            source->json.primitives_as_strings, csv->header, csv->decimal_mark,
-                           csv->separator ?: "", csv->null_value, source->date_format ?: "",
-                           source->timestamp_format ?: "");
+                           csv->keep_summary_rows, csv->separator ?: "", csv->null_value,
+                           source->date_format ?: "", source->timestamp_format ?: "");
     add_names(text, source->name_patterns);
     add_names(text, source->partition_columns);
     return arena_own(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1), g_free);
@@ -261,6 +261,11 @@ bool source_schema_study(SourceSchema *schema, const FileSource *source, const G
     *is_outdated =
         !g_str_equal(type_name(arena, schema->columns), type_name(arena, decide_columns(schema, source)));
     return true;
+}
+
+const char *source_schema_refusal(const SourceSchema *schema)
+{
+    return schema->survey.refusal;
 }
 
 const char *source_schema_doubt(const SourceSchema *schema)

@@ -34,3 +34,6 @@ const char *source_schema_doubt(const SourceSchema *schema);
 
 /* NULL while it has seen no file. The caller owns it. */
 cJSON *source_schema_to_json(const SourceSchema *schema);
+
+/* "file: cause" for a file that is finished and cannot be read, or NULL. */
+const char *source_schema_refusal(const SourceSchema *schema);

@@ -1,6 +1,7 @@
 #include "engine/inference/survey.h"
 
 #include "base/error.h"
+#include "engine/files/file_end.h"
 #include "engine/inference/survey_json.h"
 #include "engine/inference/values.h"
 
@@ -8,6 +9,7 @@ enum {
     /* A column that has had so many values and no date is not looked through for dates any further. */
     MOMENT_PATIENCE = 1000,
     LEAST_THREAD_BYTES = 1 << 20,
+    MARK_BYTES = 4, /* fewer may be the start of a compressed file */
 };
 
 /* One file's survey, which lives only until it is merged. */
@@ -18,6 +20,8 @@ typedef struct {
     int64_t bytes_left;
     Shape *record;
     const char *flaw;
+    int64_t flaws;
+    bool has_foreign_bytes;
 } FileSurvey;
 
 /* A run of the files, for one thread. */
@@ -35,6 +39,8 @@ static bool is_wanted(FileSurvey *survey, const Record *record)
         return false;
     survey->bytes_left -= (int64_t)text_length(record->raw) + 1;
     survey->flaw = survey->flaw ?: arena_strdup(survey->arena, record->flaw);
+    survey->flaws += record->flaw != NULL;
+    survey->has_foreign_bytes |= record->flaw && !text_check_encoding(record->raw, NULL);
     return true;
 }
 
@@ -59,7 +65,7 @@ static void survey_row(CsvFile *csv, const GPtrArray *columns, int64_t row)
 {
     FOR_EACH (Shape, column, columns) {
         Text value = csv_file_value(csv, column_index);
-        if (!column || !value.at)
+        if (!value.at)
             continue;
         Spelling *spelling = csv_file_spelling(csv, column_index);
         guint seen = column->facts.seen;
@@ -70,6 +76,21 @@ static void survey_row(CsvFile *csv, const GPtrArray *columns, int64_t row)
     }
 }
 
+/* A field with neither a name nor a value is only a separator too many. */
+static void add_columns(FileSurvey *survey, const CsvFile *csv, const GPtrArray *columns)
+{
+    FOR_EACH (Shape, column, columns) {
+        if (!column->facts.seen && csv_file_lacks_name(csv, column_index))
+            continue;
+        Shape *field = shape_field(survey->arena, survey->record, survey->record,
+                                   csv_file_names(csv)->pdata[column_index]);
+        if (field) {
+            facts_add(&field->facts, column->facts);
+            field->doubt = column->doubt;
+        }
+    }
+}
+
 static bool survey_csv(FileSurvey *survey, GError **error)
 {
     CsvFile *csv = csv_file_open(survey->arena, survey->source, survey->file, error);
@@ -77,11 +98,14 @@ static bool survey_csv(FileSurvey *survey, GError **error)
         return false;
     GPtrArray *columns = arena_list(survey->arena);
     const GPtrArray *names = csv_file_names(csv);
-    FOR_EACH (char, name, names)
-        g_ptr_array_add(columns, shape_field(survey->arena, survey->record, survey->record, name));
+    bool needs_all_rows = survey->source->infer_column_types;
+    for (guint i = 0; i < names->len; i++) {
+        g_ptr_array_add(columns, shape_new(survey->arena));
+        needs_all_rows |= csv_file_lacks_name(csv, i);
+    }
     Record record;
     int64_t rows = 0;
-    while (survey->source->infer_column_types || rows == 0) {
+    while (needs_all_rows || rows == 0) {
         if (!csv_file_next(csv, &record, error))
             return false;
         if (!is_wanted(survey, &record))
@@ -90,8 +114,8 @@ static bool survey_csv(FileSurvey *survey, GError **error)
             survey_row(csv, columns, rows++);
     }
     /* A header alone would settle its columns as STRINGs. */
-    if (rows == 0)
-        survey->record = shape_new(survey->arena);
+    if (rows > 0)
+        add_columns(survey, csv, columns);
     return true;
 }
 
@@ -125,6 +149,20 @@ static void survey_folders(FileSurvey *survey)
     }
 }
 
+/* Whether the scan of a file that taught nothing would fail too. */
+static bool is_refused(const FileSurvey *survey, const GError *failure)
+{
+    const FileSource *source = survey->source;
+    bool is_misunderstood = source->mode == MODE_PERMISSIVE && !survey->file->is_pushed &&
+                            (survey->flaws >= FEWEST_TO_JUDGE || survey->has_foreign_bytes);
+    if (survey->record->fields || source->ignore_corrupt_files ||
+        !(failure ? error_code(failure) == WEIR_ERROR_DATA : is_misunderstood))
+        return false;
+    FileEnd end;
+    return survey->file->bytes >= MARK_BYTES && file_end_find(source, survey->file, &end, NULL) &&
+           end.tail != TAIL_UNFINISHED;
+}
+
 static bool survey_file(Share *share, const SourceFile *file)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -137,6 +175,8 @@ static bool survey_file(Share *share, const SourceFile *file)
     }
     if (survey.flaw && !share->survey.flaw)
         share->survey.flaw = arena_printf(share->arena, "%s: %s", file->path, survey.flaw);
+    if (survey.flaw && !share->survey.refusal && is_refused(&survey, failure))
+        share->survey.refusal = arena_printf(share->arena, "%s: %s", file->path, survey.flaw);
     if (survey.record->fields || !share->order->reads_records)
         survey_folders(&survey);
     shape_merge(share->arena, share->survey.record, survey.record, file->path);
@@ -191,6 +231,7 @@ bool survey_files(Arena *arena, Survey *survey, const SurveyOrder *order, const 
             survey_share(share);
         shape_merge(arena, survey->record, share->survey.record, NULL);
         survey->flaw = survey->flaw ?: arena_strdup(arena, share->survey.flaw);
+        survey->refusal = survey->refusal ?: arena_strdup(arena, share->survey.refusal);
         failure = failure ?: g_steal_pointer(&share->error);
         g_clear_error(&share->error);
     }

@@ -6,7 +6,8 @@
 
 typedef struct {
     Shape *record;
-    const char *flaw; /* "file: cause" for the first record or file that could not be read, or NULL */
+    const char *flaw;    /* "file: cause" for the first record or file that could not be read, or NULL */
+    const char *refusal; /* likewise, for the first finished file that a scan would fail on */
 } Survey;
 
 typedef struct {

@@ -286,3 +286,39 @@ def test_validate_checks_a_query_against_the_files(write):
     assert "quantty" in weir(*arguments, status=1).stderr
     sources.add_rows([{"quantity": 1}])
     assert "is valid: 2 flows" in weir(*arguments).stdout
+
+
+def test_units_totals_and_spare_separators_shape_no_column(daemon, write):
+    sources = write(raw())
+    put(sources, "a.csv", ";id;mass;\n;;kg;\n;1;1,5;\n;2;2;\n;Total;3,5;")
+    pipeline = daemon.define(sources)
+    pipeline.update()
+    assert types(daemon, "raw") == {"id": "BIGINT", "mass": "DOUBLE"}
+    assert daemon.numbers("SELECT line FROM raw_quarantine ORDER BY line") == [2, 5]
+    put(sources, "b.csv", ";id;mass;\n;3;1;7\n")
+    pipeline.update()
+    assert daemon.numbers("SELECT count(*), sum(_c3) FROM raw") == [3, 7]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"id;name\n1;M\xfcller\n", "windows-1252"), (b"1,a\n2,b\n", "header => true"), (b"PK\3\4\0\0", "ZIP")],
+)
+def test_a_first_file_that_cannot_be_read_fails_its_flow(daemon, write, content, cause):
+    sources = write(raw())
+    put(sources, "a.csv", "").write_bytes(content)
+    pipeline = daemon.define(sources)
+    assert cause in error_of(pipeline)
+    put(sources, "a.csv", "id\n1\n")
+    pipeline.update()
+    assert daemon.numbers("SELECT id FROM raw") == [1]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("a.parquet", b"PAR1"), ("a.csv.gz", b"\x1f\x8b\x08"), ("a.json", b'[{"a"'), ("a.csv.zst", b"(\xb5")],
+)
+def test_half_a_first_file_is_waited_for(daemon, write, name, start):
+    sources = write(raw())
+    put(sources, name, "").write_bytes(start)
+    assert "waits for the first record" in jobs_of(daemon.define(sources).update(), "raw")[0]["warning"]

@@ -94,6 +94,9 @@ START_TEST(a_header_is_found_without_a_schema)
         {"Report,,\nid,name,city\n1,Ann,Rome", "id name city"},
         {"Who,,Sums,\nid,name,net,tax\n1,Ann,2,3", "id name net tax"},
         {"a,b,,\nw,x,y,z\ns,t,u,v", "may be a title"},
+        {"Report:,Sales\nid,net\n1,2", "may be a remark"},
+        {"# made by x, y\nid,net\n1,2", "may be a remark"},
+        {"#id,net\n1,2", "#id net"},
         {",name\n0,Ann", "_c0 name"},
         {"a,A,b\nx,y,z", "a0 A1 b"},
         {"tags\n1;2\n3;4", "tags"},
@@ -121,6 +124,53 @@ START_TEST(a_header_is_found_without_a_schema)
 }
 END_TEST
 
+START_TEST(totals_and_units_are_no_records)
+{
+    static const char *const cases[][3] = {
+        {"csv", "k,n\na,1.5\nb,2\nTotal,3.5", "2\n4: Total,3.5"},
+        {"csv", "k;n\na;1.000,5\nb;2\nSumme:;1.002,5\n", "2\n4: Summe:;1.002,5"},
+        {"csv", "k,n\n7,3\nTOTAL,3", "1\n3: TOTAL,3"},
+        {"csv", "k,n\na,1\na,2\na Total,3\nb,4\nb Total,4\nGrand Total,7",
+         "3\n4: a Total,3\n6: b Total,4\n7: Grand Total,7"},
+        {"csv", "k,n\nShell,1\nBP,2\nTotal,4", "3"},
+        {"csv", "k,n\nShell,1\nTotal,1", "2"},
+        {"csv", "k,n\na,1\nb,2\nc,3", "3"},
+        {"csv keepSummaryRows=true", "k,n\na,1\nb,2\nTotal,3", "3"},
+        {"csv", "k,n\ns,m/s\n1,2\n3,4", "2\n2: s,m/s"},
+        {"csv", "k,n\n,kg\na,2\nb,4", "2\n2: ,kg"},
+        {"csv", "k,n\nN/A,N/A\n1,2", "2"},
+        {"csv", "k,n\na,many\nb,2", "2"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        scratch_write("in/f", cases[i][1]);
+        ck_assert_str_eq(scan_rejecting(cases[i][0], "k STRING, n STRING", "count(*)::VARCHAR"), cases[i][2]);
+    }
+}
+END_TEST
+
+START_TEST(a_header_with_other_names_is_not_read_past)
+{
+    const char *schema = "net STRING, tax STRING", *content = "steuer,netto\n19,100";
+    check_file("csv", schema, content, "!its names are not the schema's");
+    check_file("csv header=true enforceSchema=true", schema, content, "19|100");
+    check_file("csv header=false", schema, content, "steuer|netto\n19|100");
+}
+END_TEST
+
+START_TEST(a_file_that_vanishes_after_the_listing_is_passed_over_only_on_request)
+{
+    scratch_write("in/a", "1\n");
+    scratch_write("in/b", "2\n");
+    Tree *tree = tree_new(scratch.arena);
+    FileSource *source = source_of(tree, "csv ignoreMissingFiles=true", "n INT");
+    const GPtrArray *files = listing_read(scratch.arena, source, scratch.access, NULL);
+    ck_assert_int_eq(unlink(scratch_path("in/a")), 0);
+    ck_assert_str_eq(run_scan(tree, source, files, ROWS), "2");
+    source->ignore_missing_files = false;
+    assert_contains(run_scan(tree, source, files, ROWS), "PASSING in/a");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests = NULL;
@@ -130,5 +180,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, encodings_are_marked_or_named);
     tcase_add_test(tests, values_with_two_meanings_need_evidence_or_an_option);
     tcase_add_test(tests, a_header_is_found_without_a_schema);
+    tcase_add_test(tests, totals_and_units_are_no_records);
+    tcase_add_test(tests, a_header_with_other_names_is_not_read_past);
+    tcase_add_test(tests, a_file_that_vanishes_after_the_listing_is_passed_over_only_on_request);
     return suite;
 }

@@ -87,8 +87,14 @@ START_TEST(a_value_with_line_breaks_is_not_cut_between_pieces)
         g_string_append_printf(text, "%61d,a\n", line);
     g_string_append_printf(text, "%61d,\"\n1,b\nc\"\n", 0);
     scratch_write("in/f", text->str);
-    assert_contains(scan_rejecting("csv", "id INT, v STRING", "count(*)::VARCHAR"), "set multiLine => true");
-    ck_assert_str_eq(scan_rejecting("csv multiLine=true", "id INT, v STRING", "count(*)::VARCHAR"), "65536");
+    ck_assert_str_eq(scan_rejecting("csv", "id INT, v STRING", "count(*)::VARCHAR"), "65536");
+    /* A quote in an unquoted value hides the open one. */
+    g_string_replace(text, " 0,\"", "0\",\"", 1);
+    scratch_write("in/f", text->str);
+    assert_contains(scan_rejecting("csv", "id STRING, v STRING", "count(*)::VARCHAR"),
+                    "set multiLine => true");
+    ck_assert_str_eq(scan_rejecting("csv multiLine=true", "id STRING, v STRING", "count(*)::VARCHAR"),
+                     "65536");
 }
 END_TEST
 
