@@ -89,10 +89,15 @@ static const SparkForm *find_row(const Expr *call)
     return NULL;
 }
 
+static bool is_within_group(const Expr *call)
+{
+    return g_str_has_suffix(call->function->name, " within");
+}
+
 bool print_spark_knows(const Expr *call)
 {
     const Function *function = call->function;
-    return !(function->is_internal || function->is_syntax) || find_row(call) ||
+    return !(function->is_internal || function->is_syntax) || find_row(call) || is_within_group(call) ||
            g_strv_contains(operators, function->name);
 }
 
@@ -102,7 +107,9 @@ static const char *find_form(Tree *tree, const Expr *call)
     const SparkForm *row = find_row(call);
     if (row)
         return row->form ?: row->form_for(tree, call);
-    return call->function->is_syntax ? arena_printf(tree->arena, "($1 %s $2)", call->function->name) : NULL;
+    return call->function->is_syntax && !is_within_group(call)
+               ? arena_printf(tree->arena, "($1 %s $2)", call->function->name)
+               : NULL;
 }
 
 static void print_keyword(Printer *printer, const char *word)
@@ -148,10 +155,30 @@ static void print_window(Printer *printer, const Expr *call)
     print_over(printer, &ordered);
 }
 
+/* The call's own one or two arguments come before pairs of a sort key and its direction. */
+static void print_within_group(Printer *printer, const Expr *call)
+{
+    guint own = 2 - call->args->len % 2;
+    for (guint i = 0; i < own; i++) {
+        put(printer, i ? ", " : "");
+        print_expr(printer, argument(call, i));
+    }
+    for (guint i = own; i < call->args->len; i += 2) {
+        put(printer, i > own ? ", " : ") WITHIN GROUP (ORDER BY ");
+        print_expr(printer, argument(call, i));
+        g_string_append_printf(printer->out, " %s", argument(call, i + 1)->text);
+    }
+}
+
 static void print_plain_call(Printer *printer, const Expr *call)
 {
-    g_string_append_printf(printer->out, "%s(%s", call->function->name, call->distinct ? "DISTINCT " : "");
-    print_exprs(printer, call->args);
+    const char *name = call->function->name;
+    g_string_append_printf(printer->out, "%.*s(%s", (int)strcspn(name, " "), name,
+                           call->distinct ? "DISTINCT " : "");
+    if (is_within_group(call))
+        print_within_group(printer, call);
+    else
+        print_exprs(printer, call->args);
     put(printer, expr_calls(call, "count") && !list_length(call->args) ? "*)" : ")");
     if (call->filter) {
         put(printer, " FILTER (WHERE ");
