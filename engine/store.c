@@ -129,6 +129,21 @@ static bool choose_version(Job *job, const Table *table, const Rel *leaf, int64_
                    table->name, oldest, table->version, since->str);
 }
 
+/* An update claims its tables, and publishes the views over them, before it builds them. */
+static bool check_unbuilt(const Job *job, const Table *table, const Rel *leaf, GError **error)
+{
+    const cJSON *flow = json_get(job->request, "flow");
+    if (flow)
+        return !json_get(flow, "waits") || fail_waiting(error, table->name);
+    const char *builder = json_string(job->request, "pipeline_id");
+    if (!table->pipeline_id || g_strcmp0(builder, table->pipeline_id) == 0)
+        return true;
+    return fail_at(
+        error, leaf->position,
+        "%s has not been built yet: its first refresh is still to come, has failed, or waits for input",
+        table->name);
+}
+
 static bool open_table(Job *job, const char *name, const Rel *leaf, const Type **schema, void **binding,
                        GError **error)
 {
@@ -136,7 +151,7 @@ static bool open_table(Job *job, const char *name, const Rel *leaf, const Type *
     Input *input = known_input(job, name, leaf->stream);
     const Table *table = input ? store_of(input)->table : table_load(job->arena, db, name);
     if (!table || table->version == VERSION_NONE)
-        return !table || !json_get(json_get(job->request, "flow"), "waits") || fail_waiting(error, name);
+        return !table || check_unbuilt(job, table, leaf, error);
     /* Only a build names its pipeline, and it looks up only what that does not define. */
     const char *reader = json_string(job->request, "pipeline_id");
     if (reader && g_strcmp0(reader, table->pipeline_id) == 0 && leaf->name->len < 3)
