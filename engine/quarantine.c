@@ -152,9 +152,12 @@ static bool has_news(const Quarantine *quarantine)
 }
 
 /* An empty quarantine that stays so is left alone, even by a full refresh. */
-static bool is_unchanged(const Job *job, const Table *table, const TableChange *change)
+static bool is_unchanged(const Job *job, const Table *table, const TableChange *change, const cJSON *metadata)
 {
     const Quarantine *quarantine = job->quarantine;
+    const cJSON *properties = json_get(metadata, "properties");
+    if (properties && !cJSON_Compare(properties, json_get(table->metadata, "properties"), true))
+        return false;
     if (has_news(quarantine) || table->staged_generation || table->version == VERSION_NONE)
         return false;
     bool may_lose_rows = change->kind == COMMIT_REPLACE || quarantine->withdrawn || quarantine->withdraws_all;
@@ -165,7 +168,7 @@ static bool is_unchanged(const Job *job, const Table *table, const TableChange *
 static Target *open_target(Job *job, const Table *table, const TableChange *change, const cJSON *metadata)
 {
     Db *db = job->session->db;
-    if (is_unchanged(job, table, change))
+    if (is_unchanged(job, table, change, metadata))
         return NULL;
     int64_t version = change->restarts                 ? VERSION_NONE
                       : change->kind == COMMIT_REPLACE ? VERSION_STAGED
