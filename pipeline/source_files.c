@@ -9,6 +9,7 @@
 
 #define SQL_FILES "*.[sS][qQ][lL]"
 #define SPEC_FILES "*.[jJ][sS][oO][nN]", "*.[yY][aA][mM][lL]", "*.[yY][mM][lL]"
+#define BROKEN_LINK "it is a link that leads nowhere"
 #define PYTHON_FILES "*.py", "*.ipynb"
 #define OTHER_CODE_FILES PYTHON_FILES, "*.scala"
 
@@ -21,9 +22,11 @@
 typedef struct {
     Arena *arena;
     const Access *access;
-    const char *root; /* absolute; NULL without a root_path */
+    const char *root;      /* absolute; NULL without a root_path */
+    const char *real_root; /* resolved, if it can be */
     GPtrArray *paths;
-    cJSON *errors, *warnings;
+    cJSON *errors;
+    GTree *lost, *ignored; /* what is not read, from path to message: errors, and warnings */
 } Search;
 
 static bool is_hidden(const char *name)
@@ -31,52 +34,79 @@ static bool is_hidden(const char *name)
     return name[0] == '.';
 }
 
-static void add_path(void *context, const char *path, const struct stat *status G_GNUC_UNUSED)
-{
-    g_ptr_array_add(context, (char *)path);
-}
-
 static int compare_paths(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* A hidden spec is found, so that it can be reported. */
-static bool is_hidden_and_no_spec(const char *name)
+static void note_unread(const Search *search, const char *path, const char *why, bool is_error)
 {
-    return is_hidden(name) && !read_knows(name);
+    g_autofree char *shown = g_utf8_make_valid(path, -1);
+    g_tree_insert(is_error ? search->lost : search->ignored, (char *)path,
+                  arena_printf(search->arena, "%s is not read, as %s", shown, why));
+}
+
+/* One walk. */
+typedef struct {
+    const Search *search;
+    bool takes_all; /* it is of a folder that holds nothing but parts of the bundle */
+    GPtrArray *paths;
+} Finding;
+
+static void add_path(void *context, const char *path, const struct stat *status G_GNUC_UNUSED)
+{
+    g_ptr_array_add(((Finding *)context)->paths, (char *)path);
+}
+
+static bool lies_among_specs(const Search *search, const char *path)
+{
+    const char *root = search->real_root;
+    return strstr(root && g_str_has_prefix(path, root) ? path + strlen(root) : path, "/" BUNDLE_SPECS "/");
+}
+
+/* A definition that cannot be read is an error, or its tables would leave the pipeline. Names such as .git
+ * and .gitkeep hide no definition, and get no warning. */
+static void pass_over(void *context, const char *path, Passed why)
+{
+    const Finding *finding = context;
+    const Search *search = finding->search;
+    const char *name = strrchr(path, '/') + 1;
+    bool in_parts = finding->takes_all || lies_among_specs(search, path);
+    bool is_definition = fnmatch(SQL_FILES, name, 0) == 0 || (in_parts && read_knows(name));
+    bool may_be_folder = why == PASSED_BROKEN_LINK && !strchr(name, '.');
+    if (why == PASSED_HIDDEN_FILE || why == PASSED_HIDDEN_FOLDER) {
+        if (why == PASSED_HIDDEN_FILE ? is_definition : in_parts)
+            note_unread(search, path, "its name starts with a dot", false);
+    } else if (is_definition || in_parts || may_be_folder) {
+        note_unread(search, path, why == PASSED_BROKEN_LINK ? BROKEN_LINK : "it is not a regular file",
+                    is_definition || (in_parts && may_be_folder));
+    }
 }
 
 static GPtrArray *find(const Search *search, const char *path, const GPtrArray *names, GError **error)
 {
-    GPtrArray *paths = arena_list(search->arena);
-    Walk walk = {search->access, names ? is_hidden : is_hidden_and_no_spec, names, add_path, paths};
+    Finding finding = {search, !names, arena_list(search->arena)};
+    Walk walk = {search->access, is_hidden, names, add_path, &finding, .pass_over = pass_over};
     if (!walk_files(search->arena, path, &walk, error))
         return NULL;
-    g_ptr_array_sort(paths, compare_paths);
-    return paths;
+    g_ptr_array_sort(finding.paths, compare_paths);
+    return finding.paths;
 }
 
 static const char *in_root(const Search *search, const char *part)
 {
-    return arena_own(search->arena, g_build_filename(search->root, part, NULL), g_free);
+    return arena_own(search->arena, g_build_filename(search->real_root ?: search->root, part, NULL), g_free);
 }
 
 /* The JSON and YAML files in one of the bundle's folders. */
 static GPtrArray *find_data(const Search *search, const char *folder, GError **error)
 {
     GPtrArray *found = find(search, in_root(search, folder), NULL, error), *data = arena_list(search->arena);
-    FOR_EACH (char, path, found) {
-        bool hidden = is_hidden(strrchr(path, '/') + 1);
-        if (read_knows(path) && !hidden)
+    FOR_EACH (char, path, found)
+        if (read_knows(path))
             g_ptr_array_add(data, path);
         else if (fnmatch(SQL_FILES, path, 0) != 0)
-            cJSON_AddItemToArray(
-                search->warnings,
-                cJSON_CreateString(arena_printf(search->arena, "%s is not read, as its name %s", path,
-                                                hidden ? "starts with a dot"
-                                                       : "does not end in .json, .yaml, .yml or .sql")));
-    }
+            note_unread(search, path, "its name does not end in .json, .yaml, .yml or .sql", false);
     return found ? data : NULL;
 }
 
@@ -105,14 +135,11 @@ static bool add_found(Search *search, const char *path, GPtrArray *found, GError
 static bool add_specs(const Search *search, const char *pattern, GPtrArray *found, GError **error)
 {
     g_autofree char *absolute = access_absolute(search->access, pattern);
-    g_autofree char *root = search->root ? access_resolve(search->access, search->root, NULL) : NULL;
     bool is_named = g_file_test(absolute, G_FILE_TEST_IS_REGULAR);
     GPtrArray *specs = find(search, pattern, arena_list_of(search->arena, SPEC_FILES, NULL), error);
-    FOR_EACH (char, path, specs) {
-        const char *within = root && g_str_has_prefix(path, root) ? path + strlen(root) : path;
-        if (is_named || strstr(within, "/" BUNDLE_SPECS "/"))
+    FOR_EACH (char, path, specs)
+        if (is_named || lies_among_specs(search, path))
             g_ptr_array_add(found, path);
-    }
     return specs != NULL;
 }
 
@@ -189,6 +216,25 @@ static bool add_root(Search *search, GError **error)
     return add_found(search, root, definitions, error);
 }
 
+static void check_folder_links(const Search *search)
+{
+    static const char *const folders[] = {BUNDLE_SPECS, BUNDLE_MAPPINGS, "src", "src/config", BUNDLE_CONFIG};
+    for (size_t i = 0; search->real_root && i < G_N_ELEMENTS(folders); i++) {
+        const char *path = in_root(search, folders[i]);
+        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) && !g_file_test(path, G_FILE_TEST_EXISTS))
+            note_unread(search, path, BROKEN_LINK, true);
+    }
+}
+
+static void note_misplaced_globals(const Search *search)
+{
+    const char *pattern = in_root(search, "src/{,config/,config/*/}[gG]lobal.{json,yaml,yml,JSON,YAML,YML}");
+    GPtrArray *found = find(search, pattern, arena_list_of(search->arena, SPEC_FILES, NULL), NULL);
+    FOR_EACH (char, path, found)
+        note_unread(search, path, "the global configuration is " BUNDLE_CONFIG "/global.json or global.yaml",
+                    false);
+}
+
 static bool find_settings(const Search *search, SourceFiles *files, GError **error)
 {
     GPtrArray *found = find(search, in_root(search, BUNDLE_CONFIG "/global.{json,yaml,yml}"), NULL, error);
@@ -196,6 +242,8 @@ static bool find_settings(const Search *search, SourceFiles *files, GError **err
         return fail(error, WEIR_ERROR_INVALID, "%s and %s are both the global configuration: keep one",
                     (char *)found->pdata[0], (char *)found->pdata[1]);
     files->global = list_length(found) ? found->pdata[0] : NULL;
+    if (found && !files->global)
+        note_misplaced_globals(search);
     files->mappings = found ? find_data(search, BUNDLE_MAPPINGS, error) : NULL;
     return files->mappings != NULL;
 }
@@ -206,12 +254,25 @@ static void report(const Search *search, GError **error)
     g_clear_error(error);
 }
 
+static void report_unread(const Search *search, cJSON *warnings)
+{
+    for (GTreeNode *node = g_tree_node_first(search->lost); node; node = g_tree_node_next(node))
+        cJSON_AddItemToArray(search->errors, cJSON_CreateString(g_tree_node_value(node)));
+    for (GTreeNode *node = g_tree_node_first(search->ignored); node; node = g_tree_node_next(node))
+        if (!g_tree_lookup(search->lost, g_tree_node_key(node)))
+            cJSON_AddItemToArray(warnings, cJSON_CreateString(g_tree_node_value(node)));
+}
+
 SourceFiles source_files_find(Arena *arena, const cJSON *spec, const Access *access, cJSON *errors,
                               cJSON *warnings)
 {
     const char *root = json_string(spec, "root_path");
     root = root && *root ? arena_own(arena, access_absolute(access, root), g_free) : NULL;
-    Search search = {arena, access, root, arena_list(arena), errors, warnings};
+    g_autofree char *real_root = root ? access_resolve(access, root, NULL) : NULL;
+    g_autoptr(GTree) lost = g_tree_new((GCompareFunc)strcmp);
+    g_autoptr(GTree) ignored = g_tree_new((GCompareFunc)strcmp);
+    Search search = {arena, access, root, real_root, arena_list(arena), errors, lost, ignored};
+    check_folder_links(&search);
     SourceFiles files = {arena_list(arena)};
     const cJSON *libraries = json_get(spec, "libraries"), *library = NULL;
     GError *error = NULL;
@@ -221,6 +282,7 @@ SourceFiles source_files_find(Arena *arena, const cJSON *spec, const Access *acc
     bool is_readable = cJSON_GetArraySize(libraries) || add_root(&search, &error);
     if (!is_readable || (root && !find_settings(&search, &files, &error)))
         report(&search, &error);
+    report_unread(&search, warnings);
 
     g_ptr_array_sort(search.paths, compare_paths);
     FOR_EACH (char, path, search.paths)

@@ -18,7 +18,8 @@ typedef struct {
 } SourceFiles;
 
 /* The result lives in `arena`. Appends a message to the JSON array `errors` for each library that gives no
- * file, and to `warnings` for each file that lies among specs or mappings and is not read. */
+ * file and each definition that cannot be reached, and to `warnings` for what else may be one and is not
+ * read. */
 SourceFiles source_files_find(Arena *arena, const cJSON *spec, const Access *access, cJSON *errors,
                               cJSON *warnings);
 

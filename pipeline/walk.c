@@ -62,6 +62,17 @@ static bool take(Walker *walker, char *path, const struct stat *status, char **p
     return true;
 }
 
+/* Before a pattern's last part only a folder would count. A broken link is taken for one if it has no ending.
+ */
+static void pass_over(const Walker *walker, const Folder *folder, const char *name, char **parts, Passed why)
+{
+    bool may_be_folder = why == PASSED_HIDDEN_FOLDER || (why == PASSED_BROKEN_LINK && !strchr(name, '.'));
+    if (walker->walk->pass_over && (!*parts || may_be_folder))
+        walker->walk->pass_over(walker->walk->context,
+                                arena_own(walker->arena, g_build_filename(folder->path, name, NULL), g_free),
+                                why);
+}
+
 static bool take_entry(Walker *walker, const Folder *folder, int folder_fd, const char *name, char **parts,
                        GError **error)
 {
@@ -70,9 +81,11 @@ static bool take_entry(Walker *walker, const Folder *folder, int folder_fd, cons
     bool is_link = found && S_ISLNK(status.st_mode);
     if (is_link)
         found = fstatat(folder_fd, name, &status, 0) == 0;
-    if (!found)
-        return is_absent(errno) || fail_errno(error, "cannot read %s/%s", folder->path, name);
-    if (!is_wanted(walker, name, &status, parts))
+    if (!found && !is_absent(errno))
+        return fail_errno(error, "cannot read %s/%s", folder->path, name);
+    if (found ? !S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode) : is_link)
+        pass_over(walker, folder, name, parts, found ? PASSED_SPECIAL_FILE : PASSED_BROKEN_LINK);
+    if (!found || !is_wanted(walker, name, &status, parts))
         return true;
 
     char *path = arena_alloc(walker->arena, strlen(folder->path) + strlen(name) + 2);
@@ -84,13 +97,23 @@ static bool take_entry(Walker *walker, const Folder *folder, int folder_fd, cons
     return path && take(walker, path, &status, parts, error);
 }
 
-static bool part_matches(const Walker *walker, const char *part, const char *name)
+static bool part_takes(const Walker *walker, const Folder *folder, int folder_fd, const char *name,
+                       char **rest)
 {
+    const char *part = *folder->parts;
     if (g_str_equal(name, ".") || g_str_equal(name, ".."))
         return false;
     if (part && g_str_equal(part, name))
         return true;
-    return !walker->walk->is_hidden(name) && (!part || fnmatch(part, name, 0) == 0);
+    if (part && fnmatch(part, name, 0) != 0)
+        return false;
+    if (!walker->walk->is_hidden(name))
+        return true;
+    struct stat status;
+    bool is_folder =
+        walker->walk->pass_over && fstatat(folder_fd, name, &status, 0) == 0 && S_ISDIR(status.st_mode);
+    pass_over(walker, folder, name, rest, is_folder ? PASSED_HIDDEN_FOLDER : PASSED_HIDDEN_FILE);
+    return false;
 }
 
 static bool read_folder(Walker *walker, const Folder *folder, GError **error)
@@ -110,7 +133,7 @@ static bool read_folder(Walker *walker, const Folder *folder, GError **error)
         const struct dirent *entry = readdir(entries);
         if (!entry)
             return !errno || fail_errno(error, "cannot read the folder %s", folder->path);
-        if (part_matches(walker, part, entry->d_name) &&
+        if (part_takes(walker, folder, dirfd(entries), entry->d_name, rest) &&
             !take_entry(walker, folder, dirfd(entries), entry->d_name, rest, error))
             return false;
     }

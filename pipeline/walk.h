@@ -6,6 +6,8 @@
 
 /* Finding the regular files that a path stands for. */
 
+typedef enum { PASSED_HIDDEN_FILE, PASSED_HIDDEN_FOLDER, PASSED_BROKEN_LINK, PASSED_SPECIAL_FILE } Passed;
+
 typedef struct {
     const Access *access;
     /* Whether to pass over a file or folder that the path does not name outright. */
@@ -15,6 +17,9 @@ typedef struct {
     void (*visit)(void *context, const char *path, const struct stat *status);
     void *context;
     GPtrArray *entered; /* if set, gets the path of each folder that is read */
+    /* Optional. Hears of what the path matches and the walk leaves out, whatever name_patterns say, perhaps
+     * several times. `path` is in the arena. */
+    void (*pass_over)(void *context, const char *path, Passed why);
 } Walk;
 
 /* `path` is a file, a folder, which is read with all beneath it, or a pattern of either (pipeline/glob.h).
