@@ -5,7 +5,6 @@
 #include "daemon/log.h"
 #include "daemon/process.h"
 #include "daemon/timer.h"
-#include "engine/spark/driver_text.h"
 #include "engine/spark/folders.h"
 
 #include <event2/buffer.h>
@@ -14,6 +13,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+extern const char embedded_driver_py[];
 
 enum { STOP_GRACE_MS = 30 * 1000, LOG_TAIL_BYTES = 1 << 14, LOG_TAIL_LINES = 4, SIGNAL_STATUS = 128 };
 
@@ -125,7 +126,7 @@ static int prepare_folder(const char *folder, GError **error)
     g_autofree char *driver = g_build_filename(folder, "driver.py", NULL);
     g_autofree char *log = g_build_filename(folder, "driver.log", NULL);
     if (!fs_remove_tree(folder, error) || !fs_make_folder(folder, error) ||
-        !g_file_set_contents_full(driver, SPARK_DRIVER_TEXT, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
+        !g_file_set_contents_full(driver, embedded_driver_py, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
         return -1;
     int fd = open(log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (fd < 0)

@@ -8,6 +8,8 @@
 #include "pipeline/spec/statement.h"
 #include "pipeline/spec/template.h"
 
+enum { MAX_SETTINGS = 1000 };
+
 typedef struct {
     Problems problems;
     bool is_mapping;
@@ -204,10 +206,46 @@ static void note_unmade(Arena *arena, Unit *unit, const Value *name)
     g_ptr_array_add(unit->unparsed, (char *)name->text);
 }
 
+static bool is_setting(const char *key)
+{
+    return g_str_has_prefix(key, "pipelines.") || g_str_has_prefix(key, "spark.") ||
+           g_str_has_prefix(key, "weir.");
+}
+
+/* A spec's sound settings, as SetStatements. */
+static GPtrArray *create_settings(Arena *arena, Unit *unit)
+{
+    GPtrArray *settings = arena_list(arena);
+    Value *map = value_get(unit->spec, "settings");
+    if (!map || map->kind != VALUE_MAP)
+        return settings;
+    if (map->count > MAX_SETTINGS) {
+        complain(&unit->problems, map, "a spec may have at most %d settings", MAX_SETTINGS);
+        return settings;
+    }
+    FOR_VALUES (member, map) {
+        if (member->flawed)
+            continue;
+        SetStatement *setting = ARENA_NEW(arena, SetStatement);
+        *setting = (SetStatement){member->key, member->text};
+        g_autoptr(GError) error = NULL;
+        if (!is_setting(member->key))
+            complain(&unit->problems, member,
+                     "a setting starts with pipelines., spark. or weir.; parameters go in the configuration "
+                     "or in for_each");
+        else if (!dataset_check_setting(setting, &error))
+            complain(&unit->problems, member, "%s", error->message);
+        else
+            g_ptr_array_add(settings, setting);
+    }
+    return settings;
+}
+
 /* An item that is sound is made even if others are not, so that its errors are reported too. */
 static void create_items(Tree *tree, Unit *unit, const cJSON *parameters)
 {
     unit->statements = arena_list(tree->arena);
+    GPtrArray *settings = create_settings(tree->arena, unit);
     FOR_VALUES (member, unit->spec) {
         bool is_flows = g_str_equal(member->key, "flows");
         bool is_items = (is_flows || g_str_equal(member->key, "datasets")) && member->kind == VALUE_LIST;
@@ -215,10 +253,12 @@ static void create_items(Tree *tree, Unit *unit, const cJSON *parameters)
         FOR_VALUES (item, is_items ? member : NULL) {
             Statement *statement =
                 item->flawed ? NULL : spec_statement(tree, item, parameters, &unit->problems);
-            if (statement)
-                g_ptr_array_add(unit->statements, statement);
-            else
+            if (!statement) {
                 note_unmade(tree->arena, unit, value_get(item, is_flows ? "target" : "name"));
+                continue;
+            }
+            statement->settings = settings;
+            g_ptr_array_add(unit->statements, statement);
         }
     }
 }

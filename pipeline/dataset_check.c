@@ -27,7 +27,7 @@ bool dataset_check_setting(const SetStatement *setting, GError **error)
 static const cJSON *configuration_at(Arena *arena, const cJSON *pipelines, const Statement *statement)
 {
     cJSON *configuration = arena_own(arena, cJSON_Duplicate(pipelines, true), (GDestroyNotify)cJSON_Delete);
-    const GPtrArray *settings = source_settings(statement->position.source);
+    const GPtrArray *settings = statement->settings ?: source_settings(statement->position.source);
     FOR_EACH (SetStatement, setting, settings) {
         bool is_kept = g_str_has_prefix(setting->key, "weir.") ||
                        g_str_has_prefix(setting->key, "pipelines.") ||

@@ -56,6 +56,7 @@ typedef struct {
     Position position; /* of its first word */
     const char *text;  /* after substitution, from its first word: parses to this statement again */
     const char *catalog, *schema; /* as the USE statements before it left them; NULL is the pipeline's */
+    const GPtrArray *settings;    /* SetStatement, of the spec that it comes from; NULL in SQL */
     GPtrArray *name;              /* one to three strings; a flow that has none takes its target's */
     Position name_position;
     bool is_private;

@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "base/spelling.h"
-#include "pipeline/spec/schema_texts.h"
+
+extern const char embedded_dataflow_schema_json[], embedded_version_mapping_schema_json[],
+    embedded_global_schema_json[];
 
 typedef struct {
     const cJSON *root;
@@ -17,9 +19,9 @@ typedef bool Keyword(const Checker *checker, const cJSON *schema, const cJSON *r
 #define REFUSE(checker, value, ...) ((checker)->problems && complain((checker)->problems, value, __VA_ARGS__))
 
 static const char *const files[SCHEMA_COUNT][2] = {
-    [SCHEMA_DATAFLOW] = {"dataflow.schema.json", DATAFLOW_SCHEMA},
-    [SCHEMA_VERSION_MAPPING] = {"version_mapping.schema.json", VERSION_MAPPING_SCHEMA},
-    [SCHEMA_GLOBAL] = {"global.schema.json", GLOBAL_SCHEMA},
+    [SCHEMA_DATAFLOW] = {"dataflow.schema.json", embedded_dataflow_schema_json},
+    [SCHEMA_VERSION_MAPPING] = {"version_mapping.schema.json", embedded_version_mapping_schema_json},
+    [SCHEMA_GLOBAL] = {"global.schema.json", embedded_global_schema_json},
 };
 
 const char *schema_file_name(SchemaKind kind)
@@ -77,6 +79,13 @@ static const char *describe(Arena *arena, const Value *value)
                             value->text);
     bool is_short = strlen(value->text) <= MAX_SHOWN && !strchr(value->text, '\n');
     return is_short ? arena_printf(arena, "'%s'", value->text) : "text";
+}
+
+/* In {a: x, y}, YAML takes y for a key without a value. */
+static bool follows_comma(const Value *value)
+{
+    return value->kind == VALUE_NULL && !*value->text && value->key && value->index &&
+           value->line == value->parent->first->line;
 }
 
 static double number_of(const Value *value)
@@ -157,7 +166,11 @@ static bool check_members(const Checker *checker, const cJSON *schema, const cJS
     bool sound = true;
     FOR_VALUES (member, value->kind == VALUE_MAP ? value : NULL) {
         const cJSON *own = json_get(properties, member->key) ?: rule;
-        sound &= cJSON_IsFalse(own) ? refuse_key(checker, properties, member) : check(checker, own, member);
+        if (follows_comma(member))
+            sound = REFUSE(checker, member, "this is read as a key with no value" COMMA_ADVICE);
+        else
+            sound &=
+                cJSON_IsFalse(own) ? refuse_key(checker, properties, member) : check(checker, own, member);
     }
     return sound;
 }

@@ -61,6 +61,8 @@ typedef struct {
     guint count;         /* with those that were too many to keep */
 } Problems;
 
+#define COMMA_ADVICE "; within [ ] and { }, quote text that holds a comma"
+
 /* Adds a message that names its place already. */
 void problems_add(Problems *problems, const char *message);
 

@@ -146,10 +146,23 @@ static bool has_folded_comment(const Fragment *fragment, const Value *value)
     return false;
 }
 
+static bool is_yaml(const Writer *writer)
+{
+    return g_ascii_strcasecmp(strrchr(writer->problems->path, '.'), ".json") != 0;
+}
+
+/* SQL would subtract its parts. */
+static bool is_bare_date(const char *text)
+{
+    return g_ascii_isdigit(*text) && g_regex_match_simple("^\\d{4}-\\d\\d-\\d\\d$", text, 0, 0);
+}
+
 static bool check_token(Writer *writer, Value *value, const Token *token, int depth, bool is_query)
 {
     if (token->kind == TOKEN_ERROR)
-        return complain(writer->problems, value, "%s", token->text);
+        return complain(writer->problems, value, "%s%s", token->text,
+                        is_yaml(writer) && value->lines != LINES_KEPT ? "; YAML ends unquoted text at ' #'"
+                                                                      : "");
     if (depth < 0)
         return complain(writer->problems, value, "this closes a bracket that it did not open");
     if (token_is(token, ";") || (!is_query && !depth && token_is(token, ",")))
@@ -165,6 +178,9 @@ static bool check_fragment(Writer *writer, Value *value, Fragment *fragment, boo
             writer->problems, value,
             "YAML joins these lines, so the -- comment would hide what follows it: start the text "
             "with |");
+    if (is_bare_date(value->text))
+        return complain(writer->problems, value, "this is SQL, where a date is written DATE '%s'",
+                        value->text);
     while (is_query && fragment->count && token_is(&fragment->tokens[fragment->count - 1], ";"))
         fragment->count--;
     int depth = 0;
@@ -178,8 +194,10 @@ static bool check_fragment(Writer *writer, Value *value, Fragment *fragment, boo
     }
     if (!fragment->count)
         return complain(writer->problems, value, "this holds no SQL");
+    bool may_be_cut = is_yaml(writer) && value->next && value->next->line == value->line;
     /* Nothing follows a query, so the parser can say where it lacks a bracket. */
-    return !depth || is_query || complain(writer->problems, value, "this leaves a bracket open");
+    return !depth || is_query ||
+           complain(writer->problems, value, "this leaves a bracket open%s", may_be_cut ? COMMA_ADVICE : "");
 }
 
 static void write_bracketed(Writer *writer, const char *words, const Value *value, size_t end)
@@ -227,6 +245,10 @@ void write_select_item(Writer *writer, const char *words, Value *value)
     g_auto(Fragment) fragment = fragment_of(value);
     if (!check_fragment(writer, value, &fragment, false))
         return;
+    if (token_is(fragment.tokens, "DISTINCT")) {
+        complain(writer->problems, value, "select takes no DISTINCT: use group_by, or write a query");
+        return;
+    }
     const Token *as = &fragment.tokens[fragment.last_as];
     bool has_alias =
         fragment.last_as && ((is_name(as + 1) && as[2].kind == TOKEN_END) || is_name_list(as + 1));

@@ -186,7 +186,7 @@ def test_mandatory_properties_reach_every_table(daemon, write):
             "SELECT count(DISTINCT table_id) FROM commits "
             """WHERE metadata ->> '$.properties."delta.enableRowTracking"' = 'true'"""
         )
-        assert kept.fetchone() == (2,)
+        assert kept.fetchone() == (3,)  # with the quarantine of numbers
     warnings = [event["message"] for event in daemon.events(pipeline, filter="level = 'WARN'")]
     assert len(warnings) == 1
     assert "delta.enableRowTracking: this has no effect" in warnings[0]
@@ -242,3 +242,118 @@ datasets:
     put(sources.root, "dataflows/a.yaml", spec)
     pipeline = daemon.define(sources)
     assert "a.yaml:8: datasets[0].expectations[0]" in pipeline.wait(pipeline.start())["errors"][0]
+
+
+def one_view(name="v", **keys):
+    dataset = {"name": name, "type": "materialized_view", "query": "SELECT 1 AS n"}
+    return json.dumps({"version": 1, "datasets": [dataset], **keys})
+
+
+def unread(text, root):
+    """From each path that `weir validate` says is not read, to whether that is only a warning."""
+    found = re.findall(rf"^(warning: )?{re.escape(str(root))}/(\S+) is not read", text, re.MULTILINE)
+    assert len(found) == len({path for _, path in found})
+    return {path: bool(warning) for warning, path in found}
+
+
+def test_no_definition_is_skipped_silently(tmp_path):
+    root = tmp_path / "p"
+    warned = ["dataflows/.a.yaml", ".b.sql", "src/config/global.json"]
+    for name in [*warned, "dataflows/.old/a.yaml", "dataflows/.gitkeep", ".git/a.sql", "landing/.a.json"]:
+        put(root, name, "?")
+    put(root, "dataflows/v.json", one_view())
+    for name in ("shared", "dataflows/.#v.json", "landing/b.json"):
+        (root / name).symlink_to("nowhere")
+    warnings = dict.fromkeys([*warned, "dataflows/.old", "shared", "dataflows/.#v.json"], True)
+    assert unread(weir("validate", root).stderr, root) == warnings
+
+    (root / "src/config/default").mkdir()
+    lost = [
+        "a.sql",
+        "dataflows/b.yaml",
+        "dataflows/team",
+        "version_mappings",
+        "src/config/default/global.json",
+    ]
+    for name in lost:
+        (root / name).symlink_to("nowhere")
+    os.mkfifo(root / "dataflows/pipe.yaml")
+    errors = dict.fromkeys([*lost, "dataflows/pipe.yaml"], False)
+    assert unread(weir("validate", root, status=1).stderr, root) == warnings | errors
+    part = unread(weir("validate", root / "dataflows", status=1).stderr, root)
+    assert {path for path, warns in part.items() if not warns} == set(errors) - {"a.sql"}
+
+
+def test_settings_hold_for_their_spec_alone(daemon, files):
+    settings = {"spark.sql.session.timeZone": "Asia/Tokyo", "pipelines.trigger.interval": "5 seconds"}
+    for name, own in (("tokyo", settings), ("usual", {})):
+        spec = one_view(name, settings=own).replace("1 AS n", "hour(timestamp_seconds(0)) AS n")
+        put(files, f"p/dataflows/{name}.json", spec)
+    graph = graph_of(daemon, files / "p")
+    assert [graph[name].get("trigger_interval_ms") for name in ("tokyo", "usual")] == [5000, None]
+    daemon.create("p", files / "p", {}).update()
+    assert daemon.numbers("SELECT * FROM tokyo, usual") == [9, 0]
+
+    wrong = {"spark.sql.ansi.enabled": False, "pipelines.dropInactiveTables": True, "landing": "x"}
+    put(files, "p/dataflows/v.json", one_view(settings=wrong))
+    errors = validate(daemon, files / "p")["errors"]
+    assert [re.search(r"v\.json:1: settings\.(\S+): ", error)[1] for error in errors] == list(wrong)
+
+
+def test_numbers_and_booleans_are_expressions(daemon, write):
+    sources = write(NUMBERS)
+    sources.add([1, 1])
+    spec = """version: 1
+datasets:
+  - name: v
+    type: materialized_view
+    columns: [{name: n, type: BIGINT}, {name: five, type: INT, default: 5}]
+    source: {table: numbers}
+    select: [n]
+    where: true
+    group_by: [1]
+"""
+    put(sources.root, "dataflows/a.yaml", spec)
+    daemon.define(sources).update()
+    assert daemon.numbers("SELECT * FROM v") == [1, 5]
+
+
+def test_what_yaml_does_to_sql_is_named(daemon, files):
+    cases = [
+        ("select: [coalesce(a, 0)]", "quote text that holds a comma"),
+        ("columns: [{name: a, type: DECIMAL(10,2)}]", "quote text that holds a comma"),
+        ("properties: {owners: ann, bo}", "quote text that holds a comma"),
+        ("where: a = 'no #1'", "YAML ends unquoted text at ' #'"),
+        ("columns: [{name: a, type: STRING, default: 2024-01-31}]", "DATE '2024-01-31'"),
+        ("select: [DISTINCT a]", "select takes no DISTINCT"),
+    ]
+    start = "version: 1\ndatasets:\n- name: v\n  type: materialized_view\n  source: {table: t}\n  "
+    for line, message in cases:
+        put(files, "p/dataflows/a.yaml", start + line)
+        assert message in validate(daemon, files / "p")["errors"][0]
+
+
+def test_changed_mandatory_properties_reach_the_quarantine(daemon, write):
+    sources = write(
+        NUMBERS + view("kept (CONSTRAINT big EXPECT (n > 1) ON VIOLATION DROP ROW)", "SELECT * FROM numbers")
+    )
+    sources.add([1, 2])
+    pipeline = daemon.define(sources)
+    pipeline.update()
+    put(sources.root, "src/config/default/global.json", GLOBAL)
+    pipeline.update()
+    for table in ("numbers_quarantine", "kept_quarantine"):
+        log = sorted((daemon.data / "tables/main/default" / table / "_delta_log").glob("*.json"))
+        assert '"delta.logRetentionDuration":"interval 45 days"' in log[-1].read_text()
+    assert daemon.numbers("SELECT count(*) FROM kept_quarantine") == [1]
+
+
+def test_a_view_over_a_table_that_was_never_built_says_so(daemon, write):
+    failing = view("ratio", "SELECT 1 / n AS r FROM numbers")
+    sources = write(NUMBERS + failing + "CREATE VIEW shown AS SELECT * FROM ratio;")
+    sources.add([0])
+    pipeline = daemon.define(sources)
+    assert pipeline.wait(pipeline.start())["state"] == "FAILED"
+    for name in ("shown", "ratio"):
+        message = daemon.execute(f"SELECT * FROM {name}")["status"]["error"]["message"]
+        assert "main.default.ratio has not been built yet" in message
