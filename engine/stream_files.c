@@ -238,6 +238,20 @@ static bool take_arrival(Picker *picker, Arrival *arrival, GError **error)
     return !has_rows || take_rows(picker, arrival, record, error);
 }
 
+/* A stream that had to wait for its columns has no checkpoint, but began all the same. INT64_MAX otherwise.
+ */
+static bool find_first_wait(const FlowRun *run, int64_t *since_ns, GError **error)
+{
+    Db *db = run->job->session->db;
+    db_begin(db);
+    int64_t since_ms = db_int(db,
+                              "SELECT ifnull(min(start_ms), 0) FROM attempts WHERE update_id IS NOT NULL"
+                              " AND table_name = ?1 AND warning LIKE '" WAITING_WARNING "%'",
+                              DB_TEXT(json_string(json_get(run->job->request, "flow"), "table")));
+    *since_ns = since_ms && !run->live ? since_ms * 1000 * 1000 : INT64_MAX;
+    return db_end(db, error);
+}
+
 /* includeExistingFiles => false. A full refresh starts where the stream did, unless it is forced. */
 static bool skip_existing(Picker *picker, const GPtrArray *listed, GPtrArray *arrivals, GError **error)
 {
@@ -246,7 +260,8 @@ static bool skip_existing(Picker *picker, const GPtrArray *listed, GPtrArray *ar
     bool keeps_start = run->live && !json_bool(job->request, "force");
     GHashTable *read = flow_run_files_read(run, keeps_start ? run->live : NULL, picker->source_number, error);
     Tracking tracking;
-    if (!read)
+    int64_t began_ns = 0;
+    if (!read || !find_first_wait(run, &began_ns, error))
         return false;
     GHashTableIter records;
     g_hash_table_iter_init(&records, read);
@@ -256,7 +271,7 @@ static bool skip_existing(Picker *picker, const GPtrArray *listed, GPtrArray *ar
         return false;
     FOR_EACH (Arrival, found, tracking.arrivals) {
         Portion portion = {found, .record.is_ignored = found->record.is_ignored};
-        bool skips_as_before = keeps_start || found->file->is_pushed;
+        bool skips_as_before = keeps_start || found->file->is_pushed || found->file->arrived_ns > began_ns;
         int64_t skipped = found->record.digest.from;
         if (found->is_outside || found->file->bytes == 0)
             continue;

@@ -160,7 +160,7 @@ bool inference_run(Job *job, bool (*attempt)(Job *job, GError **error), GError *
         return fail(error, WEIR_ERROR_DATA, "%s", inference->refusal);
     const char *text = arena_own(job->arena, g_utf8_make_valid(failure->message, -1), g_free);
     job_explain(job, "skip", arena_printf(job->arena, "it waits for %s", text));
-    json_add_string(job->reply, "warning", arena_printf(job->arena, "It waits for %s.", text));
+    json_add_string(job->reply, "warning", arena_printf(job->arena, WAITING_WARNING "%s.", text));
     job_conclude(job, false, 1);
     return true;
 }

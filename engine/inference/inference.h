@@ -21,3 +21,6 @@ void inference_save(const Job *job, cJSON *state);
 
 /* The source whose files the analysis waits for, or NULL. */
 const FileSource *inference_awaited(const Job *job);
+
+/* How the warning of a job begins that waited for a first record. */
+#define WAITING_WARNING "It waits for "

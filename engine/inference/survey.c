@@ -149,13 +149,14 @@ static void survey_folders(FileSurvey *survey)
     }
 }
 
-/* Whether the scan of a file that taught nothing would fail too. */
+/* Whether the scan of a file that taught nothing would fail too. Files from before a stream may never be
+ * scanned. */
 static bool is_refused(const FileSurvey *survey, const GError *failure)
 {
     const FileSource *source = survey->source;
     bool is_misunderstood = source->mode == MODE_PERMISSIVE && !survey->file->is_pushed &&
                             (survey->flaws >= FEWEST_TO_JUDGE || survey->has_foreign_bytes);
-    if (survey->record->fields || source->ignore_corrupt_files ||
+    if (survey->record->fields || source->ignore_corrupt_files || !source->include_existing_files ||
         !(failure ? error_code(failure) == WEIR_ERROR_DATA : is_misunderstood))
         return false;
     FileEnd end;

@@ -322,3 +322,15 @@ def test_half_a_first_file_is_waited_for(daemon, write, name, start):
     sources = write(raw())
     put(sources, name, "").write_bytes(start)
     assert "waits for the first record" in jobs_of(daemon.define(sources).update(), "raw")[0]["warning"]
+
+
+@pytest.mark.parametrize("old", ["", "1,a\n2,b\n"])
+def test_a_stream_that_waits_for_its_columns_has_begun(daemon, write, old):
+    sources = write(raw("includeExistingFiles => false"))
+    put(sources, "old.csv", old)
+    pipeline = daemon.define(sources)
+    pipeline.update()
+    put(sources, "new.csv", "id\n1\n")
+    for full_refresh in (False, True):
+        pipeline.update(full_refresh=full_refresh)
+        assert daemon.numbers("SELECT id FROM raw") == [1]
