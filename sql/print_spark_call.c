@@ -54,6 +54,23 @@ static const char *mean_form(Tree *tree, const Expr *call)
                         argument(call, 0)->type->scale);
 }
 
+/* The last arguments are pairs of a sort key and its direction. */
+static const char *within_form(Tree *tree, const Expr *call)
+{
+    const char *name = call->function->name;
+    guint first = g_str_has_prefix(name, "percentile") ? 1 : 2;
+    g_autoptr(GString) form = g_string_new_len(name, (gssize)strcspn(name, " "));
+    g_string_append_printf(form, "(%s$1%s) WITHIN GROUP (ORDER BY", call->distinct ? "DISTINCT " : "",
+                           first == 2 ? ", $2" : "");
+    for (guint i = first; i < call->args->len; i += 2) {
+        const char *direction = argument(call, i + 1)->text;
+        g_string_append_printf(form, "%s $%u %s NULLS %s", i > first ? "," : "", i + 1,
+                               g_str_has_prefix(direction, "DESC") ? "DESC" : "ASC",
+                               g_str_has_suffix(direction, "FIRST") ? "FIRST" : "LAST");
+    }
+    return arena_printf(tree->arena, "%s)", form->str);
+}
+
 static const SparkForm forms[] = {
     {"not", "(NOT $1)"},
     {"~", "(~ $1)"},
@@ -65,6 +82,10 @@ static const SparkForm forms[] = {
     {"[]", .form_for = member_form},
     {"like", .form_for = like_form},
     {"ilike", .form_for = like_form},
+    {"listagg within", .form_for = within_form},
+    {"string_agg within", .form_for = within_form},
+    {"percentile_cont within", .form_for = within_form},
+    {"percentile_disc within", .form_for = within_form},
     {"current_timestamp", "$N"},
     {"current_date", "CAST($N AS DATE)"},
     {"localtimestamp", "CAST($N AS TIMESTAMP_NTZ)"},
@@ -180,6 +201,10 @@ static void print_plain_call(Printer *printer, const Expr *call)
     else
         print_exprs(printer, call->args);
     put(printer, expr_calls(call, "count") && !list_length(call->args) ? "*)" : ")");
+}
+
+static void print_clauses(Printer *printer, const Expr *call)
+{
     if (call->filter) {
         put(printer, " FILTER (WHERE ");
         print_expr(printer, call->filter);
@@ -207,4 +232,5 @@ void print_spark_call(Printer *printer, const Expr *call)
         else
             g_string_append_c(printer->out, *form++);
     }
+    print_clauses(printer, call);
 }

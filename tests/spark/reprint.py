@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pyspark.sql import SparkSession
-from record import FAILURES, FOLDER, Case, rows_as_text, start_spark
+from record import FAILURES, FOLDER, SHORTCUTS, Case, rows_as_text, start_spark
 
 Row = list[str | None]
 
@@ -41,6 +41,7 @@ def same_value(kind: str, ours: str | None, theirs: str | None) -> bool:
 
 def differences(spark: SparkSession, case: Case, printed: str) -> Iterator[str]:
     spark.conf.set("spark.sql.session.timeZone", case.get("zone", "UTC"))
+    spark.conf.set("spark.sql.optimizer.excludedRules", SHORTCUTS if "random" in case else "")
     try:
         frame = spark.sql(printed)
         kinds = [field.dataType.simpleString() for field in frame.schema]
