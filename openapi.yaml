@@ -656,7 +656,7 @@ paths:
     post:
       operationId: executeStatement
       summary: Runs a query
-      description: A mistake in the SQL is a 200 whose state is FAILED.
+      description: The body may have 16 MiB. A mistake in the SQL is a 200 whose state is FAILED.
       requestBody:
         required: true
         content:
@@ -671,10 +671,22 @@ paths:
                 catalog: {type: string, default: main}
                 schema: {type: string, default: default}
                 time_zone: {type: string, default: UTC, description: The query's `spark.sql.session.timeZone`. An addition to Databricks' API.}
+                parameters:
+                  type: array
+                  maxItems: 1000
+                  items:
+                    type: object
+                    additionalProperties: false
+                    required: [name]
+                    properties:
+                      name: {type: string, description: "Of the marker `:name`."}
+                      value: {type: string, description: "Without it, NULL."}
+                      type: {type: string, default: STRING}
                 row_limit: {type: integer, minimum: 0}
+                byte_limit: {type: integer, minimum: 0}
                 wait_timeout: {type: string, default: 10s, description: "`0s`, or `5s` to `50s`."}
                 on_wait_timeout: {enum: [CONTINUE, CANCEL], default: CONTINUE}
-                disposition: {const: INLINE}
+                disposition: {enum: [INLINE, PAGED], default: INLINE, description: "INLINE fails beyond 25 MiB. PAGED, an addition, does not."}
                 format: {const: JSON_ARRAY}
       responses:
         "200": {$ref: "#/components/responses/Statement"}
@@ -686,7 +698,7 @@ paths:
     get:
       operationId: getStatement
       summary: Gets a statement, or waits for its end
-      description: A statement is forgotten an hour after it ends, and when the daemon stops.
+      description: A result is kept for an hour and a statement for 12, but not when the daemon stops.
       parameters:
         - $ref: "#/components/parameters/wait"
       responses:
@@ -1263,13 +1275,13 @@ components:
           additionalProperties: false
           required: [state]
           properties:
-            state: {enum: [PENDING, RUNNING, SUCCEEDED, FAILED, CANCELED]}
+            state: {enum: [PENDING, RUNNING, SUCCEEDED, FAILED, CANCELED, CLOSED]}
             error:
               type: object
               additionalProperties: false
               required: [error_code, message]
               properties:
-                error_code: {enum: [BAD_REQUEST, NOT_FOUND, ABORTED, RESOURCE_EXHAUSTED, IO_ERROR, INTERNAL_ERROR]}
+                error_code: {enum: [BAD_REQUEST, NOT_FOUND, ABORTED, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, IO_ERROR, INTERNAL_ERROR]}
                 message: {type: string}
         manifest:
           type: object

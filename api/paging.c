@@ -49,7 +49,7 @@ bool page_begin(Page *page, const cJSON *arguments, const Field *fields, int siz
         json_get(page->choice, "max_results") ? json_int(page->choice, "max_results") : DEFAULT_SIZE;
     if (size < 1 || size > size_max)
         return fail(error, WEIR_ERROR_INVALID, "'max_results' must be from 1 to %d.", size_max);
-    page->range = (Range){json_get(page->token, "key"), json_bool(page->token, "backward"), size + 1};
+    page->range = (ListPart){json_get(page->token, "key"), json_bool(page->token, "backward"), size + 1};
     return true;
 }
 
@@ -61,7 +61,7 @@ void page_clear(Page *page)
 
 cJSON *page_reply(const Page *page, const char *name, cJSON *items)
 {
-    const Range *range = &page->range;
+    const ListPart *range = &page->range;
     cJSON *reply = cJSON_CreateObject();
     cJSON *list = cJSON_AddArrayToObject(reply, name);
     for (int64_t room = range->limit - 1; room > 0 && items->child; room--) {

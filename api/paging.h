@@ -4,8 +4,8 @@
 
 /* One page of a list. A token carries the arguments that chose the list, so it works alone or beside them. */
 typedef struct {
-    cJSON *choice; /* those arguments: the token's if there is one, and else the request's */
-    Range range;   /* to read; it asks for one item more than the page holds */
+    cJSON *choice;  /* those arguments: the token's if there is one, and else the request's */
+    ListPart range; /* to read; it asks for one item more than the page holds */
     cJSON *token;
 } Page;
 

@@ -3,7 +3,13 @@
 #include "base/error.h"
 #include "daemon/statement.h"
 
-enum { WAIT_DEFAULT_MS = 10000, WAIT_MIN_MS = 5000, WAIT_MAX_MS = 50000 };
+enum {
+    WAIT_DEFAULT_MS = 10000,
+    WAIT_MIN_MS = 5000,
+    WAIT_MAX_MS = 50000,
+    PARAMETERS_MAX = 1000,
+    INLINE_BYTES_MAX = 25 << 20,
+};
 
 static Statement *statement_in_path(Request *request, GError **error)
 {
@@ -27,6 +33,13 @@ static cJSON *list_chunks(const Statement *statement, int64_t *total_rows)
     return chunks;
 }
 
+static bool add_file(cJSON *object, const char *key, const Statement *statement, const char *name,
+                     GError **error)
+{
+    g_autofree char *path = g_build_filename(statement->folder, name, NULL), *json = NULL;
+    return g_file_get_contents(path, &json, NULL, error) && cJSON_AddRawToObject(object, key, json);
+}
+
 static cJSON *read_chunk(const Statement *statement, int index, GError **error)
 {
     int64_t total_rows;
@@ -36,49 +49,32 @@ static cJSON *read_chunk(const Statement *statement, int index, GError **error)
         fail(error, WEIR_ERROR_NOT_FOUND, "Chunk %d of statement '%s' was not found.", index, statement->id);
         return NULL;
     }
-    g_autofree char *path = g_strdup_printf("%s/%d.json", statement->folder, index);
-    g_autofree char *rows = NULL;
-    if (!g_file_get_contents(path, &rows, NULL, error))
+    g_autofree char *name = g_strdup_printf("%d.json", index);
+    g_autoptr(cJSON) chunk = cJSON_Duplicate(info, true);
+    if (!add_file(chunk, "data_array", statement, name, error))
         return NULL;
-    cJSON *chunk = cJSON_Duplicate(info, true);
-    cJSON_AddRawToObject(chunk, "data_array", rows);
     if (info->next) {
         g_autofree char *link =
             g_strdup_printf(STATEMENTS_PATH "/%s/result/chunks/%d", statement->id, index + 1);
         json_add_int(chunk, "next_chunk_index", index + 1);
         json_add_string(chunk, "next_chunk_internal_link", link);
     }
-    return chunk;
+    return g_steal_pointer(&chunk);
 }
 
-static void add_decimal_digits(cJSON *column)
-{
-    const char *digits = strchr(json_string(column, "type_text"), '(');
-    if (!digits || g_strcmp0(json_string(column, "type_name"), "DECIMAL") != 0)
-        return;
-    char *comma = NULL;
-    json_add_int(column, "type_precision", g_ascii_strtoll(digits + 1, &comma, 10));
-    json_add_int(column, "type_scale", *comma == ',' ? g_ascii_strtoll(comma + 1, NULL, 10) : 0);
-}
-
-static void add_manifest(cJSON *reply, const Statement *statement)
+static bool add_manifest(cJSON *reply, const Statement *statement, GError **error)
 {
     cJSON *manifest = cJSON_AddObjectToObject(reply, "manifest");
     json_add_string(manifest, "format", "JSON_ARRAY");
     cJSON *schema = cJSON_AddObjectToObject(manifest, "schema");
-    json_add_copy(schema, "columns", json_get(statement->reply, "columns"));
-    int64_t position = 0, total_rows;
-    cJSON *column;
-    cJSON_ArrayForEach (column, json_get(schema, "columns")) {
-        json_add_int(column, "position", position++);
-        add_decimal_digits(column);
-    }
-    json_add_int(schema, "column_count", position);
+    json_add_int(schema, "column_count", json_int(statement->reply, "column_count"));
+    int64_t total_rows;
     cJSON *chunks = list_chunks(statement, &total_rows);
     json_add_int(manifest, "total_row_count", total_rows);
     json_add_int(manifest, "total_chunk_count", cJSON_GetArraySize(chunks));
     cJSON_AddBoolToObject(manifest, "truncated", json_bool(statement->reply, "truncated"));
     cJSON_AddItemToObject(manifest, "chunks", chunks);
+    return add_file(schema, "columns", statement, "columns.json", error);
 }
 
 static void add_status(cJSON *reply, const Statement *statement)
@@ -86,7 +82,7 @@ static void add_status(cJSON *reply, const Statement *statement)
     static const char *const states[] = {
         [STATEMENT_PENDING] = "PENDING",     [STATEMENT_RUNNING] = "RUNNING",
         [STATEMENT_SUCCEEDED] = "SUCCEEDED", [STATEMENT_FAILED] = "FAILED",
-        [STATEMENT_CANCELED] = "CANCELED",
+        [STATEMENT_CANCELED] = "CANCELED",   [STATEMENT_CLOSED] = "CLOSED",
     };
     static const char *const codes[] = {
         [WEIR_ERROR_INVALID] = "BAD_REQUEST",
@@ -104,7 +100,8 @@ static void add_status(cJSON *reply, const Statement *statement)
     if (!statement->error)
         return;
     cJSON *error = cJSON_AddObjectToObject(status, "error");
-    json_add_string(error, "error_code", codes[error_code(statement->error)]);
+    json_add_string(error, "error_code",
+                    statement->has_timed_out ? "DEADLINE_EXCEEDED" : codes[error_code(statement->error)]);
     json_add_string(error, "message", statement->error->message);
 }
 
@@ -118,9 +115,10 @@ static cJSON *show_statement(Request *request, GError **error)
     add_status(reply, statement);
     if (statement->state != STATEMENT_SUCCEEDED)
         return g_steal_pointer(&reply);
-    add_manifest(reply, statement);
-    return cJSON_AddItemToObject(reply, "result", read_chunk(statement, 0, error)) ? g_steal_pointer(&reply)
-                                                                                   : NULL;
+    return add_manifest(reply, statement, error) &&
+                   cJSON_AddItemToObject(reply, "result", read_chunk(statement, 0, error))
+               ? g_steal_pointer(&reply)
+               : NULL;
 }
 
 static cJSON *cancel_and_show_statement(Request *request, GError **error)
@@ -137,10 +135,12 @@ static bool check_request(cJSON *arguments, int64_t *wait_ms, GError **error)
         {"catalog", FIELD_STRING},
         {"schema", FIELD_STRING},
         {"time_zone", FIELD_STRING},
+        {"parameters", FIELD_LIST},
         {"row_limit", FIELD_INTEGER},
+        {"byte_limit", FIELD_INTEGER},
         {"wait_timeout", FIELD_STRING},
         {"on_wait_timeout", FIELD_STRING, CHOICES("CONTINUE", "CANCEL")},
-        {"disposition", FIELD_STRING, CHOICES("INLINE")},
+        {"disposition", FIELD_STRING, CHOICES("INLINE", "PAGED")},
         {"format", FIELD_STRING, CHOICES("JSON_ARRAY")},
         {0},
     };
@@ -149,23 +149,58 @@ static bool check_request(cJSON *arguments, int64_t *wait_ms, GError **error)
         return false;
     if (!json_get(arguments, "statement"))
         return fail(error, WEIR_ERROR_INVALID, "'statement' is required.");
-    if (json_int(arguments, "row_limit") < 0)
-        return fail(error, WEIR_ERROR_INVALID, "'row_limit' must not be negative.");
+    if (json_int(arguments, "row_limit") < 0 || json_int(arguments, "byte_limit") < 0)
+        return fail(error, WEIR_ERROR_INVALID, "'row_limit' and 'byte_limit' must not be negative.");
+    if (*wait_ms == 0 && g_strcmp0(json_string(arguments, "on_wait_timeout"), "CANCEL") == 0)
+        return fail(error, WEIR_ERROR_INVALID,
+                    "'on_wait_timeout' can be CANCEL only with a 'wait_timeout' of 5s or more.");
     return *wait_ms == 0 || (*wait_ms >= WAIT_MIN_MS && *wait_ms <= WAIT_MAX_MS) ||
            fail(error, WEIR_ERROR_INVALID, "'wait_timeout' must be 0s, or from 5s to 50s.");
+}
+
+static bool read_parameters(const cJSON *parameters, cJSON *markers, GError **error)
+{
+    static const Field fields[] = {
+        {"name", FIELD_STRING}, {"value", FIELD_STRING}, {"type", FIELD_STRING}, {0}};
+    if (cJSON_GetArraySize(parameters) > PARAMETERS_MAX)
+        return fail(error, WEIR_ERROR_INVALID, "A statement may have %d 'parameters'.", PARAMETERS_MAX);
+    cJSON *parameter;
+    cJSON_ArrayForEach (parameter, parameters) {
+        const char *name = json_string(parameter, "name");
+        if (!name)
+            return fail(error, WEIR_ERROR_INVALID, "Each of 'parameters' needs a 'name'.");
+        if (json_get(markers, name))
+            return fail(error, WEIR_ERROR_INVALID, "The parameter '%s' is given twice.", name);
+        if (!arguments_check(parameter, fields, true, error))
+            return false;
+        json_add_copy(markers, name, parameter);
+    }
+    return true;
+}
+
+static cJSON *make_query(cJSON *arguments, GError **error)
+{
+    g_autoptr(cJSON) query = cJSON_CreateObject();
+    if (!read_parameters(json_get(arguments, "parameters"), cJSON_AddObjectToObject(query, "markers"), error))
+        return NULL;
+    const char *const *passed_on =
+        CHOICES("statement", "catalog", "schema", "time_zone", "row_limit", "byte_limit");
+    for (const char *const *name = passed_on; *name; name++)
+        cJSON_AddItemToObject(query, *name, cJSON_DetachItemFromObjectCaseSensitive(arguments, *name));
+    if (g_strcmp0(json_string(arguments, "disposition"), "PAGED") != 0) {
+        json_add_int(query, "most_bytes", INLINE_BYTES_MAX);
+        json_add_string(query, "remedy", "Set 'row_limit' or 'byte_limit', or the 'disposition' PAGED.");
+    }
+    return g_steal_pointer(&query);
 }
 
 cJSON *execute_statement(Request *request, GError **error)
 {
     cJSON *arguments = request->arguments;
     int64_t wait_ms = WAIT_DEFAULT_MS;
-    if (!check_request(arguments, &wait_ms, error))
-        return NULL;
-    g_autoptr(cJSON) query = cJSON_CreateObject();
-    static const char *const passed_on[] = {"statement", "catalog", "schema", "time_zone", "row_limit"};
-    for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
-        json_add_copy(query, passed_on[i], json_get(arguments, passed_on[i]));
-    const Statement *statement = statement_start(request->daemon, query, error);
+    cJSON *query = check_request(arguments, &wait_ms, error) ? make_query(arguments, error) : NULL;
+    const Statement *statement =
+        query ? statement_start(request->daemon, query, (int64_t)request->body->len, error) : NULL;
     if (!statement)
         return NULL;
     json_add_string(request->parameters, "statement_id", statement->id);

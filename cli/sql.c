@@ -64,6 +64,7 @@ static bool execute(Client *client, const char *text, const char *zone, RowForma
         json_add_string(request, "time_zone", zone);
     json_add_string(request, "warehouse_id", "weir");
     json_add_string(request, "wait_timeout", "0s");
+    json_add_string(request, "disposition", "PAGED");
     g_autoptr(cJSON) accepted = client_call(client, "POST", request, error, STATEMENTS_ROUTE);
     if (!accepted)
         return false;

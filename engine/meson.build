@@ -1,7 +1,9 @@
 sources += files(
   'build_job.c',
   'capture_batch.c',
+  'catalog_rows.c',
   'duck.c',
+  'event_log.c',
   'evolution.c',
   'expectation_counts.c',
   'file_digest.c',

@@ -53,9 +53,15 @@
  *     Never at the same time as a flow's job on that table. The reply has strategy (compact, checkpoint,
  * vacuum or skip), reason, rows_in and rows_out. Upkeep that is due again afterwards is asked for again.
  *
- * {"kind": "query", "statement", "catalog"?, "schema"?, "time_zone"?, "row_limit"?, "folder"}
- *     Writes the rows into the existing folder as 0.json, 1.json ..., each a JSON array of rows, which are
- * arrays of strings and nulls; arrays, maps and structs are JSON text. The reply has columns    [{name,
- * type_text, type_name}], as in the Statement Execution API chunks     [row count], at least one truncated
- * row_limit cut rows off
+ * {"kind": "query", "statement", "folder", "catalog"?, "schema"?, "time_zone"?, "markers"?, LIMITS?}
+ *     Writes into the existing folder columns.json, the Statement Execution API's list of columns, and the
+ *     rows as 0.json, 1.json ..., each a JSON array of rows, which are arrays of strings and nulls; arrays,
+ *     maps and structs are JSON text. markers are as sql/source.h has them.
+ *
+ *     The LIMITS: row_limit and byte_limit cut rows off; more than most_bytes of rows fail the query, with
+ *     the advice in remedy, as do more than spill_bytes of spilled data; and one_thread leaves the other
+ * cores alone.
+ *
+ *     The reply has column_count, chunks (a row count for each, at least one), bytes (of all files) and
+ * truncated.
  */

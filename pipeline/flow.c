@@ -24,15 +24,3 @@ bool flow_allows_reset(const Flow *flow)
             return g_ascii_strcasecmp(property->value, "true") == 0 || !flow->streaming;
     return true;
 }
-
-Rel *query_load(Tree *tree, const char *text, const char *catalog, const char *schema,
-                const Surroundings *surroundings, GError **error)
-{
-    Defaults defaults;
-    if (!defaults_init(tree->arena, catalog, schema, &defaults, error))
-        return NULL;
-    const Datasets *datasets = datasets_new(tree->arena, defaults, NULL);
-    const Source *source = source_new(tree->arena, "query", 1, text, NULL, error);
-    const Rel *query = source ? parse_query(tree, source, error) : NULL;
-    return query ? lookup_query(lookup_new(tree, datasets, surroundings, false), query, error) : NULL;
-}

@@ -22,6 +22,9 @@ typedef struct {
     /* Optional. Gives `source` the rows that have been pushed to a pipeline's table. */
     bool (*find_pushed)(void *context, Arena *arena, const char *pipeline_id, const char *table,
                         FileSource *source, GError **error);
+    /* Optional. The analysed events of the pipeline with this name or id, or else of the table's owner. */
+    Rel *(*find_event_log)(void *context, const char *pipeline, const char *table, Position position,
+                           GError **error);
 } Surroundings;
 
 /* One flow, analysed. It lives in its tree's arena. */
@@ -58,7 +61,3 @@ Flow *flow_load(Tree *tree, const cJSON *flow, const Surroundings *surroundings,
 
 /* Whether a full refresh may empty the table: pipelines.reset.allowed. */
 bool flow_allows_reset(const Flow *flow);
-
-/* Analyses a query that may only read tables. NULL `catalog` and `schema` are main and default. */
-Rel *query_load(Tree *tree, const char *text, const char *catalog, const char *schema,
-                const Surroundings *surroundings, GError **error);

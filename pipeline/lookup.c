@@ -160,6 +160,28 @@ static bool resolve_table(Lookup *lookup, const Rel *leaf, Resolution *resolutio
     return true;
 }
 
+static bool resolve_event_log(const Lookup *lookup, const Rel *leaf, Resolution *resolution, GError **error)
+{
+    const Surroundings *outside = lookup->surroundings;
+    if (!outside->find_event_log)
+        return fail_at(error, leaf->position, "a pipeline cannot call event_log; only a query can");
+    const char *pipeline = NULL, *table = NULL;
+    if (leaf->arguments->len) {
+        const Expr *given = ((Argument *)leaf->arguments->pdata[0])->value;
+        if (given->kind != EXPR_LITERAL || !(pipeline = given->text))
+            return fail_at(error, leaf->position,
+                           "event_log takes a pipeline's name or id in quotes, or TABLE(name)");
+    } else {
+        GPtrArray *parts = arena_concat(lookup->tree->arena, leaf->name, NULL);
+        g_ptr_array_remove_index(parts, 0);
+        if (!(table = datasets_resolve(lookup->tree->arena, lookup->datasets, NULL, parts, leaf->position,
+                                       error)))
+            return false;
+    }
+    resolution->view = outside->find_event_log(outside->context, pipeline, table, leaf->position, error);
+    return resolution->view != NULL;
+}
+
 static bool resolve(void *context, const Rel *leaf, Resolution *resolution, GError **error)
 {
     Lookup *lookup = context;
@@ -169,6 +191,8 @@ static bool resolve(void *context, const Rel *leaf, Resolution *resolution, GErr
     if ((leaf->version_as_of || leaf->timestamp_as_of) && lookup->in_pipeline)
         return fail_at(error, leaf->position,
                        "a pipeline cannot read a table AS OF an earlier version or time");
+    if (leaf->kind == REL_FILES && leaf->name && g_str_equal(leaf->name->pdata[0], "event_log"))
+        return resolve_event_log(lookup, leaf, resolution, error);
     return leaf->kind == REL_FILES ? resolve_files(lookup, leaf, resolution, error)
                                    : resolve_table(lookup, leaf, resolution, error);
 }

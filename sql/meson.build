@@ -47,6 +47,7 @@ sources += files(
   'parse_flow.c',
   'parse_from.c',
   'parse_group.c',
+  'parse_inquiry.c',
   'parse_interval.c',
   'parse_literal.c',
   'parse_parameter.c',

@@ -80,12 +80,29 @@ static Rel *parse_cloud_files(Parser *parser, Position position)
     return files;
 }
 
+/* event_log('pipeline'), or event_log(TABLE(t)), which leaves t's parts after the function's name. */
+static Rel *parse_event_log(Parser *parser, Position position)
+{
+    Rel *log = new_files(parser, position);
+    log->name = arena_list_of(parser->arena, "event_log", NULL);
+    if (take(parser, "TABLE (")) {
+        log->name = arena_concat(parser->arena, log->name, parse_table_name(parser));
+        expect(parser, ")");
+    } else {
+        add_argument(parser, log, NULL, here(parser), parse_expression(parser));
+    }
+    expect(parser, ")");
+    return log;
+}
+
 /* NULL if no such call comes next. */
 static Rel *parse_files_call(Parser *parser)
 {
     Position position = here(parser);
     if (take(parser, "CLOUD_FILES ("))
         return parse_cloud_files(parser, position);
+    if (take(parser, "EVENT_LOG ("))
+        return parse_event_log(parser, position);
     if (!take(parser, "READ_FILES ("))
         return NULL;
     Rel *files = new_files(parser, position);
@@ -128,7 +145,7 @@ Rel *parse_table(Parser *parser)
     if (looking_at(parser, "("))
         refuse_at(parser, position, "the table function %s is not supported%s", (char *)name->pdata[0],
                   spelling_hint(parser->arena, name->pdata[0],
-                                arena_list_of(parser->arena, "read_files", "explode", NULL)));
+                                arena_list_of(parser->arena, "read_files", "event_log", "explode", NULL)));
     if ((files = files_from_name(parser, name, position)))
         return files;
     Rel *cte = find_cte(parser, name);

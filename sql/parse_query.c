@@ -200,15 +200,20 @@ Rel *parse_query_expression(Parser *parser)
     return query;
 }
 
+Rel *parse_lone_query(Parser *parser)
+{
+    if (token_is(peek(parser, 0),
+                 "SHOW DESCRIBE DESC EXPLAIN USE SET RESET CREATE ALTER DROP TRUNCATE INSERT UPDATE "
+                 "DELETE MERGE COPY REFRESH OPTIMIZE VACUUM RESTORE ANALYZE CACHE GRANT REVOKE"))
+        refuse_at(parser, here(parser), "%s is not supported: only queries are, such as SELECT",
+                  peek(parser, 0)->text);
+    return parse_query_expression(parser);
+}
+
 Rel *parse_query(Tree *tree, const Source *source, GError **error)
 {
     Parser parser = parser_start(tree, source);
-    if (token_is(peek(&parser, 0),
-                 "SHOW DESCRIBE DESC EXPLAIN USE SET RESET CREATE ALTER DROP TRUNCATE INSERT UPDATE "
-                 "DELETE MERGE COPY REFRESH OPTIMIZE VACUUM RESTORE ANALYZE CACHE GRANT REVOKE"))
-        refuse_at(&parser, here(&parser), "%s is not supported: only queries are, such as SELECT",
-                  peek(&parser, 0)->text);
-    Rel *query = parse_query_expression(&parser);
+    Rel *query = parse_lone_query(&parser);
     take(&parser, ";");
     return parser_finish(&parser, query, error);
 }

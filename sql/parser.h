@@ -62,7 +62,7 @@ GPtrArray *parse_name_list(Parser *parser);
 /* Strings that stand side by side are one. */
 const char *parse_string(Parser *parser);
 
-/* :name, as a STRING literal. */
+/* :name, as a STRING literal; in a query, as a value of the type that came with it. */
 Expr *parse_parameter(Parser *parser);
 /* IDENTIFIER('a.' || :b), as the parts of a name. */
 GPtrArray *parse_identifier(Parser *parser);
@@ -107,6 +107,8 @@ Expr *syntax_call(Parser *parser, Position position, const char *name, ...) G_GN
 /* Whether a query starts `ahead` tokens on. */
 bool at_query(const Parser *parser, guint ahead);
 Rel *parse_query_expression(Parser *parser);
+/* The same, where other statements might be tried: it refuses those by name. */
+Rel *parse_lone_query(Parser *parser);
 /* What follows GROUP BY, into `select`. */
 void parse_group_by(Parser *parser, Rel *select);
 /* A table, a CTE or files, without an alias. */

@@ -152,11 +152,11 @@ static bool substitute(Arena *arena, Source *source, GError **error)
     return true;
 }
 
-const Source *source_new(Arena *arena, const char *path, int first_line, const char *text,
+static Source *copy_text(Arena *arena, const char *path, int first_line, const char *text, size_t most_bytes,
                          const cJSON *parameters, GError **error)
 {
-    if (strlen(text) > MAX_SOURCE_BYTES) {
-        fail(error, WEIR_ERROR_INVALID, "%s: the text is longer than %d bytes", path, MAX_SOURCE_BYTES);
+    if (strlen(text) > most_bytes) {
+        fail(error, WEIR_ERROR_INVALID, "%s: the text is longer than %zu bytes", path, most_bytes);
         return NULL;
     }
     if (g_str_has_prefix(text, "\xEF\xBB\xBF"))
@@ -173,7 +173,25 @@ const Source *source_new(Arena *arena, const char *path, int first_line, const c
         fail_at(error, (Position){source, invalid - text}, "the text is not valid UTF-8");
         return NULL;
     }
-    return !parameters || substitute(arena, source, error) ? source : NULL;
+    return source;
+}
+
+const Source *source_new(Arena *arena, const char *path, int first_line, const char *text,
+                         const cJSON *parameters, GError **error)
+{
+    Source *source = copy_text(arena, path, first_line, text, MAX_SOURCE_BYTES, parameters, error);
+    return source && (!parameters || substitute(arena, source, error)) ? source : NULL;
+}
+
+const Source *source_of_query(Arena *arena, const char *text, const cJSON *markers, GError **error)
+{
+    return copy_text(arena, "query", 1, text, MAX_QUERY_BYTES, markers, error);
+}
+
+const cJSON *source_marker(Position position, const char *name)
+{
+    const cJSON *marker = json_get(position.source->parameters, name);
+    return cJSON_IsObject(marker) ? marker : NULL;
 }
 
 const char *source_text(const Source *source)

@@ -5,7 +5,7 @@
 /* SQL text, and the way back from a place in it to the line and column that the user wrote. */
 typedef struct Source Source;
 
-enum { MAX_SOURCE_BYTES = 4 * 1024 * 1024 };
+enum { MAX_SOURCE_BYTES = 4 * 1024 * 1024, MAX_QUERY_BYTES = 16 * 1024 * 1024 };
 
 typedef struct {
     const Source *source; /* NULL in nodes that no user wrote */
@@ -23,6 +23,13 @@ typedef struct {
  * Fails on an undefined key, invalid UTF-8 or too much text. */
 const Source *source_new(Arena *arena, const char *path, int first_line, const char *text,
                          const cJSON *parameters, GError **error);
+
+/* The same for a statement sent to the SQL endpoint. `markers`, which may be NULL, is {name: {value?,
+ * type?}}.
+ */
+const Source *source_of_query(Arena *arena, const char *text, const cJSON *markers, GError **error);
+/* What such a statement was given for :name, or NULL. */
+const cJSON *source_marker(Position position, const char *name);
 
 /* The length of the `${key}` that `text` starts with, or 0. */
 size_t source_parameter_length(const char *text);

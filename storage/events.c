@@ -68,7 +68,7 @@ static char *list_statement(bool ascends, bool of_one_update)
                            ascends ? ">" : "<", direction, direction);
 }
 
-cJSON *events_list(Db *db, const EventSearch *search, const Range *range)
+cJSON *events_list(Db *db, const EventSearch *search, const ListPart *range)
 {
     bool ascends = search->oldest_first != range->backward;
     int64_t after_ms = json_int(range->after, "time");

@@ -32,7 +32,7 @@ typedef struct {
 } EventSearch;
 
 /* As the API's Event. */
-cJSON *events_list(Db *db, const EventSearch *search, const Range *range);
+cJSON *events_list(Db *db, const EventSearch *search, const ListPart *range);
 /* The same in the order of their numbers, the "id" of their keys, from after `number`. */
 cJSON *events_after(Db *db, const EventSearch *search, int64_t number, int64_t limit);
 /* The highest number so far. */

@@ -35,7 +35,7 @@ bool pipelines_name_is_taken(Db *db, const char *name, const char *except_id)
                   DB_TEXT(except_id));
 }
 
-cJSON *pipelines_list(Db *db, const PipelineSearch *search, const Range *range)
+cJSON *pipelines_list(Db *db, const PipelineSearch *search, const ListPart *range)
 {
     bool names_fall = search->name_descends != range->backward;
     bool ids_fall = search->id_descends != range->backward;

@@ -20,7 +20,7 @@ typedef struct {
 } PipelineSearch;
 
 /* [{pipeline_id, name, key}] */
-cJSON *pipelines_list(Db *db, const PipelineSearch *search, const Range *range);
+cJSON *pipelines_list(Db *db, const PipelineSearch *search, const ListPart *range);
 
 void pipelines_save_graph(Db *db, const char *id, const char *stamp, const cJSON *graph);
 /* Both give NULL before the first build. The stamp is for g_free. */

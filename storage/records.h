@@ -9,7 +9,7 @@ typedef struct {
     const cJSON *after; /* a key; NULL starts at the end that `backward` implies */
     bool backward;      /* read against the list's order */
     int64_t limit;
-} Range;
+} ListPart;
 
 /* SQL for a JSON object, less its null members, and for epoch milliseconds in ISO 8601. */
 #define SQL_OBJECT(members) "json_patch('{}', json_object(" members "))"

@@ -71,7 +71,7 @@ cJSON *updates_active(Db *db)
         db_query(db, SELECT_UPDATE " INDEXED BY active_updates WHERE ended_ms IS NULL ORDER BY id"));
 }
 
-cJSON *updates_list(Db *db, const char *pipeline_id, int64_t newest, const Range *range)
+cJSON *updates_list(Db *db, const char *pipeline_id, int64_t newest, const ListPart *range)
 {
     int64_t after = json_int(range->after, "number");
     int64_t above = range->backward ? after : 0;

@@ -20,7 +20,7 @@ cJSON *updates_active_of(Db *db, const char *pipeline_id);
 /* Of all pipelines, oldest first. */
 cJSON *updates_active(Db *db);
 /* Newest first, from the one numbered `newest`. */
-cJSON *updates_list(Db *db, const char *pipeline_id, int64_t newest, const Range *range);
+cJSON *updates_list(Db *db, const char *pipeline_id, int64_t newest, const ListPart *range);
 /* The last few, newest first: [{update_id, state, creation_time (ISO 8601), errors?, runs_continuously?}]. */
 cJSON *updates_latest(Db *db, const char *pipeline_id);
 

@@ -47,3 +47,11 @@ cJSON *views_find(Db *db, const char *name, const char *builder)
         db_query(db, "SELECT definition FROM views WHERE name = ?1 AND (?2 IS NULL OR pipeline_id IS NOT ?2)",
                  DB_TEXT(name), DB_TEXT(builder)));
 }
+
+cJSON *views_and_tables(Db *db, bool only_views)
+{
+    return records_all(db_query(db,
+                                "SELECT json_quote(name) FROM (SELECT name FROM views"
+                                " UNION SELECT name FROM tables WHERE version >= 0 AND NOT ?1) ORDER BY name",
+                                DB_INT(only_views)));
+}

@@ -11,3 +11,7 @@ bool views_publish(Db *db, const char *pipeline_id, const cJSON *views, GError *
 /* The definition, which the caller owns; NULL if there is no such view. `builder`, a pipeline's id or NULL,
  * does not find its own: it is about to replace them. */
 cJSON *views_find(Db *db, const char *name, const char *builder);
+
+/* The full names, sorted, of all views and unless `only_views` of all tables that have a version. The caller
+ * owns the list. */
+cJSON *views_and_tables(Db *db, bool only_views);

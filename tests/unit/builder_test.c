@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "pipeline/file_source.h"
+#include "pipeline/lookup.h"
 #include "sql/build.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/user_files.h"
@@ -448,16 +449,25 @@ START_TEST(graphs_may_be_deep_but_views_have_limits)
 }
 END_TEST
 
-START_TEST(queries_only_read_tables)
+static Rel *load_query(const char *text, const char *catalog, const char *schema, GError **error)
 {
     Tree *tree = tree_new(scratch.arena);
     Surroundings around = surroundings();
-    ck_assert_ptr_nonnull(
-        query_load(tree, "SELECT * FROM orders VERSION AS OF 1;", "shop", "sales", &around, NULL));
+    Defaults defaults;
+    ck_assert(defaults_init(scratch.arena, catalog, schema, &defaults, NULL));
+    const Rel *query = parse_query(tree, source_of_query(scratch.arena, text, NULL, NULL), NULL);
+    ck_assert_ptr_nonnull(query);
+    return lookup_query(lookup_new(tree, datasets_new(scratch.arena, defaults, NULL), &around, false), query,
+                        error);
+}
+
+START_TEST(queries_only_read_tables)
+{
+    ck_assert_ptr_nonnull(load_query("SELECT * FROM orders VERSION AS OF 1;", "shop", "sales", NULL));
     static const char *const refused[] = {"SELECT * FROM " FILES, "SELECT * FROM STREAM(events)"};
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
         g_autoptr(GError) error = NULL;
-        ck_assert_ptr_null(query_load(tree, refused[i], NULL, NULL, &around, &error));
+        ck_assert_ptr_null(load_query(refused[i], NULL, NULL, &error));
         assert_contains(error->message, "only a pipeline");
     }
 }
