@@ -512,6 +512,33 @@ paths:
               schema: {$ref: "#/components/schemas/TableDetails"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/2.0/pipelines/{pipeline_id}/tables/{table}/restore:
+    post:
+      operationId: restoreTable
+      summary: Takes a table back to an earlier version, with its checkpoints and quarantine, as a new commit
+      parameters:
+        - $ref: "#/components/parameters/pipeline_id"
+        - $ref: "#/components/parameters/table"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                version: {type: integer}
+                time: {type: integer, description: "In place of `version`: the one that the table had then."}
+                force: {type: boolean, description: Go ahead although what came later cannot be read again.}
+                dry_run: {type: boolean, description: Only tell what would happen.}
+      responses:
+        "200":
+          description: It is restored.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RestoredTable"}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/2.0/lanes:
     get:
       operationId: getLanes
@@ -1057,6 +1084,26 @@ components:
                     version: {type: integer}
                     latest_version: {type: integer}
                     stream: {type: boolean}
+
+    RestoredTable:
+      type: object
+      additionalProperties: false
+      required: [table, restored_version, version, rows, readers]
+      properties:
+        table: {type: string}
+        restored_version: {type: integer}
+        version: {type: integer, description: The new one.}
+        rows: {type: integer}
+        quarantine: {type: string, description: "Its name, if it had to go back too."}
+        readers:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [table, next_update]
+            properties:
+              table: {type: string}
+              next_update: {enum: [goes_on, recomputes, needs_full_refresh]}
 
     Lanes:
       type: object

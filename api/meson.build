@@ -20,6 +20,7 @@ sources += files(
   'run_request.c',
   'server.c',
   'statements.c',
+  'table_restore.c',
   'tables.c',
   'tls.c',
   'tokens.c',

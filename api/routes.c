@@ -50,6 +50,7 @@ const Route routes[] = {
     {"GET", PIPELINE "/graph", get_graph, NOTHING, .for_readers = true},
     {"GET", PIPELINE "/tables", list_tables, NOTHING, .for_readers = true},
     {"GET", PIPELINE "/tables/{table}", get_table, NOTHING, .for_readers = true},
+    {"POST", PIPELINE "/tables/{table}/restore", restore_table},
     {"GET", "/api/2.0/lanes", get_lanes, CHOICES("last"), .for_readers = true},
     {"POST", JOBS "/runs/submit", submit_run},
     {"GET", JOBS "/runs/get", get_run, CHOICES("run_id", "include_history", "include_resolved_values"),

@@ -43,6 +43,7 @@ char *find_table(Request *request, const cJSON *pipeline, GError **error);
 cJSON *get_graph(Request *request, GError **error);
 cJSON *list_tables(Request *request, GError **error);
 cJSON *get_table(Request *request, GError **error);
+cJSON *restore_table(Request *request, GError **error);
 cJSON *get_lanes(Request *request, GError **error);
 
 cJSON *rotate_token(Request *request, GError **error);

@@ -13,6 +13,17 @@ bool call_parse(Call *call, const Usage *usage, int argc, char **argv, guint lea
     return false;
 }
 
+bool call_needs_folder(Call *call)
+{
+    char **data = &call->target.data;
+    if (!*data)
+        *data = g_strdup(g_getenv("WEIR_DATA"));
+    if (*data && **data)
+        return true;
+    report_misuse("--data is missing");
+    return false;
+}
+
 bool call_connect(Call *call, GError **error)
 {
     interrupt_catch();

@@ -16,10 +16,15 @@ typedef struct {
 // clang-format off
 #define JSON_OPTION(flag) {"json", 0, 0, G_OPTION_ARG_NONE, &(flag), "Print JSON, for scripts", NULL}
 #define CALL_OPTIONS(call) JSON_OPTION((call).json), TARGET_OPTIONS((call).target)
+/* For a command that works on the folder's files. */
+#define FOLDER_OPTIONS(call) JSON_OPTION((call).json), \
+    {"data", 0, 0, G_OPTION_ARG_FILENAME, &(call).target.data, "The data folder; by default $WEIR_DATA", "DIR"}
 // clang-format on
 
 /* As options_parse_list. */
 bool call_parse(Call *call, const Usage *usage, int argc, char **argv, guint least, guint most);
+/* Settles `target.data`, or reports the misuse. */
+bool call_needs_folder(Call *call);
 bool call_connect(Call *call, GError **error);
 void call_clear(Call *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)

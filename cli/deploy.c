@@ -9,7 +9,7 @@
 #include "daemon/folder.h"
 
 typedef struct {
-    char *name, *catalog, *schema;
+    char *name, *catalog, *schema, *every;
     char **settings;
     gboolean continuous, manual;
 } DeployOptions;
@@ -19,9 +19,21 @@ static void deploy_options_clear(DeployOptions *deploy)
     g_free(deploy->name);
     g_free(deploy->catalog);
     g_free(deploy->schema);
+    g_free(deploy->every);
     g_strfreev(deploy->settings);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DeployOptions, deploy_options_clear)
+
+/* The API's "15 minutes" for "15m". Anything else is the daemon's to judge. */
+static char *interval_for(const char *text)
+{
+    static const char *const units[] = {"seconds", "minutes", "hours", "days"};
+    int digits = (int)strspn(text, "0123456789");
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (digits && text[digits] == *units[i] && !text[digits + 1])
+            return g_strdup_printf("%.*s %s", digits, text, units[i]);
+    return g_strdup(text);
+}
 
 static cJSON *wanted_spec(const char *path, const DeployOptions *deploy, GError **error)
 {
@@ -32,8 +44,11 @@ static cJSON *wanted_spec(const char *path, const DeployOptions *deploy, GError 
         cJSON_ReplaceItemInObjectCaseSensitive(spec, "name", cJSON_CreateString(deploy->name));
     json_add_string(spec, "catalog", deploy->catalog);
     json_add_string(spec, "schema", deploy->schema);
-    if (deploy->continuous || deploy->manual)
+    if (deploy->continuous || deploy->manual || deploy->every)
         cJSON_AddBoolToObject(spec, "continuous", deploy->continuous);
+    g_autofree char *interval = deploy->every ? interval_for(deploy->every) : NULL;
+    if (interval)
+        json_add_string(cJSON_AddObjectToObject(spec, "trigger"), "interval", interval);
     return spec;
 }
 
@@ -68,7 +83,7 @@ static bool deploy_pipeline(Call *call, const DeployOptions *deploy, GError **er
     if (!id)
         return false;
     print_placement(call, spec, id, placement);
-    if (call->connection->private_daemon && deploy->continuous)
+    if (call->connection->private_daemon && (deploy->continuous || deploy->every))
         terminal_print(stderr, "weir: it runs by itself only while `weir serve` holds %s\n", data);
     return true;
 }
@@ -85,6 +100,8 @@ int command_deploy(int argc, char **argv)
          "NAME"},
         {"schema", 0, 0, G_OPTION_ARG_STRING, &deploy.schema, "The schema of tables that name none", "NAME"},
         {"continuous", 0, 0, G_OPTION_ARG_NONE, &deploy.continuous, "Keep updating as data arrives", NULL},
+        {"every", 0, 0, G_OPTION_ARG_STRING, &deploy.every,
+         "Update at this interval, such as 30s, 15m, 6h or 1d", "INTERVAL"},
         {"manual", 0, 0, G_OPTION_ARG_NONE, &deploy.manual, "Update only when asked, as a new pipeline does",
          NULL},
         CALL_OPTIONS(call),
@@ -97,8 +114,8 @@ int command_deploy(int argc, char **argv)
         return EXIT_MISUSE;
     if (deploy.name && (!*deploy.name || strchr(deploy.name, '/')))
         return report_misuse("--name takes a name without slashes");
-    if (deploy.continuous + deploy.manual > 1)
-        return report_misuse("give only one of --continuous and --manual");
+    if (deploy.continuous + deploy.manual + (deploy.every != NULL) > 1)
+        return report_misuse("give only one of --continuous, --every and --manual");
     g_autoptr(GError) error = NULL;
     return deploy_pipeline(&call, &deploy, &error) ? EXIT_SUCCESS : report_failure(error);
 }

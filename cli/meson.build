@@ -1,5 +1,7 @@
 sources += files(
+  'backup.c',
   'call.c',
+  'check.c',
   'client.c',
   'connection.c',
   'deploy.c',
@@ -13,6 +15,7 @@ sources += files(
   'options.c',
   'progress.c',
   'report.c',
+  'restore_table.c',
   'rows.c',
   'run.c',
   'serve.c',

@@ -92,7 +92,7 @@ char *time_text(int64_t time_ms)
     return g_strdup_printf("%s.%03dZ", seconds, (int)(time_ms % 1000));
 }
 
-bool span_parse(const char *text, int64_t *seconds)
+static bool span_parse(const char *text, int64_t *seconds)
 {
     static const char units[] = "smhd";
     static const int unit_seconds[] = {1, 60, 3600, 86400};

@@ -29,5 +29,3 @@ char *time_text(int64_t time_ms);
 /* Reads such a time, in UTC unless it says otherwise; a date; or an age such as 90s, 15m, 2h or 7d. A failure
  * is a G_OPTION_ERROR that names `option`. */
 bool time_parse(const char *option, const char *text, int64_t *time_ms, GError **error);
-/* Reads only the last of these. */
-bool span_parse(const char *text, int64_t *seconds);

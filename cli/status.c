@@ -95,13 +95,27 @@ static void print_update(const cJSON *update)
         terminal_print(stdout, "\n%s\n", cJSON_GetStringValue(item));
 }
 
+static void print_schedule(const cJSON *pipeline)
+{
+    const cJSON *spec = json_get(pipeline, "spec");
+    const char *interval = json_string(json_get(spec, "trigger"), "interval");
+    int64_t next_ms = json_int(pipeline, "next_update_time");
+    g_autofree char *next = time_text(next_ms);
+    if (interval)
+        terminal_print(stdout, "Runs      every %s%s%s\n", interval, next_ms ? ", next at " : "",
+                       next_ms ? next : "");
+    else
+        terminal_print(stdout, "Runs      %s\n",
+                       json_bool(spec, "continuous") ? "continuously" : "when asked");
+}
+
 static void print_status(const cJSON *pipeline)
 {
     const cJSON *spec = json_get(pipeline, "spec"), *update = json_get(pipeline, "update");
     terminal_print(stdout, "Pipeline  %s (%s)\n", json_string(pipeline, "name"),
                    json_string(pipeline, "pipeline_id"));
     terminal_print(stdout, "Source    %s\n", spec_source(spec) ?: "-");
-    terminal_print(stdout, "Runs      %s\n", json_bool(spec, "continuous") ? "continuously" : "when asked");
+    print_schedule(pipeline);
     terminal_print(stdout, "State     %s, %s\n", json_string(pipeline, "state"),
                    json_string(pipeline, "health"));
     if (update)

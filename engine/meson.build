@@ -1,4 +1,5 @@
 sources += files(
+  'audit.c',
   'build_job.c',
   'capture_batch.c',
   'catalog_rows.c',
@@ -30,6 +31,7 @@ sources += files(
   'rebuild.c',
   'refresh_guard.c',
   'rejects.c',
+  'reread_job.c',
   'run.c',
   'scan.c',
   'sieves.c',

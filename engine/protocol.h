@@ -49,6 +49,9 @@
  *     Lists the flow's files and writes nothing. The reply has a signature that changes when they do, the
  * folders to watch, listing_ms, and volatile: the flow's result changes with time alone.
  *
+ * {"kind": "reread", "of", "version"}
+ *     Fails unless the files that the table "of" has read since that version can be read again.
+ *
  * {"kind": "upkeep", "attempt", "table", "oldest_reader_ms"}
  *     Never at the same time as a flow's job on that table. The reply has strategy (compact, checkpoint,
  * vacuum or skip), reason, rows_in and rows_out. Upkeep that is due again afterwards is asked for again.

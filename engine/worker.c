@@ -77,6 +77,8 @@ static bool run_job(Job *job, GError **error)
         return query_job(job, error);
     if (g_strcmp0(kind, "look") == 0)
         return look_job(job, error);
+    if (g_strcmp0(kind, "reread") == 0)
+        return reread_job(job, error);
     if (g_strcmp0(kind, "upkeep") == 0)
         return upkeep_job(job, error);
     FlowRun *run = flow_run_open(job, error);

@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/name_part.h"
 #include "storage/delta_log.h"
+#include "storage/past.h"
 #include "storage/trash.h"
 #include "storage/upkeep.h"
 
@@ -37,6 +38,7 @@ cJSON *commit_describe(const TableChange *change)
     json_add_int(commit, "kind", change->kind);
     cJSON_AddBoolToObject(commit, "restarts", change->restarts);
     cJSON_AddBoolToObject(commit, "swaps", change->swaps);
+    cJSON_AddBoolToObject(commit, "restores", change->restores);
     cJSON_AddBoolToObject(commit, "has_changes", change->has_changes);
     json_add_copy(commit, "metadata", change->metadata);
     describe_files(commit, "added", change->added);
@@ -173,10 +175,17 @@ static const Table *load_unchanged(Arena *arena, Db *db, const cJSON *commit, bo
 
 static void change_table(Arena *arena, Db *db, const Table *table, const cJSON *commit)
 {
-    int64_t generation = json_int(commit, "kind") == COMMIT_REPLACE ? change_staged(arena, db, table, commit)
-                                                                    : change_live(arena, db, table, commit);
+    bool is_staged = json_int(commit, "kind") == COMMIT_REPLACE && !json_bool(commit, "restores");
+    bool swaps = is_staged && json_bool(commit, "swaps");
+    if (swaps)
+        past_note_old_generation(db, table);
+    else if (!is_staged && json_get(commit, "checkpoint"))
+        past_note_checkpoint(db, table, json_get(commit, "checkpoint"));
+    int64_t generation = (is_staged ? change_staged : change_live)(arena, db, table, commit);
     if (json_get(commit, "checkpoint"))
         checkpoint_save(db, generation, json_get(commit, "checkpoint"));
+    if (swaps)
+        past_note_new_generation(db, table);
     if (json_get(commit, "upkeep"))
         upkeep_record(arena, db, table, json_get(commit, "upkeep"));
     db_run(db, "UPDATE tables SET revision = revision + 1 WHERE id = ?1", DB_INT(table->id));

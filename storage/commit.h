@@ -9,6 +9,7 @@ typedef struct {
     CommitKind kind;    /* COMMIT_REPLACE works on the staged generation, the others on the live one */
     bool restarts;      /* REPLACE: the staged generation starts again from nothing */
     bool swaps;         /* REPLACE: and becomes the live one */
+    bool restores;      /* REPLACE: it changes the live files instead; storage/rewind.c does the rest */
     const cJSON *metadata;
     GPtrArray *added, *removed;
     bool has_changes;

@@ -46,6 +46,7 @@ static bool migrate(Db *db, GError **error)
     if (version == 0) {
         run_script(db, schema_of_pipelines);
         run_script(db, schema_of_tables);
+        run_script(db, schema_of_history);
         run_script(db, "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION));
     }
     return db_end(db, error);
@@ -89,6 +90,17 @@ void db_close(Db *db)
 const char *db_folder(const Db *db)
 {
     return db->folder;
+}
+
+bool db_copy_into(Db *db, const char *path, GError **error)
+{
+    char *sql = sqlite3_mprintf("VACUUM INTO %Q", path);
+    run_script(db, sql);
+    sqlite3_free(sql);
+    if (!db->failure)
+        return true;
+    g_propagate_prefixed_error(error, g_steal_pointer(&db->failure), "cannot write %s from ", path);
+    return false;
 }
 
 /* With one writing connection, a read never has to be upgraded past another's write. */

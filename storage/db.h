@@ -14,6 +14,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 
 const char *db_folder(const Db *db);
 
+/* Writes the database as it is at one moment into the empty file `path`, without syncing that or holding up
+ * a writer. Call outside any transaction. */
+bool db_copy_into(Db *db, const char *path, GError **error);
+
 /* Transactions nest. The outermost takes the write lock with its first write and syncs once, if it wrote. */
 void db_begin(Db *db);
 /* Commits; or, if a statement failed, rolls back and sets `error`. */

@@ -97,7 +97,10 @@ static cJSON *commit_actions(Arena *arena, Db *db, const Table *table, const Com
     cJSON *actions = cJSON_CreateArray();
     cJSON *info = cJSON_CreateObject();
     json_add_int(info, "timestamp", commit->time_ms);
-    json_add_string(info, "operation", operations[commit->kind]);
+    bool is_restore = commit->kind == COMMIT_REPLACE &&
+                      db_int(db, "SELECT 1 FROM restores WHERE table_id = ?1 AND version = ?2",
+                             DB_INT(table->id), DB_INT(commit->version));
+    json_add_string(info, "operation", is_restore ? "RESTORE" : operations[commit->kind]);
     cJSON_AddObjectToObject(info, "operationParameters");
     json_add_string(info, "engineInfo", "Weir/" WEIR_VERSION);
     append_action(actions, "commitInfo", info);

@@ -7,3 +7,5 @@
 extern const char schema_of_pipelines[];
 /* Tables, their files and history, and the flows' checkpoints. */
 extern const char schema_of_tables[];
+/* What it takes to restore a table to an earlier version. */
+extern const char schema_of_history[];

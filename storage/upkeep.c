@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "storage/delta_log.h"
 #include "storage/metadata.h"
+#include "storage/past.h"
 #include "storage/trash.h"
 
 enum {
@@ -154,4 +155,5 @@ void upkeep_record(Arena *arena, Db *db, const Table *table, const cJSON *done)
         trash_history(arena, db, table, first);
         db_run(db, "UPDATE tables SET first_version = ?2 WHERE id = ?1", DB_INT(table->id), DB_INT(first));
     }
+    past_forget(db, table);
 }

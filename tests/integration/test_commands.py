@@ -23,6 +23,10 @@ COMMANDS = [
     "checkpoints",
     "events",
     "delete",
+    "restore-table",
+    "backup",
+    "restore",
+    "check",
 ]
 
 
@@ -71,6 +75,17 @@ def test_deploy_creates_then_edits_only_what_it_is_told(daemon, sources, ask):
     assert ask("status", "demo")["update"]["update_id"] == running
     assert ask(*deploying(sources), "--manual")["result"] == "edited"
     assert ask("status", "demo")["state"] == "IDLE"
+
+
+@pytest.mark.usefixtures("daemon")
+def test_deploy_sets_and_clears_a_schedule(sources, ask, say):
+    say(*deploying(sources), "--every", "6h")
+    assert ask(*deploying(sources))["result"] == "unchanged"
+    assert "every 6 hours, next at " in say("status", "demo").stdout
+    assert "interval" in say(*deploying(sources), "--every", "often", status=1).stderr
+    say(*deploying(sources), "--every", "1h", "--continuous", status=2)
+    say(*deploying(sources), "--manual")
+    assert "next_update_time" not in ask("status", "demo")
 
 
 @pytest.mark.usefixtures("daemon")
