@@ -198,6 +198,9 @@ paths:
                 required: [valid, errors, flows]
                 properties:
                   valid: {type: boolean}
+                  changed:
+                    description: The spec or its files differ from those that the pipeline with its `id` last built.
+                    type: boolean
                   errors: {$ref: "#/components/schemas/Strings"}
                   flows: {type: array, items: {$ref: "#/components/schemas/GraphFlow"}}
                   build:

@@ -208,9 +208,20 @@ cJSON *list_pipelines(Request *request, GError **error)
     return db_end(db, error) ? g_steal_pointer(&reply) : NULL;
 }
 
-static cJSON *verdict(const JobNews *news)
+/* A stamp's first line stands for the spec and its files. */
+static bool differs_from_last_build(Request *request, const char *stamp)
+{
+    Db *db = request->daemon->db;
+    db_begin(db);
+    g_autofree char *last = pipelines_stamp(db, json_string(request->arguments, "id"));
+    return db_end(db, NULL) && last && stamp && strncmp(last, stamp, strcspn(last, "\n")) != 0;
+}
+
+static cJSON *verdict(Request *request, const JobNews *news)
 {
     cJSON *reply = cJSON_CreateObject();
+    if (differs_from_last_build(request, json_string(news->reply, "stamp")))
+        cJSON_AddTrueToObject(reply, "changed");
     cJSON_AddBoolToObject(reply, "valid", !news->error);
     cJSON_AddItemToObject(reply, "errors", news->error ? job_build_errors(news) : cJSON_CreateArray());
     cJSON *flows = cJSON_AddArrayToObject(reply, "flows");
@@ -231,7 +242,7 @@ static void on_validation_news(void *request, const JobNews *news)
     /* A build that was cut short says nothing about the sources. */
     bool has_verdict = !news->error || json_get(news->reply, "errors");
     if (news->kind >= JOB_DONE)
-        request_answer(request, has_verdict ? verdict(news) : NULL, news->error);
+        request_answer(request, has_verdict ? verdict(request, news) : NULL, news->error);
 }
 
 cJSON *validate_pipeline(Request *request, GError **error)

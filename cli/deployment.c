@@ -31,9 +31,10 @@ static bool check_same_source(const cJSON *existing, const cJSON *wanted, GError
                 name, spec_source(existing) ?: "other files", spec_source(wanted), name);
 }
 
-static bool validate(Client *client, const cJSON *spec, GError **error)
+static bool validate(Client *client, const cJSON *spec, bool *has_new_files, GError **error)
 {
     g_autoptr(cJSON) verdict = client_call(client, "POST", spec, error, PIPELINES_ROUTE "/validate");
+    *has_new_files = json_bool(verdict, "changed");
     const cJSON *message;
     cJSON_ArrayForEach (message, json_get(json_get(verdict, "build"), "warnings"))
         terminal_print(stderr, "warning: %s\n", cJSON_GetStringValue(message));
@@ -46,7 +47,7 @@ static bool validate(Client *client, const cJSON *spec, GError **error)
 
 static char *create(Client *client, const Deployment *deployment, GError **error)
 {
-    if (deployment->validates && !validate(client, deployment->spec, error))
+    if (deployment->validates && !validate(client, deployment->spec, &(bool){false}, error))
         return NULL;
     g_autoptr(cJSON) created = client_call(client, "POST", deployment->spec, error, PIPELINES_ROUTE);
     return g_strdup(json_string(created, "pipeline_id"));
@@ -58,10 +59,13 @@ static char *edit(Client *client, const cJSON *pipeline, const Deployment *deplo
     const cJSON *existing = json_get(pipeline, "spec");
     const char *id = json_string(pipeline, "pipeline_id");
     g_autoptr(cJSON) spec = merge_specs(existing, deployment);
+    bool is_same = cJSON_Compare(spec, existing, true), has_new_files = false;
     if (!(deployment->may_move || check_same_source(existing, deployment->spec, error)) ||
-        (deployment->validates && !validate(client, spec, error)))
+        (deployment->validates && !validate(client, is_same ? existing : spec, &has_new_files, error)))
         return NULL;
-    *placement = cJSON_Compare(spec, existing, true) ? PLACEMENT_UNCHANGED : PLACEMENT_EDITED;
+    /* A continuous update reads the files again only when an edit starts it anew. */
+    *placement =
+        is_same && !(has_new_files && json_bool(spec, "continuous")) ? PLACEMENT_UNCHANGED : PLACEMENT_EDITED;
     g_autofree char *route = g_strconcat(PIPELINES_ROUTE "/", id, NULL);
     return *placement == PLACEMENT_UNCHANGED || client_send(client, "PUT", spec, error, route) ? g_strdup(id)
                                                                                                : NULL;

@@ -73,6 +73,10 @@ def test_deploy_creates_then_edits_only_what_it_is_told(daemon, sources, ask):
     running = ask("status", "demo")["update"]["update_id"]
     assert ask(*deploying(sources))["result"] == "unchanged"
     assert ask("status", "demo")["update"]["update_id"] == running
+    sources.file.write_text(NUMBERS + TOTAL + view("more", "SELECT n FROM numbers"))
+    assert ask(*deploying(sources))["result"] == "edited"
+    wait_for(lambda: daemon.has_table("sales.more"), "the new view")
+    assert ask(*deploying(sources))["result"] == "unchanged"
     assert ask(*deploying(sources), "--manual")["result"] == "edited"
     assert ask("status", "demo")["state"] == "IDLE"
 

@@ -46,13 +46,16 @@ def test_every_route_answers_as_described(daemon, write):
         ("POST", f"{PIPELINES}/validate"): {**spec, "explain": True},
         ("PUT", f"{PIPELINES}/{{pipeline_id}}"): spec,
         ("POST", f"{PIPELINES}/{{pipeline_id}}/ingest/{{table}}"): {"n": 2},
+        ("POST", f"{PIPELINES}/{{pipeline_id}}/tables/{{table}}/restore"): {"version": 0, "dry_run": True},
         ("POST", STATEMENTS): {"statement": "SELECT 1 AS n"},
         ("POST", f"{RUNS}/submit"): task,
         ("GET", f"{RUNS}/get"): run,
         ("GET", f"{RUNS}/get-output"): run,
         ("POST", f"{RUNS}/cancel"): run,
     }
-    for method, path in sorted(OPERATIONS, key=lambda route: route[0] == "DELETE"):
+    for method, path in sorted(
+        OPERATIONS, key=lambda route: (route[0] == "DELETE", "/restore" not in route[1])
+    ):
         # The one never ends, and the other is always refused.
         if path.endswith(("/stream", "/run-now")):
             continue
