@@ -133,32 +133,9 @@ static const Rel *stage_leaf(Job *job, const Rel *leaf, GError **error)
     return staged;
 }
 
-/* Spark cannot make every change of type that a table allows, so Weir converts the files from before one. */
-static bool print_retyped(const SparkLeaves *leaves, const Rel *leaf, GString *out, GError **error)
-{
-    Job *job = leaves->job;
-    const GPtrArray *files = scan_choose_files(job, leaf, NULL);
-    GPtrArray *narrower = arena_list(job->arena), *others = arena_list(job->arena);
-    FOR_EACH (DataFile, file, files)
-        g_ptr_array_add(scan_is_narrower(job, leaf, file) ? narrower : others, file);
-    if (narrower->len == 0)
-        return print_table(leaves, leaf, out, error);
-    /* Places are numbered by the whole list. */
-    bool is_whole = ((const Scan *)leaf->binding)->mode == SCAN_PLACED;
-    const Store store = *store_of(input_of(leaf));
-    const Rel *old = is_whole ? leaf : spark_scan_files(job, leaf->columns, store, narrower);
-    const Rel *converted = spark_stage(job, old, parquet_write_embedded, error);
-    if (!converted || !print_table(leaves, converted, out, error))
-        return false;
-    return is_whole || print_table(leaves, spark_scan_files(job, leaf->columns, store, others),
-                                   g_string_append(out, " UNION ALL "), error);
-}
-
 bool spark_leaf_print(void *context, const Rel *leaf, GString *out, GError **error)
 {
     const SparkLeaves *leaves = context;
-    if (store_of(input_of(leaf))->table)
-        return print_retyped(leaves, leaf, out, error);
-    const Rel *staged = stage_leaf(leaves->job, leaf, error);
-    return staged && print_table(leaves, staged, out, error);
+    const Rel *stored = store_of(input_of(leaf))->table ? leaf : stage_leaf(leaves->job, leaf, error);
+    return stored && print_table(leaves, stored, out, error);
 }

@@ -12,9 +12,6 @@ typedef struct {
 /* A LeafPrinter's `print`, with SparkLeaves as its context. */
 bool spark_leaf_print(void *leaves, const Rel *leaf, GString *out, GError **error);
 
-/* A leaf that reads `files` as `store` says. */
-Rel *spark_scan_files(Job *job, GPtrArray *columns, Store store, GPtrArray *files);
-
 /* Counts and quarantines for the check of expectations in `rel`, if it has one (plan/expectations.h), and
  * returns `rel` with a plain filter in its place. */
 Rel *spark_check_expectations(Job *job, Rel *rel, GError **error);

@@ -62,15 +62,6 @@ GPtrArray *spark_write(Job *job, const ParquetLayout *layout, Rel *rel, const ch
     return NULL;
 }
 
-Rel *spark_scan_files(Job *job, GPtrArray *columns, Store store, GPtrArray *files)
-{
-    Input *input = ARENA_NEW(job->arena, Input);
-    *input = (Input){.name = store.table->name, .store = ARENA_NEW(job->arena, Store)};
-    *store_of(input) = store;
-    store_set_files(input, files);
-    return rel_scan(job->tree, columns, input, SCAN_NOW);
-}
-
 Rel *spark_stage(Job *job, const Rel *rel, ParquetWriter write, GError **error)
 {
     const Table *staging = &job->spark->staging;
@@ -79,8 +70,13 @@ Rel *spark_stage(Job *job, const Rel *rel, ParquetWriter write, GError **error)
         g_ptr_array_add(names, arena_printf(job->arena, "s%u", i));
     const char *stem = arena_printf(job->arena, "rows-%d-", ++job->spark->names);
     GPtrArray *files = write(job, &(ParquetLayout){staging, names}, (Rel *)rel, staging->folder, stem, error);
+    if (!files)
+        return NULL;
     FOR_EACH (DataFile, file, files)
         file->types = stored_form_digest(job->arena, rel->columns, names->len);
-    return files ? spark_scan_files(job, rel->columns, (Store){.table = staging, .names = names}, files)
-                 : NULL;
+    Input *input = ARENA_NEW(job->arena, Input);
+    *input = (Input){.name = "scratch", .store = ARENA_NEW(job->arena, Store)};
+    *store_of(input) = (Store){.table = staging, .names = names};
+    store_set_files(input, files);
+    return rel_scan(job->tree, rel->columns, input, SCAN_NOW);
 }

@@ -238,6 +238,7 @@ def test_change_capture_and_quarantines_are_as_the_embedded_engine_leaves_them(s
     update = pipeline.update(engine="spark", parameters={"weir.sliceRows": "2500"})
     assert engines(update) == {"spark"}
     assert len(jobs_of(update, "into_latest")) > 1
+    assert not [event for event in events(pipeline, "spark_progress") if "embedded" in event["message"]]
     reference.update()
     assert len(applications(pipeline)) == 1
     assert_same_tables(ours, theirs, tmp_path)
@@ -253,7 +254,7 @@ def test_change_capture_and_quarantines_are_as_the_embedded_engine_leaves_them(s
     assert_same_tables(ours, theirs, tmp_path)
     assert quality(pipeline) == quality(reference) != {}
 
-    # Now Spark must leave deleted rows out, read files from before a change of type, and work in slices.
+    # Now Spark must leave deleted rows out, read a column that was widened, and work in slices.
     assert list((ours.data / "tables" / "main" / "default" / "latest").glob("deletion_vector*"))
     sources.file.write_text(
         VARIED.replace("'id INT'", "'id BIGINT'")
