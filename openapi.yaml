@@ -1211,7 +1211,7 @@ components:
         event_type:
           enum:
             [user_action, create_update, update_progress, dataset_definition, flow_definition, flow_progress,
-             planning_information, pipeline_build, maintenance_progress, spark_progress]
+             planning_information, pipeline_build, maintenance_progress, spark_progress, webhook_progress]
         level: {enum: [INFO, WARN, ERROR]}
         maturity_level: {enum: [STABLE, EVOLVING]}
         message: {type: string}

@@ -69,6 +69,7 @@ bool pipeline_delete(Daemon *daemon, const cJSON *pipeline, bool drop_tables, GE
     }
     update_cancel(daemon, pipeline, "the pipeline was deleted");
     pipelines_delete(daemon->db, id);
+    step_wake_followers(daemon);
     metrics_forget_pipeline(daemon, json_string(pipeline, "name"));
     inbox_discard_all(daemon->db, id);
     step_then(daemon, tables_empty_trash, NULL, NULL);

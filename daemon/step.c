@@ -84,6 +84,11 @@ void step_add_event(Daemon *daemon, const Event *event)
 {
     daemon->event_ms = MAX(daemon->now_ms, daemon->last_event_ms + 1);
     events_add(daemon->db, event, daemon->event_ms);
+    step_wake_followers(daemon);
+}
+
+void step_wake_followers(Daemon *daemon)
+{
     if (daemon->after_events)
         timer_set_unless_pending(daemon->after_events, EVENTS_GATHERED_MS);
 }

@@ -15,4 +15,6 @@ void step_then(Daemon *daemon, void (*sequel)(Daemon *daemon, void *data), void 
                GDestroyNotify destroy);
 
 void step_add_event(Daemon *daemon, const Event *event);
+/* Has those who follow events look again after this step, as adding an event does. */
+void step_wake_followers(Daemon *daemon);
 void step_tell_scheduler(Daemon *daemon, const SchedulerEvent *event);

@@ -54,7 +54,8 @@ def test_every_route_answers_as_described(daemon, write):
         ("POST", f"{RUNS}/cancel"): run,
     }
     for method, path in sorted(
-        OPERATIONS, key=lambda route: (route[0] == "DELETE", "/restore" not in route[1])
+        OPERATIONS,
+        key=lambda route: ("/rotate" in route[1], route[0] == "DELETE", "/restore" not in route[1]),
     ):
         # The one never ends, and the other is always refused.
         if path.endswith(("/stream", "/run-now")):

@@ -147,7 +147,7 @@ def test_the_catalog_can_be_listed_and_described(daemon, write):
     for statement, expected in {
         "SHOW CATALOGS": [["main"]],
         "show databases in main": [["default"], ["shop"]],
-        "SHOW TABLES": [["default", "numbers", "false"]],
+        "SHOW TABLES": [["default", name, "false"] for name in ("numbers", "numbers_quarantine")],
         "SHOW TABLES IN main.Shop;": [["shop", "history", "false"], ["shop", "ids", "false"]],
         "SHOW TABLES FROM shop LIKE 'x|H*'": [["shop", "history", "false"]],
         "SHOW VIEWS IN shop": [["shop", "ids", "false"]],

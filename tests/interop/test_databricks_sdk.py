@@ -1,12 +1,17 @@
 """The unmodified Databricks SDK drives Weir."""
 
+from datetime import timedelta
+
 import pytest
 from databricks.sdk import WorkspaceClient, errors
+from databricks.sdk.service import jobs, sql
 from databricks.sdk.service import pipelines as api
 from databricks.sdk.service.sql import ColumnInfoTypeName, StatementState
 
 from harness.daemon import Daemon, Pipeline, wait_for
 from sources import ENDLESS, ENDLESS_ROWS, NUMBERS, TOTAL, Sources, await_jobs
+
+PATIENCE = timedelta(minutes=2)
 
 
 @pytest.fixture
@@ -101,3 +106,54 @@ def test_stopping_a_running_update(daemon, workspace, tmp_path):
 def test_a_wrong_token_is_refused(daemon):
     with pytest.raises(errors.Unauthenticated):
         list(WorkspaceClient(host=daemon.address, token="wrong", auth_type="pat").pipelines.list_pipelines())
+
+
+def define(daemon, folder, text, rows):
+    sources = Sources(folder, text)
+    sources.add(range(rows))
+    return daemon.create(sources.name, sources.root, {"input": sources.input})
+
+
+def submit(workspace, pipeline, **request):
+    task = jobs.SubmitTask(
+        task_key="refresh", pipeline_task=jobs.PipelineTask(pipeline.id, full_refresh=False)
+    )
+    return workspace.jobs.submit(run_name="nightly", tasks=[task], **request)
+
+
+def test_a_run_builds_tables_that_a_statement_reads(daemon, workspace, tmp_path):
+    pipeline = define(daemon, tmp_path / "demo", NUMBERS + TOTAL, 10)
+    run = submit(workspace, pipeline, idempotency_token="once", timeout_seconds=600).result(PATIENCE)
+    assert (run.run_name, run.state.result_state) == ("nightly", jobs.RunResultState.SUCCESS)
+    assert run.tasks[0].pipeline_task.pipeline_id == pipeline.id
+    assert submit(workspace, pipeline, idempotency_token="once").run_id == run.run_id
+
+    statement = workspace.statement_execution.execute_statement(
+        "SELECT n FROM numbers WHERE n >= :least ORDER BY n",
+        "any",
+        parameters=[sql.StatementParameterListItem("least", type="INT", value="7")],
+        row_limit=2,
+        byte_limit=1000,
+        wait_timeout="50s",
+        on_wait_timeout=sql.ExecuteStatementRequestOnWaitTimeout.CANCEL,
+        disposition=sql.Disposition.INLINE,
+        format=sql.Format.JSON_ARRAY,
+    )
+    assert (statement.result.data_array, statement.manifest.truncated) == ([["7"], ["8"]], True)
+    chunk = workspace.statement_execution.get_statement_result_chunk_n(statement.statement_id, 0)
+    assert chunk.data_array == statement.result.data_array
+
+
+def test_runs_fail_and_are_canceled(daemon, workspace, tmp_path):
+    run = submit(workspace, define(daemon, tmp_path / "bad", TOTAL, 0)).result(PATIENCE)
+    assert run.state.result_state == jobs.RunResultState.FAILED
+    assert "unknown table" in workspace.jobs.get_run_output(run.tasks[0].run_id).error
+
+    run_id = submit(workspace, define(daemon, tmp_path / "slow", NUMBERS + ENDLESS, ENDLESS_ROWS)).run_id
+    assert (
+        workspace.jobs.cancel_run(run_id).result(PATIENCE).state.result_state == jobs.RunResultState.CANCELED
+    )
+    with pytest.raises(errors.ResourceDoesNotExist, match="does not exist"):
+        workspace.jobs.get_run(999)
+    with pytest.raises(errors.InvalidParameterValue, match="run-now is not supported"):
+        workspace.jobs.run_now(1)
