@@ -2,12 +2,13 @@
 
 import json
 import re
+import resource
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
 
 from harness import ROOT
-from harness.daemon import PATIENCE_SECONDS
+from harness.daemon import PATIENCE_SECONDS, PIPELINES, wait_for
 from sources import ENDLESS, ENDLESS_ROWS, NUMBERS, TOTAL, await_jobs, stream, view
 
 
@@ -21,6 +22,20 @@ def metrics(daemon):
 def test_the_daemon_is_ready_and_serves_its_description(daemon):
     assert daemon.request("GET", "/readyz", token="").body == {"text/plain": "ready\n"}
     assert daemon.call("GET", "/openapi.yaml") == {"application/yaml": (ROOT / "openapi.yaml").read_text()}
+
+
+def test_it_is_not_ready_while_it_cannot_write(daemon):
+    def limit_files(size):
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    def is_unready_after_a_write():
+        assert daemon.request("POST", PIPELINES, {"name": "p"}).status == 500
+        return daemon.request("GET", "/readyz").status == 503
+
+    limit_files(1)
+    wait_for(is_unready_after_a_write, "the outage to show")
+    limit_files(resource.RLIM_INFINITY)
+    wait_for(lambda: daemon.request("GET", "/readyz").status == 200, "recovery")
 
 
 def test_metrics_follow_rows_expectations_and_backlog(daemon, write):
