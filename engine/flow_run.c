@@ -28,7 +28,7 @@ static bool load_table(FlowRun *run, GError **error)
     }
     if (!db_end(db, error))
         return false;
-    return table ? delta_log_check(table, error)
+    return table ? delta_log_check_latest(db, table, error)
                  : fail(error, WEIR_ERROR_NOT_FOUND, "%s has been dropped", run->flow->table);
 }
 

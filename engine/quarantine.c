@@ -131,7 +131,8 @@ static bool write_change(Target *target, TableChange change, cJSON *metadata, GE
     Job *job = target->job;
     GPtrArray *columns = columns_from_schema(job->tree, quarantine_schema(job->arena));
     Part *part = target_add_part(target, 0, ARENA_NEW(job->arena, Input), columns, columns->len);
-    if (!delta_log_check(target->table, error) || !withdraw_rows(part, error) || !insert_rows(part, error))
+    if (!delta_log_check_latest(job->session->db, target->table, error) || !withdraw_rows(part, error) ||
+        !insert_rows(part, error))
         return false;
     cJSON *commit = target_describe(target, change, metadata, error);
     if (!commit)

@@ -80,7 +80,7 @@ bool upkeep_job(Job *job, GError **error)
         return true;
 
     Target *target = target_new(job, table, files, table->metadata);
-    if (!delta_log_check(table, error) || !tidy(job, table, &upkeep, error) ||
+    if (!delta_log_check_latest(db, table, error) || !tidy(job, table, &upkeep, error) ||
         (list_length(upkeep.compact) && !compact(target, upkeep.compact, error)))
         return false;
     g_autoptr(cJSON) done = upkeep_to_json(&upkeep);

@@ -1,6 +1,7 @@
 #include "pipeline/change_capture.h"
 
 #include "base/spelling.h"
+#include "pipeline/sequence_order.h"
 #include "sql/analyse.h"
 #include "sql/build.h"
 #include "sql/coerce.h"
@@ -102,11 +103,6 @@ static Column *add(Events *events, const char *name, Expr *value)
     return column;
 }
 
-static Expr *text(Tree *tree, const char *value)
-{
-    return expr_literal(tree, type_simple(TYPE_STRING), value);
-}
-
 static Expr *kind_of_event(const Events *events)
 {
     Tree *tree = events->tree;
@@ -136,60 +132,6 @@ static Expr *sequence_of_event(const Events *events)
     return NULL;
 }
 
-/* An ISO 8601 time as a count of seconds, which has 12 digits in the years 0 to 9999,
- * followed by all the digits of its fraction. NULL for other text. A time without an offset is taken as UTC,
- * where the clocks skip none. */
-static Expr *sortable_time(Tree *tree, Expr *value)
-{
-    /* A cast takes no decimal comma, and no offset straight after the minutes. */
-    Expr *whole = expr_template(tree,
-                                "CASE WHEN length(?1) = 10 THEN concat(?1, 'T00:00:00') WHEN substr(?1, 17, "
-                                "1) = ':' THEN replace(?1, ',', '.') "
-                                "ELSE concat(left(?1, 16), ':00', substr(?1, 17)) END",
-                                value, NULL);
-    Expr *instant = expr_template(tree,
-                                  "coalesce(try_cast(concat(?1, if(endswith(?2, 'Z'), '', 'Z')) AS "
-                                  "TIMESTAMP), try_cast(?1 AS TIMESTAMP))",
-                                  whole, value, NULL);
-    return expr_template(tree,
-                         "if(?1 LIKE '____-__-__%', concat(CAST(200000000000 + unix_seconds(?2) AS STRING), "
-                         "regexp_extract(?1, '[.,]([0-9]*[1-9])', 1)), NULL)",
-                         value, instant, NULL);
-}
-
-/* A leading number gets its length in front. Letters count as its digits, so that codes of one width, such as
- * hexadecimal ones, keep their order. */
-static Expr *sortable_number(Tree *tree, Expr *value)
-{
-    return expr_template(tree,
-                         "if(?1 RLIKE '^[0-9]', concat(lpad(CAST(length(regexp_extract(?1, "
-                         "'^0*([0-9A-Za-z]*)', 1)) AS STRING), 10, '0'), ltrim('0', ?1)), ?1)",
-                         value, NULL);
-}
-
-/* Has the type of `value`, and is NULL where it is. Returns `value` itself if that holds no text. */
-static Expr *sortable(Tree *tree, Expr *value)
-{
-    if (value->type->kind == TYPE_STRING)
-        return expr_template(tree, "coalesce(?1, ?2)", sortable_time(tree, value),
-                             sortable_number(tree, value), NULL);
-    if (value->type->kind != TYPE_STRUCT)
-        return value;
-    Expr *whole = ARENA_NEW(tree->arena, Expr);
-    *whole = *expr_template(tree, "named_struct('v', 0)", NULL);
-    whole->type = value->type;
-    whole->args = arena_list(tree->arena);
-    bool has_text = false;
-    FOR_EACH (Field, field, value->type->fields) {
-        Expr *part = expr_template(tree, "?1[?2]", value, text(tree, field->name), NULL);
-        Expr *sorted = sortable(tree, part);
-        has_text |= sorted != part;
-        g_ptr_array_add(whole->args, text(tree, field->name));
-        g_ptr_array_add(whole->args, sorted);
-    }
-    return has_text ? expr_template(tree, "if(?1 IS NULL, NULL, ?2)", value, whole, NULL) : value;
-}
-
 static Expr *listed_names(const Events *events)
 {
     const ColumnName *name = events->spec->columns_to_update;
@@ -214,19 +156,19 @@ static Expr *lists_unknown_name(const Events *events, Expr *listed)
         g_string_append_printf(known, "%s|", escaped);
     }
     g_string_append(known, ")(?=\\n))*+\\n\\z");
-    return expr_template(tree, "NOT ?1 RLIKE ?2", listed, text(tree, arena_strdup(tree->arena, known->str)),
-                         NULL);
+    return expr_template(tree, "NOT ?1 RLIKE ?2", listed,
+                         expr_string(tree, arena_strdup(tree->arena, known->str)), NULL);
 }
 
 static Expr *fault_if(Tree *tree, Expr *condition, const char *reason, Expr *otherwise)
 {
-    return expr_template(tree, "if(?1, ?2, ?3)", condition, text(tree, reason), otherwise, NULL);
+    return expr_template(tree, "if(?1, ?2, ?3)", condition, expr_string(tree, reason), otherwise, NULL);
 }
 
 static Expr *fault_of_event(const Events *events, Expr *kind, Expr *sequence, Expr *listed)
 {
     Tree *tree = events->tree;
-    Expr *fault = text(tree, NULL);
+    Expr *fault = expr_string(tree, NULL);
     if (listed)
         fault = fault_if(tree, lists_unknown_name(events, listed),
                          "COLUMNS TO UPDATE lists a column that the source lacks", fault);
@@ -287,7 +229,7 @@ Rel *change_capture_analyse(Tree *tree, const ChangeSpec *spec, Rel *source, con
     made->kind = add(&events, "__KIND", kind);
     /* So that flows with integers of different widths can share a table. */
     Expr *order = type_is_integer(sequence->type) ? expr_cast(tree, sequence, type_simple(TYPE_BIGINT))
-                                                  : sortable(tree, sequence);
+                                                  : sequence_order(tree, sequence);
     made->sequence = add(&events, "__ORDER", order);
     made->given_sequence =
         add(&events, "__SEQUENCE", expr_template(tree, "if(?1 IS NULL, NULL, ?2)", fault, sequence, NULL));

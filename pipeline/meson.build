@@ -22,6 +22,7 @@ sources += files(
   'quarantine_table.c',
   'query_facts.c',
   'saved_datasets.c',
+  'sequence_order.c',
   'settings.c',
   'shared_columns.c',
   'source_files.c',

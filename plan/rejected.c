@@ -6,13 +6,7 @@
 
 Expr *rejected_record(Tree *tree, const GPtrArray *columns)
 {
-    Expr *row = expr_copy(tree, expr_template(tree, "named_struct('name', 0)", NULL));
-    row->type = columns_to_schema(tree, columns);
-    row->args = arena_list(tree->arena);
-    FOR_EACH (Column, column, columns) {
-        g_ptr_array_add(row->args, expr_string(tree, column->name));
-        g_ptr_array_add(row->args, expr_column(tree, column));
-    }
+    Expr *row = expr_struct(tree, columns_to_schema(tree, columns), expr_columns(tree, columns));
     return expr_template(tree, "to_json(?1)", row, NULL);
 }
 

@@ -225,11 +225,6 @@ Expr *expr_bigint(Tree *tree, int64_t value)
                         arena_printf(tree->arena, "%" G_GINT64_FORMAT, value));
 }
 
-Expr *expr_string(Tree *tree, const char *value)
-{
-    return expr_literal(tree, type_simple(TYPE_STRING), value);
-}
-
 /* Balanced, since a wide table has as many conditions as columns. */
 static Expr *all_between(Tree *tree, const GPtrArray *conditions, guint first, guint end)
 {

@@ -50,8 +50,6 @@ Rel *rel_scan_placed(Tree *tree, const GPtrArray *columns, Input *input);
 Rel *rel_rescan(Tree *tree, const Rel *leaf, Scan **scan);
 
 Expr *expr_bigint(Tree *tree, int64_t value);
-/* NULL gives the null STRING. */
-Expr *expr_string(Tree *tree, const char *value);
 /* The AND of `conditions`; NULL if there are none. */
 Expr *expr_all(Tree *tree, const GPtrArray *conditions);
 /* Equality for columns of any one type. With `nulls_match`, NULL equals NULL. */

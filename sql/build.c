@@ -67,6 +67,23 @@ Expr *expr_cast(Tree *tree, Expr *value, const Type *type)
         tree, (Expr){EXPR_CAST, value->position, type, .args = arena_list_of(tree->arena, value, NULL)});
 }
 
+Expr *expr_string(Tree *tree, const char *value)
+{
+    return expr_literal(tree, type_simple(TYPE_STRING), value);
+}
+
+Expr *expr_struct(Tree *tree, const Type *type, const GPtrArray *values)
+{
+    GPtrArray *args = arena_list(tree->arena);
+    FOR_EACH (Field, field, type->fields) {
+        g_ptr_array_add(args, expr_string(tree, field->name));
+        g_ptr_array_add(args, values->pdata[field_index]);
+    }
+    const Function *function = function_find("named_struct");
+    return expr_new(
+        tree, (Expr){EXPR_CALL, .type = type, .text = function->name, .function = function, .args = args});
+}
+
 bool expr_calls(const Expr *expr, const char *name)
 {
     return expr->kind == EXPR_CALL && expr->function && g_str_equal(expr->function->name, name);

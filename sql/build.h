@@ -15,6 +15,10 @@ Expr *expr_column(Tree *tree, Column *column);
 GPtrArray *expr_columns(Tree *tree, const GPtrArray *columns);
 /* `text` as in Expr.text; NULL for the null value. */
 Expr *expr_literal(Tree *tree, const Type *type, const char *text);
+/* NULL gives the null STRING. */
+Expr *expr_string(Tree *tree, const char *value);
+/* A struct of `type`, with `values` for its fields. */
+Expr *expr_struct(Tree *tree, const Type *type, const GPtrArray *values);
 /* Spark's explicit CAST, or `value` itself if it has the type. */
 Expr *expr_cast(Tree *tree, Expr *value, const Type *type);
 

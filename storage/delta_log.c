@@ -51,6 +51,21 @@ bool delta_log_check(const Table *table, GError **error)
                 table->folder, table->version);
 }
 
+bool delta_log_check_latest(Db *db, const Table *table, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    while (table && !delta_log_check(table, NULL)) {
+        db_begin(db);
+        const Table *latest = table_load(arena, db, table->name);
+        if (!db_end(db, error))
+            return false;
+        if (latest && latest->version == table->version)
+            return delta_log_check(table, error);
+        table = latest;
+    }
+    return true;
+}
+
 static void append_action(cJSON *actions, const char *name, cJSON *body)
 {
     cJSON_AddItemToObject(json_append_object(actions), name, body);

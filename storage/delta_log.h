@@ -8,6 +8,9 @@ bool delta_log_publish(Db *db, const char *table, GError **error);
 
 /* WEIR_ERROR_DAMAGED if the table's log has a version that state.db does not know. */
 bool delta_log_check(const Table *table, GError **error);
+/* The same for a worker, since the daemon may have committed and published after `table` was read: a
+ * quarantine is compacted while its flow runs. Call outside a transaction. */
+bool delta_log_check_latest(Db *db, const Table *table, GError **error);
 
 /* Absolute paths in the table's log. */
 char *delta_log_entry_path(Arena *arena, const Table *table, int64_t version);

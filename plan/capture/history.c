@@ -79,14 +79,10 @@ static Expr *assemble(Tree *tree, const Cell *cell, const GPtrArray *boxes)
     Expr *value = expr_template(tree, "?1['v']", expr_column(tree, boxes->pdata[cell->number]), NULL);
     if (!cell->fields)
         return value;
-    Expr *whole = expr_copy(tree, expr_template(tree, "named_struct('v', 0)", NULL));
-    whole->type = cell->type;
-    whole->args = arena_list(tree->arena);
-    FOR_EACH (Cell, field, cell->fields) {
-        g_ptr_array_add(whole->args,
-                        expr_string(tree, ((Field *)cell->type->fields->pdata[field_index])->name));
-        g_ptr_array_add(whole->args, assemble(tree, field, boxes));
-    }
+    GPtrArray *fields = arena_list(tree->arena);
+    FOR_EACH (Cell, field, cell->fields)
+        g_ptr_array_add(fields, assemble(tree, field, boxes));
+    Expr *whole = expr_struct(tree, cell->type, fields);
     return expr_template(tree, "if(?1, ?2, NULL)", value, whole, NULL);
 }
 

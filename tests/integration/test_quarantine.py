@@ -213,3 +213,12 @@ def test_a_malformed_line_is_there_once_however_often_its_file_is_read(daemon, w
     file.write_text('{"n": 1}\n')
     pipeline.update()
     assert records(daemon, "pairs") == []
+
+
+def test_it_is_compacted_while_its_flow_writes_to_it(daemon, write):
+    clauses = f"{POSITIVE} TBLPROPERTIES ('weir.compactAtFiles' = '2')"
+    sources = write(NUMBERS_FILE_BY_FILE.replace("numbers AS", f"numbers {clauses} AS"))
+    for n in range(1, 81):
+        sources.add([-n])
+    daemon.define(sources).update()
+    assert records(daemon, "numbers") == sorted(f'{{"n":{-n}}}' for n in range(1, 81))
