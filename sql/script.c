@@ -63,14 +63,16 @@ static size_t after_spaces(const char *text, size_t at)
     return at + strspn(text + at, " \t\r\n");
 }
 
-/* A value ends with its line, so that a forgotten semicolon cannot swallow the next statement. Quotes count only
- * in a value that starts with one: elsewhere a quote may be an apostrophe. */
+/* A value ends with its line, so that a forgotten semicolon cannot swallow the next statement. Quotes count
+ * only in a value that starts with one: elsewhere a quote may be an apostrophe. */
 static size_t value_length(const char *value)
 {
     bool has_quotes = *value && strchr("'\"`", *value);
     size_t length = 0;
     while (!strchr(";\r\n", value[length]))
-        length += has_quotes && strchr("'\"`", value[length]) ? quoted_length(value + length, value[length] != '`') : 1;
+        length += has_quotes && strchr("'\"`", value[length])
+                      ? quoted_length(value + length, value[length] != '`')
+                      : 1;
     while (length && g_ascii_isspace(value[length - 1]))
         length--;
     return length;

@@ -1,4 +1,5 @@
-/* Text that stands for bytes or for numbers. A last argument that is true gives NULL in place of a failure. */
+/* Text that stands for bytes or for numbers. A last argument that is true gives NULL in place of a failure.
+ */
 #include "engine/functions/scalar.h"
 
 static void to_base64(Call *call)
@@ -36,7 +37,8 @@ static bool gather_base64(Text text, bool strict, GString *digits)
 static void from_base64(Call *call)
 {
     if (!gather_base64(call_text(call, 0), ARGUMENT(call, 1, bool), call->text)) {
-        call_refuse(call, 2, "%s is not Base64; try_to_binary gives NULL instead", call_excerpt(call, call_text(call, 0)));
+        call_refuse(call, 2, "%s is not Base64; try_to_binary gives NULL instead",
+                    call_excerpt(call, call_text(call, 0)));
         return;
     }
     gsize length = 0;
@@ -51,7 +53,8 @@ static void from_hex(Call *call)
     Text text = call_text(call, 0);
     for (int byte = 0; text.at < text.end; text.at++) {
         if (!g_ascii_isxdigit(*text.at)) {
-            call_refuse(call, 1, "%s is not hexadecimal; try_to_binary gives NULL instead", call_excerpt(call, call_text(call, 0)));
+            call_refuse(call, 1, "%s is not hexadecimal; try_to_binary gives NULL instead",
+                        call_excerpt(call, call_text(call, 0)));
             return;
         }
         byte = (byte & 0xF) << 4 | g_ascii_xdigit_value(*text.at);
@@ -93,7 +96,8 @@ static void change_base(Call *call)
     bool negative = text_take(&text, '-');
     uint64_t value = 0;
     for (; text.at < text.end && digit_value(*text.at) < from; text.at++)
-        if (__builtin_mul_overflow(value, from, &value) || __builtin_add_overflow(value, digit_value(*text.at), &value))
+        if (__builtin_mul_overflow(value, from, &value) ||
+            __builtin_add_overflow(value, digit_value(*text.at), &value))
             call_fail(call, "conv takes numbers of up to 64 bits");
     if (negative && to > 0)
         value = value > INT64_MAX ? UINT64_MAX : -value;
@@ -110,10 +114,7 @@ static void change_base(Call *call)
 }
 
 const Scalar encoding_scalars[] = {
-    {"weir_to_base64", "y>s", to_base64},
-    {"weir_from_base64", "sbb>y", from_base64},
-    {"weir_from_hex", "sb>y", from_hex},
-    {"weir_convert", "yss>y", convert},
-    {"weir_change_base", "sii>s", change_base},
-    {NULL},
+    {"weir_to_base64", "y>s", to_base64},       {"weir_from_base64", "sbb>y", from_base64},
+    {"weir_from_hex", "sb>y", from_hex},        {"weir_convert", "yss>y", convert},
+    {"weir_change_base", "sii>s", change_base}, {NULL},
 };

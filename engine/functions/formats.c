@@ -1,4 +1,5 @@
-/* Numbers laid out as text. Most take the text that a cast gives, whose digits are those that Java works on. */
+/* Numbers laid out as text. Most take the text that a cast gives, whose digits are those that Java works on.
+ */
 #include "engine/functions/scalar.h"
 #include "sql/values/number_pattern.h"
 
@@ -22,7 +23,8 @@ static void insert_repeated(GString *text, gssize at, char c, int64_t count)
     g_string_insert(text, at, run);
 }
 
-/* Writes the magnitude with `places` digits after the point, or with zeros for the last -`places` before it. */
+/* Writes the magnitude with `places` digits after the point, or with zeros for the last -`places` before it.
+ */
 static void print_rounded(const Numeral *numeral, int places, Rounding rounding, GString *out)
 {
     for (const char *c = numeral->digits.at; c < numeral->digits.end; c++)
@@ -63,7 +65,8 @@ static void round_text(Call *call)
     return_buffer(call);
 }
 
-/* A number, the places to show, and whether it is a DOUBLE, whose binary value settles what looks like a tie. */
+/* A number, the places to show, and whether it is a DOUBLE, whose binary value settles what looks like a tie.
+ */
 static void format_number(Call *call)
 {
     enum { MOST_PLACES = 340 };
@@ -83,7 +86,8 @@ static void format_number(Call *call)
         return_text(call, *text.at == 'N' ? text : text_of(*text.at == '-' ? "-∞" : "∞"));
         return;
     }
-    if (ARGUMENT(call, 2, bool) && -numeral.exponent == places + 1 && numeral.digits.end[-1] == '5' && floating_parse(text, false, &value))
+    if (ARGUMENT(call, 2, bool) && -numeral.exponent == places + 1 && numeral.digits.end[-1] == '5' &&
+        floating_parse(text, false, &value))
         g_string_printf(call->text, "%.*f", places, fabs(value));
     else
         print_rounded(&numeral, places, HALF_EVEN, call->text);
@@ -102,7 +106,11 @@ static void print_number_field(Call *call, int width, int precision)
 {
     Text text = call_text(call, 0);
     Numeral numeral;
-    const char *sign = text_take(&text, '-') ? "-" : *text.at == 'N' ? "" : has_flag(call, '+') ? "+" : has_flag(call, ' ') ? " " : "";
+    const char *sign = text_take(&text, '-') ? "-"
+                       : *text.at == 'N'     ? ""
+                       : has_flag(call, '+') ? "+"
+                       : has_flag(call, ' ') ? " "
+                                             : "";
     bool is_finite = has_flag(call, 'x') || numeral_parse(text, &numeral);
     if (is_finite && has_flag(call, 'f'))
         print_rounded(&numeral, precision < 0 ? 6 : precision, HALF_UP, call->text);
@@ -124,8 +132,8 @@ static void format_field(Call *call)
         print_number_field(call, width, precision);
         units = (int)call->text->len;
     } else {
-        for (Text text = call_is_null(call, 0) ? text_of("null") : call_text(call, 0); text.at < text.end && units != precision;
-             text.at = g_utf8_next_char(text.at)) {
+        for (Text text = call_is_null(call, 0) ? text_of("null") : call_text(call, 0);
+             text.at < text.end && units != precision; text.at = g_utf8_next_char(text.at)) {
             bool is_pair = (guchar)*text.at >= 0xF0, is_cut = is_pair && units + 1 == precision;
             call_append(call, is_cut ? text_of("?") : (Text){text.at, g_utf8_next_char(text.at)});
             units += 1 + (is_pair && !is_cut);
@@ -152,10 +160,12 @@ static void parse_by_pattern(Call *call)
 {
     const NumberPattern *pattern = call_cached(call, 1, make_pattern, g_free);
     Int128 unscaled = 0;
-    if (pattern && number_pattern_parse(pattern, with_ascii_digits(call_text(call, 0), call->text), &unscaled))
+    if (pattern &&
+        number_pattern_parse(pattern, with_ascii_digits(call_text(call, 0), call->text), &unscaled))
         return_decimal(call, unscaled);
     else
-        call_refuse(call, 2, "%s does not fit the number pattern; try_to_number gives NULL instead", call_excerpt(call, call_text(call, 0)));
+        call_refuse(call, 2, "%s does not fit the number pattern; try_to_number gives NULL instead",
+                    call_excerpt(call, call_text(call, 0)));
 }
 
 const Scalar format_scalars[] = {

@@ -45,7 +45,8 @@ static void *make_path(Text text, GError **error G_GNUC_UNUSED)
     return g_array_set_size(steps, valid ? steps->len + 1 : 0);
 }
 
-/* How a value at the end of the path is written: a string without its quotes, as JSON, or an array as its items. */
+/* How a value at the end of the path is written: a string without its quotes, as JSON, or an array as its
+ * items. */
 typedef enum { WRITE_RAW, WRITE_QUOTED, WRITE_FLAT } Manner;
 
 typedef struct {
@@ -109,8 +110,8 @@ static bool write_value(Walk *walk, Manner manner)
 static bool is_key(Text key, Text wanted, bool ignore_case)
 {
     size_t length = text_length(key);
-    return length == text_length(wanted) &&
-           (ignore_case ? g_ascii_strncasecmp(key.at, wanted.at, length) : memcmp(key.at, wanted.at, length)) == 0;
+    return length == text_length(wanted) && (ignore_case ? g_ascii_strncasecmp(key.at, wanted.at, length)
+                                                         : memcmp(key.at, wanted.at, length)) == 0;
 }
 
 static bool follow_key(Walk *walk, const Step *step, Manner manner)
@@ -148,7 +149,8 @@ static bool follow_all(Walk *walk, const Step *step, Manner manner)
     bool escaped_pairs = walk->style.escapes_pairs;
     walk->style.escapes_pairs &= !unwraps;
     g_string_append_c(walk->out, '[');
-    int matches = follow_items(walk, step + 1 + twice, twice || manner == WRITE_FLAT ? WRITE_FLAT : WRITE_QUOTED);
+    int matches =
+        follow_items(walk, step + 1 + twice, twice || manner == WRITE_FLAT ? WRITE_FLAT : WRITE_QUOTED);
     walk->style.escapes_pairs = escaped_pairs;
     if (!unwraps || matches > 1)
         g_string_append_c(walk->out, ']');
@@ -166,7 +168,9 @@ static bool follow(Walk *walk, const Step *step, Manner manner)
         return write_value(walk, manner);
     if (json_peek(&walk->cursor) != (step->kind == STEP_KEY ? '{' : '['))
         return pass_over(walk);
-    return (step->kind == STEP_KEY ? follow_key : step->kind == STEP_INDEX ? follow_index : follow_all)(walk, step, manner);
+    return (step->kind == STEP_KEY     ? follow_key
+            : step->kind == STEP_INDEX ? follow_index
+                                       : follow_all)(walk, step, manner);
 }
 
 /* JSON, a path, and whether keys match in either ASCII letter case. */

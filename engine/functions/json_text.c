@@ -9,7 +9,8 @@ static uint64_t has_byte_below(uint64_t word, guchar limit)
 
 static uint64_t has_special_or(uint64_t word, char quote)
 {
-    return has_byte_below(word, ' ') | has_byte_below(word ^ EACH_BYTE('\\'), 1) | has_byte_below(word ^ EACH_BYTE(quote), 1);
+    return has_byte_below(word, ' ') | has_byte_below(word ^ EACH_BYTE('\\'), 1) |
+           has_byte_below(word ^ EACH_BYTE(quote), 1);
 }
 
 static uint64_t may_need_respelling(uint64_t word)
@@ -25,7 +26,8 @@ static uint64_t may_need_escapes(uint64_t word)
 /* Whether the escape of half a character, from D800 if `high` and else from DC00, comes next. */
 static bool starts_with_half(Text text, bool high)
 {
-    return text_take_word(&text, "\\ud") && text_length(text) >= 3 && g_ascii_xdigit_value(*text.at) >> 2 == (high ? 2 : 3);
+    return text_take_word(&text, "\\ud") && text_length(text) >= 3 &&
+           g_ascii_xdigit_value(*text.at) >> 2 == (high ? 2 : 3);
 }
 
 static void respell_escape(Text *rest, bool for_paths, GString *out)
@@ -74,7 +76,8 @@ JsonCursor json_argument(Call *call, bool for_paths)
         respell(text, for_paths, copy);
     else
         buffer_append(copy, text);
-    return (JsonCursor){.line = {copy->str, copy->str + copy->len}, .at = copy->str, .unescaped = call_scratch(call, 1)};
+    return (JsonCursor){
+        .line = {copy->str, copy->str + copy->len}, .at = copy->str, .unescaped = call_scratch(call, 1)};
 }
 
 void json_append_string(Text text, JsonStyle style, GString *out)
@@ -120,7 +123,8 @@ static bool copy_bare(JsonCursor *cursor, JsonStyle style, GString *out)
     Text rest = text;
     text_take(&rest, '-');
     double value = 0;
-    if ((is_special || (text_length(text_take_all_digits(&rest)) && rest.at < rest.end)) && floating_parse(text, false, &value)) {
+    if ((is_special || (text_length(text_take_all_digits(&rest)) && rest.at < rest.end)) &&
+        floating_parse(text, false, &value)) {
         const char *quote = isfinite(value) ? "" : "\"";
         floating_print(value, false, g_string_append(out, quote));
         g_string_append(out, quote);
@@ -172,7 +176,8 @@ bool json_pass_value(JsonCursor *cursor, JsonStyle style, Text *written)
     if (!json_skip_value(cursor, written))
         return false;
     size_t length = text_length(*written);
-    if (style.allows_nan || *written->at == '"' || is_digit(*written->at) || (!memchr(written->at, 'N', length) && !memchr(written->at, 'I', length)))
+    if (style.allows_nan || *written->at == '"' || is_digit(*written->at) ||
+        (!memchr(written->at, 'N', length) && !memchr(written->at, 'I', length)))
         return true;
     g_autoptr(GString) unused = g_string_new(NULL);
     return copy_checked(&start, style, unused);

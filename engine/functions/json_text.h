@@ -5,11 +5,13 @@
 /* JSON in a STRING, read and written as Spark's functions do. */
 
 /* A cursor, good for this row, at the start of the first argument. Strings may be in single quotes, and
- * `for_paths`, as opposed to from_json, hold control characters. Failures leave no error: malformed JSON is NULL to Spark. */
+ * `for_paths`, as opposed to from_json, hold control characters. Failures leave no error: malformed JSON is
+ * NULL to Spark. */
 JsonCursor json_argument(Call *call, bool for_paths);
 
-/* Moves to the next item of an array or object whose opening bracket comes next, for `*count` 0, or whose last
- * item has just been read. After the end, returns false and makes `*count` negative if the JSON is malformed. */
+/* Moves to the next item of an array or object whose opening bracket comes next, for `*count` 0, or whose
+ * last item has just been read. After the end, returns false and makes `*count` negative if the JSON is
+ * malformed. */
 static inline bool json_next(JsonCursor *cursor, char closing, int *count)
 {
     if (*count < 0)

@@ -8,9 +8,12 @@ static void describe(Arena *arena, duckdb_vector vector, Nested *nested)
     duckdb_type id = duckdb_get_type_id(type);
     idx_t count = id == DUCKDB_TYPE_STRUCT ? duckdb_struct_type_child_count(type) : id == DUCKDB_TYPE_LIST;
     duckdb_destroy_logical_type(&type);
-    *nested = (Nested){id, values_of(vector, id == DUCKDB_TYPE_DECIMAL), arena_alloc(arena, count * sizeof(Nested)), count};
+    *nested = (Nested){id, values_of(vector, id == DUCKDB_TYPE_DECIMAL),
+                       arena_alloc(arena, count * sizeof(Nested)), count};
     for (idx_t i = 0; i < count; i++)
-        describe(arena, id == DUCKDB_TYPE_LIST ? duckdb_list_vector_get_child(vector) : duckdb_struct_vector_get_child(vector, i),
+        describe(arena,
+                 id == DUCKDB_TYPE_LIST ? duckdb_list_vector_get_child(vector)
+                                        : duckdb_struct_vector_get_child(vector, i),
                  &nested->children[i]);
 }
 
@@ -74,8 +77,9 @@ Text nested_leaf_bytes(const Nested *leaf, idx_t row, LeafBuffer *buffer)
     case DUCKDB_TYPE_DOUBLE:
         return floating_bytes(((const double *)data)[row], false, buffer);
     case DUCKDB_TYPE_DECIMAL:
-        return leaf->values.stored_as == DUCKDB_TYPE_HUGEINT ? decimal_bytes(value_decimal(&leaf->values, row), buffer)
-                                                             : wide_bytes((int64_t)value_decimal(&leaf->values, row), buffer);
+        return leaf->values.stored_as == DUCKDB_TYPE_HUGEINT
+                   ? decimal_bytes(value_decimal(&leaf->values, row), buffer)
+                   : wide_bytes((int64_t)value_decimal(&leaf->values, row), buffer);
     case DUCKDB_TYPE_VARCHAR:
     case DUCKDB_TYPE_BLOB:
         return string_text((const duckdb_string_t *)data + row);

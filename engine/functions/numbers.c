@@ -126,9 +126,11 @@ static void shift_in_zeros(Call *call)
 /* A value, the two ends of the range, and how many buckets it has. */
 static void width_bucket(Call *call)
 {
-    double value = ARGUMENT(call, 0, double), from = ARGUMENT(call, 1, double), to = ARGUMENT(call, 2, double);
+    double value = ARGUMENT(call, 0, double), from = ARGUMENT(call, 1, double),
+           to = ARGUMENT(call, 2, double);
     int64_t buckets = ARGUMENT(call, 3, int64_t);
-    if (buckets <= 0 || buckets == INT64_MAX || isnan(value) || from == to || !isfinite(from) || !isfinite(to))
+    if (buckets <= 0 || buckets == INT64_MAX || isnan(value) || from == to || !isfinite(from) ||
+        !isfinite(to))
         return_null(call);
     else if (from < to ? value < from : value > from)
         RESULT(call, int64_t) = 0;

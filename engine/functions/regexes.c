@@ -118,7 +118,8 @@ static void replace(Call *call)
     const char *done = search.subject.at;
     /* The search starts at a position, in units of UTF-16, and sees nothing before it. */
     int64_t skipped = ARGUMENT(call, 3, int32_t) - 1;
-    for (; skipped > 0 && search.subject.at < search.subject.end; search.subject.at = g_utf8_next_char(search.subject.at))
+    for (; skipped > 0 && search.subject.at < search.subject.end;
+         search.subject.at = g_utf8_next_char(search.subject.at))
         skipped -= utf16_units(search.subject.at);
     bool is_past_end = search.subject.at == search.subject.end && ARGUMENT(call, 3, int32_t) > 1;
     for (; !is_past_end && search_next(&search); done = search.match.end) {

@@ -41,7 +41,8 @@ static guint hash_item(const void *key)
 static gboolean items_equal(const void *first, const void *second)
 {
     const Item *a = first, *b = second;
-    return a->length == b->length && memcmp(a->identities->str + a->start, b->identities->str + b->start, a->length) == 0;
+    return a->length == b->length &&
+           memcmp(a->identities->str + a->start, b->identities->str + b->start, a->length) == 0;
 }
 
 /* The set's item for a value, which is `spare` if the value is new. */
@@ -50,8 +51,10 @@ static Item *find_or_add(GHashTable *set, GString *identities, const Nested *val
     *spare = (Item){identities, identities->len};
     append_identity(values, row, identities);
     /* To Spark, -0.0 is another item than 0.0, though not within an item. */
-    if (!value_is_null(&values->values, row) && (values->type == DUCKDB_TYPE_DOUBLE || values->type == DUCKDB_TYPE_FLOAT)) {
-        double number = values->type == DUCKDB_TYPE_FLOAT ? ((float *)values->values.data)[row] : ((double *)values->values.data)[row];
+    if (!value_is_null(&values->values, row) &&
+        (values->type == DUCKDB_TYPE_DOUBLE || values->type == DUCKDB_TYPE_FLOAT)) {
+        double number = values->type == DUCKDB_TYPE_FLOAT ? ((float *)values->values.data)[row]
+                                                          : ((double *)values->values.data)[row];
         g_string_append_c(identities, number == 0 && signbit(number));
     }
     spare->length = identities->len - spare->start;
@@ -61,14 +64,17 @@ static Item *find_or_add(GHashTable *set, GString *identities, const Nested *val
     return known ? known : spare;
 }
 
-/* Two arrays and a BOOLEAN: where each value of the first comes first, if its being in the second is as stated. */
+/* Two arrays and a BOOLEAN: where each value of the first comes first, if its being in the second is as
+ * stated. */
 static void first_positions(Call *call)
 {
-    duckdb_list_entry own = ARGUMENT(call, 0, duckdb_list_entry), other = ARGUMENT(call, 1, duckdb_list_entry);
+    duckdb_list_entry own = ARGUMENT(call, 0, duckdb_list_entry),
+                      other = ARGUMENT(call, 1, duckdb_list_entry);
     g_autofree Item *items = g_new(Item, own.length + other.length);
     g_autoptr(GHashTable) set = g_hash_table_new(hash_item, items_equal);
     for (idx_t i = 0; i < other.length; i++)
-        find_or_add(set, call->text, call_nested(call, 1)->children, other.offset + i, &items[own.length + i])->in_other = true;
+        find_or_add(set, call->text, call_nested(call, 1)->children, other.offset + i, &items[own.length + i])
+            ->in_other = true;
     return_list(call);
     for (idx_t i = 0; i < own.length; i++) {
         Item *item = find_or_add(set, call->text, call_nested(call, 0)->children, own.offset + i, &items[i]);

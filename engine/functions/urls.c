@@ -21,7 +21,8 @@ static Text take_until(Text *rest, const char *stops)
 
 static bool starts_with_escape(Text text)
 {
-    return text_take(&text, '%') && text_length(text) >= 2 && g_ascii_isxdigit(text.at[0]) && g_ascii_isxdigit(text.at[1]);
+    return text_take(&text, '%') && text_length(text) >= 2 && g_ascii_isxdigit(text.at[0]) &&
+           g_ascii_isxdigit(text.at[1]);
 }
 
 /* Whether it holds only what every part may hold, and `marks`. */
@@ -30,8 +31,8 @@ static bool holds_only(Text text, const char *marks)
     for (; text.at < text.end; text.at = g_utf8_next_char(text.at)) {
         gunichar c = g_utf8_get_char(text.at);
         if (c > 0x7F ? g_unichar_iscntrl(c) || g_unichar_isspace(c)
-                     : !g_ascii_isalnum(c) && !is_one_of(*text.at, "_-!.~'()*;:&=+$,") && !is_one_of(*text.at, marks) &&
-                           !starts_with_escape(text))
+                     : !g_ascii_isalnum(c) && !is_one_of(*text.at, "_-!.~'()*;:&=+$,") &&
+                           !is_one_of(*text.at, marks) && !starts_with_escape(text))
             return false;
     }
     return true;
@@ -123,15 +124,18 @@ static void url_part(Call *call)
 {
     Url url = {0};
     if (!read_url(call_text(call, 0), &url)) {
-        call_refuse(call, 2, "%s is not a URL; try_parse_url gives NULL instead", call_excerpt(call, call_text(call, 0)));
+        call_refuse(call, 2, "%s is not a URL; try_parse_url gives NULL instead",
+                    call_excerpt(call, call_text(call, 0)));
         return;
     }
     const struct {
         const char *name;
         Text value;
     } parts[] = {
-        {"HOST", url.host}, {"PATH", url.path}, {"QUERY", url.query}, {"REF", url.fragment}, {"PROTOCOL", url.scheme},
-        {"FILE", {url.path.at, url.query.at ? url.query.end : url.path.end}}, {"AUTHORITY", url.authority}, {"USERINFO", url.user},
+        {"HOST", url.host},           {"PATH", url.path},
+        {"QUERY", url.query},         {"REF", url.fragment},
+        {"PROTOCOL", url.scheme},     {"FILE", {url.path.at, url.query.at ? url.query.end : url.path.end}},
+        {"AUTHORITY", url.authority}, {"USERINFO", url.user},
     };
     Text wanted = call_text(call, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
@@ -155,9 +159,15 @@ static void encode(Call *call)
 /* How many bytes could be the start of one character. */
 static gssize character_length(Text bytes)
 {
-    guchar first = *bytes.at, least = first == 0xE0 ? 0xA0 : first == 0xF0 ? 0x90 : 0x80, most = first == 0xF4 ? 0x8F : 0xBF;
-    gssize length = 1, whole = first < 0xC2 || first > 0xF4 ? 1 : MIN(g_utf8_next_char(bytes.at), bytes.end) - bytes.at;
-    while (length < whole && (guchar)bytes.at[length] >= (length > 1 ? 0x80 : least) && (guchar)bytes.at[length] <= (length > 1 ? 0xBF : most))
+    guchar first = *bytes.at,
+           least = first == 0xE0   ? 0xA0
+                   : first == 0xF0 ? 0x90
+                                   : 0x80,
+           most = first == 0xF4 ? 0x8F : 0xBF;
+    gssize length = 1,
+           whole = first < 0xC2 || first > 0xF4 ? 1 : MIN(g_utf8_next_char(bytes.at), bytes.end) - bytes.at;
+    while (length < whole && (guchar)bytes.at[length] >= (length > 1 ? 0x80 : least) &&
+           (guchar)bytes.at[length] <= (length > 1 ? 0xBF : most))
         length++;
     return length;
 }
@@ -178,12 +188,14 @@ static void decode(Call *call)
     GString *bytes = call_scratch(call, 0);
     for (Text text = call_text(call, 0); text.at < text.end; text.at++)
         if (starts_with_escape(text)) {
-            g_string_append_c(bytes, (char)(g_ascii_xdigit_value(text.at[1]) << 4 | g_ascii_xdigit_value(text.at[2])));
+            g_string_append_c(
+                bytes, (char)(g_ascii_xdigit_value(text.at[1]) << 4 | g_ascii_xdigit_value(text.at[2])));
             text.at += 2;
         } else if (*text.at != '%') {
             g_string_append_c(bytes, *text.at == '+' ? ' ' : *text.at);
         } else {
-            call_refuse(call, 1, "%s has a broken %% escape; try_url_decode gives NULL instead", call_excerpt(call, call_text(call, 0)));
+            call_refuse(call, 1, "%s has a broken %% escape; try_url_decode gives NULL instead",
+                        call_excerpt(call, call_text(call, 0)));
             return;
         }
     append_as_utf8(call, (Text){bytes->str, bytes->str + bytes->len});

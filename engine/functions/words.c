@@ -74,11 +74,15 @@ static void mask(Call *call)
     for (Text text = call_text(call, 0); text.at < text.end; text.at = g_utf8_next_char(text.at)) {
         gunichar c = g_utf8_get_char(text.at);
         GUnicodeType type = g_unichar_type(c);
-        int index = type == G_UNICODE_UPPERCASE_LETTER ? 1 : type == G_UNICODE_LOWERCASE_LETTER ? 2 : type == G_UNICODE_DECIMAL_NUMBER ? 3 : 4;
+        int index = type == G_UNICODE_UPPERCASE_LETTER   ? 1
+                    : type == G_UNICODE_LOWERCASE_LETTER ? 2
+                    : type == G_UNICODE_DECIMAL_NUMBER   ? 3
+                                                         : 4;
         /* Spark sees a character beyond U+FFFF as two that are neither letters nor digits. */
         if (c > 0xFFFF && !call_is_null(call, index = 4))
             call_append(call, call_text(call, index));
-        call_append(call, call_is_null(call, index) ? (Text){text.at, g_utf8_next_char(text.at)} : call_text(call, index));
+        call_append(call, call_is_null(call, index) ? (Text){text.at, g_utf8_next_char(text.at)}
+                                                    : call_text(call, index));
     }
     return_buffer(call);
 }

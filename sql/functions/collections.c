@@ -118,7 +118,8 @@ static bool key_rule(Tree *tree, Expr *call, GError **error)
 
 static bool from_arrays_rule(Tree *tree, Expr *call, GError **error)
 {
-    return set_map_type(tree, call, argument(call, 0)->type->element, argument(call, 1)->type->element, error);
+    return set_map_type(tree, call, argument(call, 0)->type->element, argument(call, 1)->type->element,
+                        error);
 }
 
 static bool from_entries_rule(Tree *tree, Expr *call, GError **error)
@@ -126,14 +127,17 @@ static bool from_entries_rule(Tree *tree, Expr *call, GError **error)
     const GPtrArray *fields = argument(call, 0)->type->element->fields;
     if (list_length(fields) != 2)
         return fail_at(error, call->position, "map_from_entries takes an array of structs with two fields");
-    return set_map_type(tree, call, ((Field *)fields->pdata[0])->type, ((Field *)fields->pdata[1])->type, error);
+    return set_map_type(tree, call, ((Field *)fields->pdata[0])->type, ((Field *)fields->pdata[1])->type,
+                        error);
 }
 
 static bool entries_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNUSED)
 {
     Arena *arena = tree->arena;
     const Type *map = argument(call, 0)->type;
-    call->type = type_array(arena, type_struct(arena, arena_list_of(arena, field_new(arena, "key", map->key), field_new(arena, "value", map->element), NULL)));
+    call->type =
+        type_array(arena, type_struct(arena, arena_list_of(arena, field_new(arena, "key", map->key),
+                                                           field_new(arena, "value", map->element), NULL)));
     return true;
 }
 
@@ -141,7 +145,8 @@ static bool entries_rule(Tree *tree, Expr *call, GError **error G_GNUC_UNUSED)
 static const char *concat_form(Tree *tree, const Expr *call)
 {
     return arena_printf(tree->arena, "CASE WHEN %s THEN map_from_entries(list_concat(%s)) END",
-                        form_for_each(tree->arena, call, "$1 IS NOT NULL", " AND "), form_for_each(tree->arena, call, "map_entries($1)", ", "));
+                        form_for_each(tree->arena, call, "$1 IS NOT NULL", " AND "),
+                        form_for_each(tree->arena, call, "map_entries($1)", ", "));
 }
 
 #define MAP_VALUE "map any", "element", "map_extract_value($1, $2)", .rule = key_rule
@@ -169,7 +174,8 @@ const Function collection_functions[] = {
     {"map_contains_key", "map any", "boolean", "map_contains($1, $2)", .rule = key_rule},
     {"map_concat", "map map...", .rule = unify_rule, .duckdb_for = concat_form, .may_fail = true},
     {"map_from_arrays", "array array", NULL, "map($1, $2)", .rule = from_arrays_rule, .may_fail = true},
-    {"map_from_entries", "array", NULL, "CASE WHEN list_count($1) = len($1) THEN map_from_entries($1) END", .rule = from_entries_rule, .may_fail = true},
+    {"map_from_entries", "array", NULL, "CASE WHEN list_count($1) = len($1) THEN map_from_entries($1) END",
+     .rule = from_entries_rule, .may_fail = true},
     {"map_entries", "map", NULL, "map_entries($1)", .rule = entries_rule},
     {"map_keys", "map", "key[]", "map_keys($1)"},
     {"map_values", "map", "element[]", "map_values($1)"},

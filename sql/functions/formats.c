@@ -15,7 +15,8 @@ static bool places_rule(Tree *tree, Expr *call, GError **error)
     if (argument(call, 0)->type->kind == TYPE_FLOAT)
         call->args->pdata[0] = coerce(tree, argument(call, 0), type_simple(TYPE_DOUBLE));
     const Type *places = argument(call, 1)->type;
-    call->args->pdata[1] = coerce(tree, argument(call, 1), type_is_integer(places) ? type_simple(TYPE_INT) : places);
+    call->args->pdata[1] =
+        coerce(tree, argument(call, 1), type_is_integer(places) ? type_simple(TYPE_INT) : places);
     return type_is_integer(places) ||
            fail_at(error, call->position, "format_number takes a number of places; to_char takes a pattern");
 }
@@ -23,7 +24,8 @@ static bool places_rule(Tree *tree, Expr *call, GError **error)
 static const char *places_form(Tree *tree, const Expr *call)
 {
     const Type *type = argument(call, 0)->type;
-    return arena_printf(tree->arena, "weir_format_number(%s, $2, %s)", as_text(tree->arena, type), type_is_floating(type) ? "true" : "false");
+    return arena_printf(tree->arena, "weir_format_number(%s, $2, %s)", as_text(tree->arena, type),
+                        type_is_floating(type) ? "true" : "false");
 }
 
 /* %[number$][flags][width][.precision]letter */
@@ -38,7 +40,8 @@ static Conversion take_conversion(Text *rest)
     enum { MOST_DIGITS = 4 };
     Conversion conversion = {.precision = -1};
     Text after = *rest;
-    if (text_take_digits(&after, MOST_DIGITS, &conversion.number) && conversion.number && text_take(&after, '$'))
+    if (text_take_digits(&after, MOST_DIGITS, &conversion.number) && conversion.number &&
+        text_take(&after, '$'))
         *rest = after;
     else
         conversion.number = 0;
@@ -52,9 +55,11 @@ static Conversion take_conversion(Text *rest)
 }
 
 /* The text that a conversion starts from, as a form; or NULL if Java would refuse or it is not supported. */
-static const char *converted_text(Arena *arena, const Conversion *conversion, const char *flags, const Type *type)
+static const char *converted_text(Arena *arena, const Conversion *conversion, const char *flags,
+                                  const Type *type)
 {
-    bool pads = strpbrk(flags, "-0"), clashes = (strchr(flags, '-') && strchr(flags, '0')) || (strchr(flags, '+') && strchr(flags, ' '));
+    bool pads = strpbrk(flags, "-0"),
+         clashes = (strchr(flags, '-') && strchr(flags, '0')) || (strchr(flags, '+') && strchr(flags, ' '));
     bool is_whole = (type_is_integer(type) || type->kind == TYPE_NULL) && conversion->precision < 0;
     if (clashes || (pads && !conversion->width))
         return NULL;
@@ -84,11 +89,14 @@ static const char *field_form(Arena *arena, const Expr *call, Text *rest, guint 
     Conversion conversion = take_conversion(rest);
     guint index = conversion.number ? (guint)conversion.number : ++*taken;
     g_autofree char *flags = text_copy(conversion.flags);
-    const char *text = index < call->args->len ? converted_text(arena, &conversion, flags, argument(call, index)->type) : NULL;
+    const char *text = index < call->args->len
+                           ? converted_text(arena, &conversion, flags, argument(call, index)->type)
+                           : NULL;
     if (!text)
         return NULL;
-    return arena_printf(arena, "weir_format_field(%s, '%s%c', %d, %d)", form_apply(arena, text, arena_printf(arena, "$%u", index + 1)),
-                        flags, conversion.letter, conversion.width, conversion.precision);
+    return arena_printf(arena, "weir_format_field(%s, '%s%c', %d, %d)",
+                        form_apply(arena, text, arena_printf(arena, "$%u", index + 1)), flags,
+                        conversion.letter, conversion.width, conversion.precision);
 }
 
 static const char *printf_form(Tree *tree, const Expr *call)
@@ -108,10 +116,11 @@ static const char *printf_form(Tree *tree, const Expr *call)
 
 static bool printf_rule(Tree *tree, Expr *call, GError **error)
 {
-    return printf_form(tree, call) ||
-           fail_at(error, call->position,
-                   "%s needs an argument for each conversion, and supports %%s of a string, number or BOOLEAN, %%d and %%x of an "
-                   "integer, and %%f of a FLOAT or DOUBLE", call->text);
+    return printf_form(tree, call) || fail_at(error, call->position,
+                                              "%s needs an argument for each conversion, and supports %%s of "
+                                              "a string, number or BOOLEAN, %%d and %%x of an "
+                                              "integer, and %%f of a FLOAT or DOUBLE",
+                                              call->text);
 }
 
 static bool pattern_rule(Tree *tree, Expr *call, GError **error)
@@ -129,16 +138,21 @@ static bool pattern_rule(Tree *tree, Expr *call, GError **error)
 
 static const char *parse_form(Tree *tree, const Expr *call)
 {
-    return decimal_from_unscaled(tree->arena, expr_calls(call, "to_number") ? "weir_number_parse($*, false)" : "weir_number_parse($*, true)", call->type);
+    return decimal_from_unscaled(tree->arena,
+                                 expr_calls(call, "to_number") ? "weir_number_parse($*, false)"
+                                                               : "weir_number_parse($*, true)",
+                                 call->type);
 }
 
 const Function format_functions[] = {
-    {"format_number", "any any", "string", .rule = places_rule, .duckdb_for = places_form, .note = "A number and its places; not a pattern."},
-    {"format_string", "string! any...", "string", .rule = printf_rule, .duckdb_for = printf_form, .also = "printf",
-     .note = "`%s`, `%d`, `%x` and `%f`, with flags, width and precision."},
-    {"to_char", "numeric string!", "string", "weir_number_print($*)", .rule = pattern_rule, .also = "to_varchar", .shown = "to_char($*)",
-     .note = "Number patterns take everything but `PR`."},
-    {"to_char", "moment string!", .means = "date_format(?1, ?2)", .rule = time_format_rule, .shown = "date_format($*)"},
+    {"format_number", "any any", "string", .rule = places_rule, .duckdb_for = places_form,
+     .note = "A number and its places; not a pattern."},
+    {"format_string", "string! any...", "string", .rule = printf_rule, .duckdb_for = printf_form,
+     .also = "printf", .note = "`%s`, `%d`, `%x` and `%f`, with flags, width and precision."},
+    {"to_char", "numeric string!", "string", "weir_number_print($*)", .rule = pattern_rule,
+     .also = "to_varchar", .shown = "to_char($*)", .note = "Number patterns take everything but `PR`."},
+    {"to_char", "moment string!", .means = "date_format(?1, ?2)", .rule = time_format_rule,
+     .shown = "date_format($*)"},
     {"to_number", "string string!", .rule = pattern_rule, .duckdb_for = parse_form, .may_fail = true},
     {"try_to_number", "string string!", .rule = pattern_rule, .duckdb_for = parse_form},
     {NULL},

@@ -48,11 +48,11 @@ bool numeral_parse(Text text, Numeral *numeral)
     return whole + fraction > 0 && text.at == text.end;
 }
 
-#define THREE(power) (power), (power) * 10, (power) * 100
-#define NINE(power) THREE(power), THREE((power) * 1000), THREE((power) * 1000000)
+#define THREE(power) (power), (power)*10, (power)*100
+#define NINE(power) THREE(power), THREE((power)*1000), THREE((power)*1000000)
 #define E9 ((Int128)1000000000)
 #define E18 (E9 * E9)
-const Int128 powers_of_ten[] = {NINE((Int128)1), NINE(E9), NINE(E18), NINE(E18 * E9), THREE(E18 * E18)};
+const Int128 powers_of_ten[] = {NINE((Int128)1), NINE(E9), NINE(E18), NINE(E18 *E9), THREE(E18 *E18)};
 
 bool numeral_to_decimal(const Numeral *numeral, int precision, int scale, Int128 *unscaled)
 {
@@ -184,10 +184,12 @@ static bool shortest_quickly(double magnitude, bool single, Scientific *scientif
     int bits = single ? FLT_MANT_DIG : DBL_MANT_DIG, power = 0, exponent = -4;
     Int128 mantissa = (int64_t)(frexp(magnitude, &power) * (double)(INT64_C(1) << bits));
     int shift = bits - power;
-    while (exponent < 0 ? mantissa * power_of_ten(-exponent - 1) >> shift : magnitude >= (double)(int64_t)power_of_ten(exponent + 1))
+    while (exponent < 0 ? mantissa * power_of_ten(-exponent - 1) >> shift
+                        : magnitude >= (double)(int64_t)power_of_ten(exponent + 1))
         exponent++;
     for (int count = single ? FLT_DIG : DBL_DIG; count <= DBL_DECIMAL_DIG; count++) {
-        Int128 unit = power_of_ten(count - 1 - exponent), exact = mantissa * unit, half = (Int128)1 << (shift - 1);
+        Int128 unit = power_of_ten(count - 1 - exponent), exact = mantissa * unit,
+               half = (Int128)1 << (shift - 1);
         Int128 digits = (exact + half) >> shift, error = ABS(exact - (digits << shift));
         /* Below a power of two, the neighbour is nearer. */
         if (error == half || digits == power_of_ten(count) || (error && mantissa == INT64_C(1) << (bits - 1)))
@@ -195,7 +197,10 @@ static bool shortest_quickly(double magnitude, bool single, Scientific *scientif
         if (2 * error >= unit)
             continue;
         char *text = scientific->text, *at = text + count;
-        memcpy(at + 1, (char[]){'e', exponent < 0 ? '-' : '+', (char)('0' + ABS(exponent) / 10), (char)('0' + ABS(exponent) % 10), 0}, 5);
+        memcpy(at + 1,
+               (char[]){'e', exponent < 0 ? '-' : '+', (char)('0' + ABS(exponent) / 10),
+                        (char)('0' + ABS(exponent) % 10), 0},
+               5);
         for (uint64_t rest = (uint64_t)digits; at > text; rest /= 10)
             *at-- = (char)('0' + rest % 10);
         text[0] = text[1];
@@ -220,7 +225,8 @@ static Scientific shortest(double magnitude, bool single)
             return digits;
         /* Above a power of two the neighbour is farther off, so digits that are not the nearest may do. */
         char *last = digits.text + places + 1;
-        if (nearest < magnitude && frexp(magnitude, &(int){0}) == 0.5 && (*last)++ < '9' && read_floating(digits.text, single, NULL) == magnitude)
+        if (nearest < magnitude && frexp(magnitude, &(int){0}) == 0.5 && (*last)++ < '9' &&
+            read_floating(digits.text, single, NULL) == magnitude)
             return digits;
     }
 }

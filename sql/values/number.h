@@ -17,7 +17,8 @@ typedef struct {
     int exponent;
 } Numeral;
 
-/* Java reads the digits of every script. Returns `text` with 0 to 9 for them, in `buffer` if it had others. */
+/* Java reads the digits of every script. Returns `text` with 0 to 9 for them, in `buffer` if it had others.
+ */
 Text with_ascii_digits(Text text, GString *buffer);
 
 bool numeral_parse(Text text, Numeral *numeral);

@@ -19,28 +19,36 @@ NumberPattern *number_pattern_new(Text text, GError **error)
             letter = '?';
         after_point |= letter == '.';
         if (letter == '0' || letter == '9') {
-            letter = after_point ? '9' : i && g_ascii_isdigit(pattern->letters[i - 1]) ? pattern->letters[i - 1] : letter;
+            letter = after_point                                     ? '9'
+                     : i && g_ascii_isdigit(pattern->letters[i - 1]) ? pattern->letters[i - 1]
+                                                                     : letter;
             pattern->precision++;
             pattern->scale += after_point;
         }
         pattern->letters[i] = letter;
     }
-    if (rest.at == rest.end && pattern->precision && pattern->precision <= MAX_DECIMAL_PRECISION && is_well_formed(pattern->letters))
+    if (rest.at == rest.end && pattern->precision && pattern->precision <= MAX_DECIMAL_PRECISION &&
+        is_well_formed(pattern->letters))
         return g_steal_pointer(&pattern);
     fail(error, WEIR_ERROR_INVALID,
-         "the number pattern '%.*s' is not supported; write up to 38 digits as in '$9,990.00', with S or MI at one end",
+         "the number pattern '%.*s' is not supported; write up to 38 digits as in '$9,990.00', with S or MI "
+         "at one end",
          (int)text_length(text), text.at);
     return NULL;
 }
 
-/* One character for each digit of the pattern: a space for a zero in front, and all "#" if they do not fit. */
+/* One character for each digit of the pattern: a space for a zero in front, and all "#" if they do not fit.
+ */
 static void spread_digits(const NumberPattern *pattern, Int128 magnitude, int scale, char *digits)
 {
     for (; scale > pattern->scale && magnitude % 10 == 0; scale--)
         magnitude /= 10;
     for (int place = 0; place < pattern->precision; place++) {
         bool is_padding = place < pattern->scale - scale;
-        digits[pattern->precision - 1 - place] = (char)(is_padding ? '0' : magnitude || place < pattern->scale ? '0' + magnitude % 10 : ' ');
+        digits[pattern->precision - 1 - place] =
+            (char)(is_padding                            ? '0'
+                   : magnitude || place < pattern->scale ? '0' + magnitude % 10
+                                                         : ' ');
         magnitude /= is_padding ? 1 : 10;
     }
     if (magnitude || scale > pattern->scale)
@@ -104,7 +112,9 @@ static int take_last_group(Text *text)
 static bool read_groups(Text *text, Text wanted, Int128 *value, int *count)
 {
     Text given = *text;
-    for (; text->at < text->end && (g_ascii_isdigit(*text->at) || g_ascii_isspace(*text->at) || *text->at == ','); text->at++)
+    for (; text->at < text->end &&
+           (g_ascii_isdigit(*text->at) || g_ascii_isspace(*text->at) || *text->at == ',');
+         text->at++)
         if (g_ascii_isdigit(*text->at) && ++*count <= MAX_DECIMAL_PRECISION)
             *value = *value * 10 + (*text->at - '0');
     given.end = text->at;

@@ -38,7 +38,8 @@ static int most_letters(char letter, bool for_parsing)
 
 static void add_piece(TimePattern *pattern, Piece piece)
 {
-    piece.is_fixed_number = (piece.count == 2 && strchr("yMLdHhKkms", piece.letter)) || (piece.count == 3 && piece.letter == 'D');
+    piece.is_fixed_number =
+        (piece.count == 2 && strchr("yMLdHhKkms", piece.letter)) || (piece.count == 3 && piece.letter == 'D');
     g_array_append_val(pattern->pieces, piece);
 }
 
@@ -285,7 +286,8 @@ static bool read_piece(Reading *reading, const Piece *piece)
                text_take(text, g_ascii_toupper(piece->literal));
     int value = 0;
     if (piece->is_fixed_number && piece->letter != 'y')
-        return text_take_digits(text, piece->count, &value) == piece->count && note(reading, piece->letter == 'L' ? 'M' : piece->letter, value);
+        return text_take_digits(text, piece->count, &value) == piece->count &&
+               note(reading, piece->letter == 'L' ? 'M' : piece->letter, value);
     if (piece->letter == 'a')
         return text_take_word(text, "AM") ? note(reading, 'a', 0)
                                           : text_take_word(text, "PM") && note(reading, 'a', 12);
