@@ -97,13 +97,18 @@ static bool has_ended(const cJSON *flow)
     return g_strv_contains(ends, json_string(flow, "state"));
 }
 
+static const char *place_of(const cJSON *job)
+{
+    return g_strcmp0(json_string(job, "engine"), "spark") == 0 ? "spark" : json_string(job, "lane");
+}
+
 static void append_work(GString *line, const cJSON *flow, const FlowView *view)
 {
     g_autoptr(GString) rows = g_string_new(NULL), time = g_string_new(NULL);
     int64_t row_count = json_int(flow, "rows_out");
     append_count(rows, row_count);
     append_duration(time, view->busy_ms);
-    g_string_append_printf(line, "  %-5s  %-13s %11s %-4s %8s", json_string(view->last_job, "lane"),
+    g_string_append_printf(line, "  %-5s  %-13s %11s %-4s %8s", place_of(view->last_job),
                            json_string(view->last_job, "strategy") ?: "", rows->str,
                            row_count == 1 ? "row" : "rows", time->str);
     if (view->quarantined) {

@@ -1,5 +1,7 @@
 """Choosing Spark, and what happens where it is missing. tests/interop has the tests on a cluster."""
 
+import sys
+
 import pytest
 
 from client import flow_states, weir
@@ -93,3 +95,18 @@ def test_a_wait_for_spark_holds_no_lane_and_stop_ends_it(serve, sources, write, 
     waiting.stop()
     assert waiting.wait(update_id)["state"] == "CANCELED"
     wait_for(lambda: not is_running(sleeper), "the launcher to end")
+
+
+def test_run_shows_which_flows_went_to_spark(data, write, launcher):
+    """A flow that only picks columns from files asks nothing of the driver, which need only listen."""
+    driver = (
+        "import socket, json, signal; s = socket.socket(socket.AF_UNIX); s.bind('socket'); s.listen(); "
+        "print(json.dumps(dict(application_id='idle')), flush=True); signal.pause()"
+    )
+    numbers = write(NUMBERS)
+    numbers.add(range(10))
+    command = ["run", numbers.root, "--data", data, "--set", f"input={numbers.input}"]
+    command += ["--set", "engine=spark", *launcher(f'exec {sys.executable} -c "{driver}"')]
+    assert "numbers  completed  spark  snapshot" in weir(*command).stdout
+    numbers.add([10])
+    assert "numbers  completed  light  append" in weir(*command).stdout
