@@ -14,7 +14,10 @@ bool dataset_check_setting(const SetStatement *setting, GError **error)
 {
     static const char *const whole_pipeline[] = {"pipelines.maxFlowRetryAttempts",
                                                  "pipelines.numUpdateRetryAttempts",
-                                                 "pipelines.dropInactiveTables", NULL};
+                                                 "pipelines.dropInactiveTables",
+                                                 "engine",
+                                                 "weir.spark.minRows",
+                                                 NULL};
     if (g_strv_contains(whole_pipeline, setting->key))
         return fail_at(error, setting->position,
                        "%s holds for the whole pipeline: put it in the configuration", setting->key);

@@ -224,6 +224,8 @@ def test_an_update_that_lost_its_worker_is_tried_again_as_often_as_allowed(daemo
         ("CREATE PRIVATE MATERIALIZED VIEW numbers AS SELECT 1 AS a", "`numbers` is already defined"),
         ("SET spark.sql.ansi.enabled = false;", "tables.sql:3:1: spark.sql.ansi.enabled"),
         ("SET pipelines.dropInactiveTables = true;", "put it in the configuration"),
+        ("SET engine = spark;", "engine holds for the whole pipeline"),
+        ("SET weir.spark.minRows = 5;", "weir.spark.minRows holds for the whole pipeline"),
     ],
 )
 def test_unfit_declarations_are_refused(daemon, write, sql, message):
