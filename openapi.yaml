@@ -771,7 +771,9 @@ components:
     token:
       type: http
       scheme: bearer
-      description: The contents of the file `token` in the data folder.
+      description: |
+        The contents of the file `token` in the data folder, which may do everything, or of `read-token`. That one may
+        call the GET routes, and run, cancel and close SQL statements; any other route answers it with 403.
 
   parameters:
     pipeline_id:
@@ -1025,7 +1027,7 @@ components:
         bytes: {type: integer}
         files: {type: integer}
         commit_time: {type: integer, description: When its version was made.}
-        last_job: {$ref: "#/components/schemas/Job", description: The last that completed. Its end is the table's freshness.}
+        last_job: {$ref: "#/components/schemas/Job", description: "The last that completed, or in the same update the last that was no skip. Its end is the table's freshness."}
         expectations: {$ref: "#/components/schemas/ExpectationCounts", description: From the last job that checked rows.}
 
     TableDetails:

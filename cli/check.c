@@ -49,13 +49,19 @@ int command_check(int argc, char **argv)
          "Judge Parquet files by their size and footer, without reading their rows", NULL},
         {0},
     };
-    const Usage usage = {NULL,
+    const Usage usage = {"[FOLDER]",
                          "Verify a data folder or a backup, with or without a daemon, and name each fault.",
                          "weir check --data data", options};
-    if (!call_parse(&call, &usage, argc, argv, 0, 0) || !call_needs_folder(&call))
+    if (!call_parse(&call, &usage, argc, argv, 0, 1))
+        return EXIT_MISUSE;
+    if (call.operands && call.target.data) {
+        report_misuse("give FOLDER or --data, not both");
+        return EXIT_MISUSE;
+    }
+    if (!call.operands && !call_needs_folder(&call))
         return EXIT_MISUSE;
     g_autoptr(GError) error = NULL;
-    g_autoptr(cJSON) report = check(call.target.data, !is_quick, &error);
+    g_autoptr(cJSON) report = check(call.operands ? call.operands[0] : call.target.data, !is_quick, &error);
     if (!report)
         return report_failure(error);
     (call.json ? print_json : print_report)(report);

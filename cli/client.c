@@ -137,6 +137,13 @@ static cJSON *perform(Client *client, const char *method, const char *url, Body 
     else
         curl_easy_setopt(client->curl, CURLOPT_HTTPGET, 1L);
     CURLcode outcome = curl_easy_perform(client->curl);
+    if (outcome == CURLE_PEER_FAILED_VERIFICATION) {
+        fail(error, WEIR_ERROR_INVALID,
+             "the certificate of %s is not trusted. It must be current, be for that host name, and come from "
+             "one of the system's authorities or from that of --ca-file",
+             client->base_url);
+        return NULL;
+    }
     if (outcome != CURLE_OK) {
         fail(error, WEIR_ERROR_PASSING, "no answer from the daemon at %s: %s", client->base_url,
              curl_easy_strerror(outcome));

@@ -27,11 +27,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DeployOptions, deploy_options_clear)
 /* The API's "15 minutes" for "15m". Anything else is the daemon's to judge. */
 static char *interval_for(const char *text)
 {
-    static const char *const units[] = {"seconds", "minutes", "hours", "days"};
+    static const char *const units[] = {"second", "minute", "hour", "day"};
     int digits = (int)strspn(text, "0123456789");
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
         if (digits && text[digits] == *units[i] && !text[digits + 1])
-            return g_strdup_printf("%.*s %s", digits, text, units[i]);
+            return g_strdup_printf("%.*s %s%s", digits, text, units[i],
+                                   digits == 1 && *text == '1' ? "" : "s");
     return g_strdup(text);
 }
 

@@ -8,14 +8,21 @@
 #define LIVE_FILES " FROM files WHERE table_id = t.id AND removed IS NULL AND added IS NOT NULL AND part = 0)"
 
 // clang-format off
+#define DONE_JOBS " FROM attempts WHERE table_name = t.name AND flow IS NOT NULL AND state = 'COMPLETED'"
+#define NEWEST " ORDER BY id DESC LIMIT 1)"
+/* The last job of the table's last update. A flow that had nothing to do must not hide another that wrote. */
+#define TELLING_JOB                                                                                          \
+    "(SELECT id" DONE_JOBS " AND id > coalesce("                                                             \
+    " (SELECT id" DONE_JOBS " AND update_id IS NOT (SELECT update_id" DONE_JOBS NEWEST NEWEST ", 0)"         \
+    " ORDER BY strategy IS 'skip', id DESC LIMIT 1)"
+
 #define TABLE_OBJECT SQL_OBJECT(                                                                             \
     "'name', name, 'active', json(iif(hold = 'inactive', 'false', 'true')), 'version', nullif(version, -1)," \
     " 'rows', (SELECT coalesce(sum(rows - deleted_rows), 0)" LIVE_FILES ","                                  \
     " 'bytes', (SELECT coalesce(sum(bytes), 0)" LIVE_FILES ","                                               \
     " 'files', (SELECT count(*)" LIVE_FILES ","                                                              \
     " 'commit_time', (SELECT time_ms FROM commits WHERE table_id = t.id AND version = t.version),"           \
-    " 'last_job', json((SELECT " SQL_JOB_OBJECT " FROM attempts WHERE table_name = t.name"                   \
-    "  AND flow IS NOT NULL AND state = 'COMPLETED' ORDER BY id DESC LIMIT 1)),"                             \
+    " 'last_job', json((SELECT " SQL_JOB_OBJECT " FROM attempts WHERE id = " TELLING_JOB ")),"               \
     " 'expectations', json((SELECT expectations FROM attempts WHERE table_name = t.name"                    \
     "  AND expectations IS NOT NULL ORDER BY id DESC LIMIT 1))")
 // clang-format on

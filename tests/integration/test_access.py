@@ -115,7 +115,7 @@ def test_commands_reach_a_tls_daemon_by_folder_and_by_url(serve, data, tmp_path)
     url, trust = daemon.address.replace("127.0.0.1", "localhost"), ("--ca-file", tmp_path / "cert.pem")
     environment = os.environ | {"WEIR_URL": url, "WEIR_TOKEN": daemon.token}
     assert weir("sql", *trust, "--format", "csv", "SELECT 7 AS n", env=environment).stdout == "n\n7\n"
-    assert "certificate" in weir("sql", "SELECT 7", env=environment, status=1).stderr
+    assert "--ca-file" in weir("sql", "SELECT 7", env=environment, status=1).stderr
     by_another_name = weir("sql", "--url", daemon.address, *trust, "SELECT 7", env=environment, status=1)
     assert "certificate" in by_another_name.stderr
     weir("sql", "--url", url.replace("https", "http"), "SELECT 7", env=environment, status=1)

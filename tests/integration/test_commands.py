@@ -86,6 +86,8 @@ def test_deploy_sets_and_clears_a_schedule(sources, ask, say):
     say(*deploying(sources), "--every", "6h")
     assert ask(*deploying(sources))["result"] == "unchanged"
     assert "every 6 hours, next at " in say("status", "demo").stdout
+    say(*deploying(sources), "--every", "1d")
+    assert "every 1 day, next at " in say("status", "demo").stdout
     assert "interval" in say(*deploying(sources), "--every", "often", status=1).stderr
     say(*deploying(sources), "--every", "1h", "--continuous", status=2)
     say(*deploying(sources), "--manual")
@@ -190,3 +192,30 @@ def test_names_cannot_drive_the_terminal(daemon, sources, ask, say):
         assert "a\\u001b[2J\\u009bb" in shown
         assert not set(shown) & {"\x1b", "\x9b"}
     assert ask("list")[0]["name"] == name
+
+
+def test_a_flow_with_nothing_to_do_does_not_hide_the_one_that_wrote(daemon, write, ask):
+    sources = write(
+        NUMBERS
+        + "CREATE STREAMING TABLE merged;"
+        + "CREATE FLOW live AS INSERT INTO merged BY NAME SELECT n FROM STREAM(numbers);"
+        + "CREATE FLOW rare AS INSERT INTO merged BY NAME SELECT n FROM STREAM(late);"
+        + "CREATE STREAMING TABLE early AS SELECT n FROM STREAM(numbers);"
+        + "CREATE STREAMING TABLE late AS SELECT n FROM STREAM(early) WHERE n < 0;"
+    )
+    sources.add([1])
+    pipeline = daemon.define(sources)
+    pipeline.update()
+    sources.add([2])
+    jobs = [job["strategy"] for job in pipeline.update()["jobs"] if job["flow"].endswith(("live", "rare"))]
+    assert jobs == ["append", "skip"]
+    assert ask("tables", "demo", "merged")["last_job"]["strategy"] == "append"
+    pipeline.update()
+    assert ask("tables", "demo", "merged")["last_job"]["strategy"] == "skip"
+
+
+@pytest.mark.usefixtures("daemon")
+def test_check_takes_a_backup_as_backup_and_restore_do(say, tmp_path):
+    say("backup", tmp_path / "monday")
+    assert weir("check", tmp_path / "monday").stdout.startswith("Sound")
+    assert "not both" in say("check", tmp_path / "monday", status=2).stderr
