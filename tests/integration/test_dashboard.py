@@ -141,3 +141,22 @@ def test_five_hundred_tables_can_be_searched_and_drawn(page, daemon, write):
     page.find("input[type=search]").send_keys("t499")
     lineage = ["t0", "t1", "t166", "t18", "t499", "t5", "t55"]
     page.until(lambda: sorted(page.texts(".node strong")) == lineage)
+
+
+def test_a_continuous_table_shows_its_strategy_and_the_failure_of_any_of_its_flows(page, daemon, write):
+    sources = write(
+        NUMBERS
+        + "CREATE STREAMING TABLE merged;"
+        + "CREATE FLOW good AS INSERT INTO merged BY NAME SELECT n FROM STREAM(numbers);"
+        + "CREATE FLOW bad AS INSERT INTO merged BY NAME SELECT 1 DIV (n - 2) AS n FROM STREAM(numbers);"
+    )
+    sources.add([1])
+    daemon.define(sources, continuous=True)
+    page.click("td a", "demo")
+    page.until(lambda: sum("snapshot" in text for text in page.texts(".node")) == 2)
+    page.find(".activity", "3 idle")
+    sources.add([2])
+    page.find(".activity", "2 idle, 1 failed")
+    page.find(".node.bad", "merged")
+    page.click(".tabs a", "Updates")
+    page.find("td", "continuous")

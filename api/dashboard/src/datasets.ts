@@ -18,7 +18,7 @@ const KINDS: Record<string, string> = {
   MATERIALIZED_VIEW: "Materialized view",
 };
 /** Of a table's several flows, the one that most deserves a look stands for it. */
-const URGENCY = ["FAILED", "RUNNING", "QUEUED", "SKIPPED", "STOPPED", "COMPLETED", "EXCLUDED"];
+const URGENCY = ["FAILED", "RUNNING", "QUEUED", "SKIPPED", "STOPPED", "IDLE", "COMPLETED", "EXCLUDED"];
 
 export function datasetsOf(flows: Flow[], tables: Table[], update?: Update): Map<string, Dataset> {
   const datasets = new Map<string, Dataset>();

@@ -42,6 +42,7 @@ export interface Update {
   end_time?: number;
   full_refresh: boolean;
   validate_only: boolean;
+  continuous?: boolean;
   full_refresh_selection?: string[];
   errors?: string[];
   flows: FlowState[];

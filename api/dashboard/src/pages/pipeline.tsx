@@ -3,7 +3,7 @@ import { get, pipelinePath } from "../api";
 import { datasetsOf } from "../datasets";
 import { bytes, duration, several } from "../format";
 import { useLoad } from "../hooks";
-import type { Flow, Pipeline, Table, Update } from "../model";
+import type { FlowState, Flow, Pipeline, Table, Update } from "../model";
 import { Ago, Badge, Problem, Progress } from "../parts/basics";
 import { Controls } from "../parts/controls";
 import { link } from "../route";
@@ -22,16 +22,26 @@ async function loadStatus(path: string): Promise<{ pipeline: Pipeline; tables: T
   return { pipeline, tables, update };
 }
 
+/** A continuous update is never done, so it tells what its flows are doing instead. */
+function tally(flows: FlowState[]): string {
+  return ["RUNNING", "QUEUED", "IDLE", "FAILED"]
+    .map((state) => [flows.filter((flow) => flow.state === state).length, state.toLowerCase()] as const)
+    .filter(([count]) => count > 0)
+    .map(([count, state]) => `${String(count)} ${state}`)
+    .join(", ");
+}
+
 function Activity({ update }: { update: Update }) {
   const flows = update.flows.filter((flow) => flow.state !== "EXCLUDED");
   const settled = flows.filter((flow) => flow.state !== "QUEUED" && flow.state !== "RUNNING");
+  const kind = update.continuous ? "Continuous" : update.full_refresh ? "Full refresh" : "Update";
+  const done = `${String(settled.length)} of ${several(flows.length, "flow")} done`;
   const long = flows.filter((flow) => flow.state === "RUNNING" && flow.progress > 0 && flow.progress < 1);
   return (
     <div class="activity">
       <span>
-        <b>{update.full_refresh ? "Full refresh" : "Update"}</b> for{" "}
-        {duration(Date.now() - update.creation_time)}: {settled.length} of {several(flows.length, "flow")}{" "}
-        done
+        <b>{kind}</b> for {duration(Date.now() - update.creation_time)}:{" "}
+        {(update.continuous && tally(flows)) || done}
       </span>
       {long.slice(0, 3).map((flow) => (
         <span class="running">

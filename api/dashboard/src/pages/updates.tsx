@@ -13,9 +13,11 @@ const took = (start: number, end = Date.now()) => end - start;
 const kindOf = (update: Update) =>
   update.validate_only
     ? "validation"
-    : update.full_refresh || update.full_refresh_selection?.length
-      ? "full refresh"
-      : "refresh";
+    : update.continuous
+      ? "continuous"
+      : update.full_refresh || update.full_refresh_selection?.length
+        ? "full refresh"
+        : "refresh";
 
 const UPDATE_COLUMNS: GridColumn<Update>[] = [
   { title: "Started", cell: (update) => moment(update.creation_time) },

@@ -8,7 +8,7 @@ import { Canvas } from "./canvas";
 function Status({ dataset: { table, run } }: { dataset: Dataset }) {
   if (run?.state === "RUNNING" && run.progress > 0 && run.progress < 1)
     return <Progress done={run.progress} etaMs={run.eta_ms} />;
-  const isSettled = !run || run.state === "COMPLETED" || run.state === "EXCLUDED";
+  const isSettled = !run || ["COMPLETED", "IDLE", "EXCLUDED"].includes(run.state);
   const label = isSettled ? table?.last_job?.strategy : run.state;
   return (
     <span class="status">
