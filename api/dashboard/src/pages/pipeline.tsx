@@ -3,7 +3,7 @@ import { get, pipelinePath } from "../api";
 import { datasetsOf } from "../datasets";
 import { bytes, duration, several } from "../format";
 import { useLoad } from "../hooks";
-import type { FlowState, Flow, Pipeline, Table, Update } from "../model";
+import type { Flow, FlowState, Pipeline, Table, Update } from "../model";
 import { Ago, Badge, Problem, Progress } from "../parts/basics";
 import { Controls } from "../parts/controls";
 import { link } from "../route";
