@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "plan/append_only.h"
 #include "plan/capture/capture.h"
 #include "plan/closing_windows.h"
 #include "plan/expectations.h"
@@ -75,7 +76,7 @@ static bool reads_stage(const Plan *plan, Rel *rel)
     return false;
 }
 
-static bool is_append_only(const Plan *plan, Rel *rel)
+bool plan_is_append_only(const Plan *plan, Rel *rel)
 {
     /* A stream never revises what it has made of a static table. */
     if (!rel || rel->kind == REL_VALUES || (plan->flow->streaming && !reads_stage(plan, rel)))
@@ -85,7 +86,7 @@ static bool is_append_only(const Plan *plan, Rel *rel)
     if (rel->kind == REL_FILES ||
         (rel->kind == REL_JOIN && rel->join != JOIN_INNER && !plan->flow->streaming))
         return false;
-    return is_append_only(plan, rel->input) && is_append_only(plan, rel->right);
+    return plan_is_append_only(plan, rel->input) && plan_is_append_only(plan, rel->right);
 }
 
 /* Ends the draft's stage, and returns a scan of its `columns`. */
@@ -102,7 +103,7 @@ static Rel *store(Plan *plan, Draft draft, GPtrArray *columns)
     stage->part = (int)plan->stages->len + 1;
     stage->output.name = "a private table";
     stage->output.append_only = stage->kind == STAGE_ROWS
-                                    ? is_append_only(plan, draft.rel)
+                                    ? plan_is_append_only(plan, draft.rel)
                                     : stage->kind == STAGE_MERGE && stage->states->len == 0;
     g_ptr_array_add(plan->stages, stage);
     return rel_scan(tree, columns, &stage->output, SCAN_NOW);
@@ -230,7 +231,7 @@ static Draft cut_aggregate(Plan *plan, const Rel *rel, Draft below)
     }
 
     Stage *stage = stage_new(plan, merges ? STAGE_MERGE : STAGE_KEYS, reason);
-    bool retracts = !is_append_only(plan, rows);
+    bool retracts = !plan_is_append_only(plan, rows);
     key_stage(tree, stage, merges && !retracts ? rows : keep_stream_for(plan, rel, rows), rel->keys);
     Rel *aggregate =
         rel_aggregate(tree, stage->input, rel->columns, expr_columns(tree, stage->keys), rel->exprs);
@@ -290,7 +291,7 @@ static Draft cut_pair(Plan *plan, const Rel *rel, Draft left, Draft right)
     copy->right = close_draft(plan, right, rel->right->columns);
     /* The static side may have changed since a row was made, and then that row cannot be made again to
      * retract it. */
-    if (plan->flow->streaming && rel->kind == REL_JOIN && !is_append_only(plan, copy))
+    if (plan->flow->streaming && rel->kind == REL_JOIN && !plan_is_append_only(plan, copy))
         return recompute(plan, copy, (Draft){.rel = copy->input}, (Draft){.rel = copy->right},
                          cite(plan, "a join follows an aggregate of the stream", rel->position));
     /* A full join reads the changes of each side several times, so nesting them unstored would multiply. */

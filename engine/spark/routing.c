@@ -1,6 +1,7 @@
 /* Which of a job's trees go to Spark. */
 #include "engine/scan.h"
 #include "engine/spark/parts.h"
+#include "plan/append_only.h"
 #include "plan/shape.h"
 #include "sql/function.h"
 #include "sql/print_spark.h"
@@ -11,9 +12,25 @@ static const char *const inexact_functions[] = {
     "cot",  "csc",   "degrees", "exp",   "expm1", "hypot", "ln",    "log",  "log10", "log1p",
     "log2", "pow",   "radians", "sec",   "sin",   "sinh",  "tan",   "tanh", NULL};
 
+/* Java has its own time zone database, and its patterns differ on emoji and combining accents. */
+static const char *const java_functions[] = {
+    "convert_timezone", "from_utc_timestamp", "to_utc_timestamp", "rlike", "split", NULL};
+
+/* Spark reads a time without a date, such as '10:30', as one of today. */
+static bool reads_time_from_text(const Expr *cast)
+{
+    const Expr *text = cast->args->pdata[0];
+    return cast->type->kind == TYPE_TIMESTAMP && text->type->kind == TYPE_STRING &&
+           text->kind != EXPR_LITERAL;
+}
+
 static bool is_inexact(const Expr *expr, G_GNUC_UNUSED void *context)
 {
-    return expr->kind == EXPR_CALL && g_strv_contains(inexact_functions, expr->function->name);
+    if (expr->kind != EXPR_CALL)
+        return expr->kind == EXPR_CAST && reads_time_from_text(expr);
+    const char *name = expr->function->name;
+    return g_strv_contains(inexact_functions, name) || g_strv_contains(java_functions, name) ||
+           g_str_has_prefix(name, "regexp");
 }
 
 /* The check of expectations is replaced before it is printed. */
@@ -37,13 +54,24 @@ static const Expr *find_in_tree(Tree *tree, const Rel *rel, bool (*matches)(cons
     return NULL;
 }
 
-/* Such a stage finds a row that it must delete by computing it again, perhaps on the other engine. */
+/* What an update computes again, perhaps on the other engine, to find the row or the group that a deleted row
+ * had gone into. NULL if no row is ever deleted. */
+static const Rel *computed_again(const Plan *plan, const Stage *stage)
+{
+    if (stage->kind == STAGE_ROWS)
+        return stage->output.append_only ? NULL : stage->query;
+    return plan_is_append_only(plan, stage->input) ? NULL : stage->aggregate ?: stage->input;
+}
+
 void spark_review_plan(Job *job, const Plan *plan)
 {
-    FOR_EACH (Stage, stage, plan->stages)
-        if (job->spark && stage->kind == STAGE_ROWS && !stage->output.append_only &&
-            find_in_tree(job->tree, stage->query, is_inexact))
+    if (!job->spark || plan->capture)
+        return;
+    FOR_EACH (Stage, stage, plan->stages) {
+        const Rel *repeated = computed_again(plan, stage);
+        if (repeated && find_in_tree(job->tree, repeated, is_inexact))
             job->spark->needs_exact_bits = true;
+    }
 }
 
 static bool reads_narrower_files(Job *job, const Rel *rel)
@@ -68,7 +96,7 @@ static const char *reason_to_stay(Job *job, const Rel *rel)
     call = job->spark->needs_exact_bits ? find_in_tree(job->tree, rel, is_inexact) : NULL;
     return call
                ? arena_printf(job->arena, "later updates need the very same bits of %s(), and Spark's differ",
-                              call->function->name)
+                              call->kind == EXPR_CAST ? "timestamp" : call->function->name)
                : NULL;
 }
 

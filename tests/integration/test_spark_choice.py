@@ -7,7 +7,7 @@ import pytest
 from client import flow_states, weir
 from harness.daemon import PIPELINES, wait_for
 from harness.processes import arguments_of, is_running
-from sources import NUMBERS, TOTAL
+from sources import NUMBERS, TOTAL, view
 
 
 @pytest.fixture
@@ -97,16 +97,41 @@ def test_a_wait_for_spark_holds_no_lane_and_stop_ends_it(serve, sources, write, 
     wait_for(lambda: not is_running(sleeper), "the launcher to end")
 
 
-def test_run_shows_which_flows_went_to_spark(data, write, launcher):
-    """A flow that only picks columns from files asks nothing of the driver, which need only listen."""
+@pytest.fixture
+def idle_spark(launcher):
+    """The options for a driver that hangs up on every request."""
     driver = (
-        "import socket, json, signal; s = socket.socket(socket.AF_UNIX); s.bind('socket'); s.listen(); "
-        "print(json.dumps(dict(application_id='idle')), flush=True); signal.pause()"
+        "import socket, json\ns = socket.socket(socket.AF_UNIX); s.bind('socket'); s.listen()\n"
+        "print(json.dumps(dict(application_id='idle')), flush=True)\nwhile True: s.accept()[0].close()"
     )
+    return launcher(f'exec {sys.executable} -c "{driver}"')
+
+
+def test_run_shows_which_flows_went_to_spark(data, write, idle_spark):
     numbers = write(NUMBERS)
     numbers.add(range(10))
     command = ["run", numbers.root, "--data", data, "--set", f"input={numbers.input}"]
-    command += ["--set", "engine=spark", *launcher(f'exec {sys.executable} -c "{driver}"')]
+    command += ["--set", "engine=spark", *idle_spark]
     assert "numbers  completed  spark  snapshot" in weir(*command).stdout
     numbers.add([10])
     assert "numbers  completed  light  append" in weir(*command).stdout
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT try_cast(string(sum) AS TIMESTAMP) AS k, count(*) AS c FROM total GROUP BY 1",
+        "SELECT ln(sum) AS k, max(count) AS c FROM total GROUP BY 1",
+        "SELECT count, sum(length(regexp_replace(string(sum), ' *', '-'))) AS c FROM total GROUP BY 1",
+        "SELECT from_utc_timestamp(timestamp_seconds(sum), 'America/Vancouver') AS k FROM total",
+    ],
+)
+def test_what_a_delete_must_compute_alike_stays_embedded(serve, write, idle_spark, query):
+    daemon = serve(*idle_spark)
+    numbers = write(NUMBERS + TOTAL + view("again", query))
+    numbers.add(range(10))
+    pipeline = daemon.define(numbers)
+    pipeline.update()
+    pipeline.update(engine="spark", full_refresh_selection=["again"])
+    events = daemon.events(pipeline, filter="event_type = 'spark_progress'")
+    assert any("later updates need the very same bits" in event["message"] for event in events)
