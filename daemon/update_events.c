@@ -41,7 +41,8 @@ void event_of_state(Update *update, const GError *error)
 void event_of_build(Update *update, const cJSON *report)
 {
     g_auto(GStrv) lines = build_report_lines(report);
-    for (char **line = lines; *line; line++)
+    /* Updates may come every few seconds, and a build that was spared is no news. */
+    for (char **line = lines; *line && !json_bool(report, "unchanged"); line++)
         log_info("%s: %s", update->origin.pipeline_name, *line);
     g_autofree char *message = g_strjoinv("; ", lines);
     cJSON *details = cJSON_Duplicate(report, true);
