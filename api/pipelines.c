@@ -224,14 +224,7 @@ static cJSON *verdict(Request *request, const JobNews *news)
         cJSON_AddTrueToObject(reply, "changed");
     cJSON_AddBoolToObject(reply, "valid", !news->error);
     cJSON_AddItemToObject(reply, "errors", news->error ? job_build_errors(news) : cJSON_CreateArray());
-    cJSON *flows = cJSON_AddArrayToObject(reply, "flows");
-    const cJSON *flow, *member;
-    cJSON_ArrayForEach (flow, json_get(json_get(news->reply, "graph"), "flows")) {
-        cJSON *shown = json_append_object(flows);
-        cJSON_ArrayForEach (member, flow)
-            if (!g_str_equal(member->string, "definition"))
-                json_add_copy(shown, member->string, member);
-    }
+    cJSON_AddRawToObject(reply, "flows", json_string(news->reply, "flows_text") ?: "[]");
     json_add_copy(reply, "build", json_get(news->reply, "build"));
     json_add_copy(reply, "specs", json_get(news->reply, "specs"));
     return reply;
@@ -251,6 +244,7 @@ cJSON *validate_pipeline(Request *request, GError **error)
     if (!spec)
         return NULL;
     cJSON *build = job_build_request(json_string(spec, "id"), spec, NULL);
+    cJSON_AddTrueToObject(build, "only_shown");
     cJSON_AddBoolToObject(build, "explain", json_bool(request->arguments, "explain"));
     cJSON_AddBoolToObject(build, "print_specs", json_bool(request->arguments, "print_specs"));
     request_defer(request);

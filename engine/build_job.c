@@ -66,6 +66,8 @@ static bool review_flow(void *context, Tree *tree, const Flow *flow, cJSON *json
     if (!check_properties(flow, error) || !describe_interval(flow, json, error))
         return false;
     quarantine_describe(tree, flow, json);
+    if (json_bool(job->request, "only_shown"))
+        cJSON_DeleteItemFromObjectCaseSensitive(json, "definition");
     if (flow->waits || (!explains && !must_be_incremental))
         return true;
     const Plan *plan = plan_flow(tree, flow);
@@ -114,7 +116,12 @@ bool build_job(Job *job, GError **error)
     }
     if (has_waiting_flow(graph))
         cJSON_DeleteItemFromObjectCaseSensitive(job->reply, "stamp");
-    if (graph)
+    if (graph && json_bool(job->request, "only_shown")) {
+        /* As text, thousands of flows pass through the daemon's event loop unparsed. */
+        g_autofree char *flows = json_print(json_get(graph, "flows"));
+        json_add_string(job->reply, "flows_text", flows);
+    } else if (graph) {
         cJSON_AddItemToObject(job->reply, "graph", g_steal_pointer(&graph));
+    }
     return true;
 }

@@ -17,8 +17,9 @@
  *     failed   error: {code, message}, with a code as error_code_name spells it
  * "commit", where present, is for commit_apply.
  *
- * {"kind": "build", "pipeline_id"?, "spec", "explain"?, "print_specs"?}
- *     The reply also has what pipeline/builder.h lists.
+ * {"kind": "build", "pipeline_id"?, "spec", "explain"?, "print_specs"?, "only_shown"?}
+ *     The reply also has what pipeline/builder.h lists. With only_shown, "flows_text" takes the place of
+ * "graph": its flows as JSON text, without their definitions.
  *
  *     spec is the API's, with the update's parameters merged into its configuration. A failure also has
  * "errors", a list of every message. Success has "graph": {"flows": [...], "views": [...]}. Inputs come
