@@ -182,3 +182,12 @@ cJSON *pipeline_spec_read(const Request *request, GError **error)
         cJSON_DeleteItemFromObjectCaseSensitive(spec, field->name);
     return spec;
 }
+
+void pipeline_spec_hide_webhooks(cJSON *reply)
+{
+    cJSON *member;
+    cJSON_ArrayForEach (member, json_get(reply, "webhook_urls"))
+        (void)cJSON_SetValuestring(member, "hidden");
+    cJSON_ArrayForEach (member, reply)
+        pipeline_spec_hide_webhooks(member);
+}

@@ -2,6 +2,7 @@
 
 #include "api/arguments.h"
 #include "api/event_stream.h"
+#include "api/pipeline_spec.h"
 #include "api/routes.h"
 #include "api/tls.h"
 #include "base/error.h"
@@ -39,6 +40,7 @@ typedef struct {
     char *path;
     const char *query;
     bool head_is_read;
+    bool is_reader; /* it came with the read-only token */
     const Route *route;
     GString *body;
     unsigned status;
@@ -151,6 +153,8 @@ static void refuse_for(Exchange *exchange, const GError *error)
 void request_answer(Request *request, cJSON *reply, const GError *error)
 {
     Exchange *exchange = (Exchange *)request;
+    if (exchange->is_reader)
+        pipeline_spec_hide_webhooks(reply);
     if (reply)
         set_response(exchange, MHD_HTTP_OK, reply);
     else
@@ -262,6 +266,7 @@ static void read_head(Exchange *exchange, const char *method)
     g_autoptr(GString) allowed = g_string_new(NULL);
     exchange->route = route_find(method, exchange->path, exchange->request.parameters, allowed);
     TokenKind token = exchange->route && exchange->route->needs_no_token ? TOKEN_FULL : token_of(exchange);
+    exchange->is_reader = token == TOKEN_READ_ONLY;
     if (token == TOKEN_NONE) {
         refuse(exchange, MHD_HTTP_UNAUTHORIZED, "UNAUTHENTICATED",
                "Send the contents of the data folder's file 'token' as 'Authorization: Bearer TOKEN'.");
@@ -272,7 +277,7 @@ static void read_head(Exchange *exchange, const char *method)
                allowed->len ? "METHOD_NOT_ALLOWED" : "ENDPOINT_NOT_FOUND", message);
         if (allowed->len)
             (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_ALLOW, allowed->str);
-    } else if (token == TOKEN_READ_ONLY && !exchange->route->for_readers) {
+    } else if (exchange->is_reader && !exchange->route->for_readers) {
         refuse(exchange, MHD_HTTP_FORBIDDEN, "PERMISSION_DENIED",
                "The read-only token may only read and run queries.");
     } else if (g_ascii_strtoull(header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10) >

@@ -4,11 +4,17 @@
 #include "pipeline/trigger.h"
 #include "sql/session.h"
 
+static const char *const own_keys[] = {"weir.sliceRows", "weir.spark.minRows", NULL};
+
 static bool check_entry(const cJSON *entry, GError **error)
 {
     if (!cJSON_IsString(entry))
         return fail(error, WEIR_ERROR_INVALID, "configuration: the value of %s must be a string",
                     entry->string);
+    if (g_str_has_prefix(entry->string, "weir.") && !g_strv_contains(own_keys, entry->string))
+        return fail(error, WEIR_ERROR_INVALID,
+                    "configuration: %s is none of Weir's settings, which are %s and %s", entry->string,
+                    own_keys[0], own_keys[1]);
     if (session_check_setting(entry->string, entry->valuestring, error))
         return true;
     g_prefix_error(error, "configuration: ");

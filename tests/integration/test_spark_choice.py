@@ -135,3 +135,9 @@ def test_what_a_delete_must_compute_alike_stays_embedded(serve, write, idle_spar
     pipeline.update(engine="spark", full_refresh_selection=["again"])
     events = daemon.events(pipeline, filter="event_type = 'spark_progress'")
     assert any("later updates need the very same bits" in event["message"] for event in events)
+
+
+def test_a_misspelt_setting_is_refused(write):
+    sources = write(view("one", "SELECT 1 AS n"))
+    refusal = weir("validate", sources.root, "--set", "weir.spark.minrows=5", status=1).stderr
+    assert "weir.spark.minrows is none of Weir's settings" in refusal

@@ -156,3 +156,13 @@ def test_another_port_is_another_destination(daemon):
         daemon.call(
             "POST", PIPELINES, {"name": "p", "dry_run": True, "notifications": notify(f"{other.url}/hooks")}
         )
+
+
+def test_the_read_only_token_does_not_learn_the_urls(daemon, write, receiver, data):
+    pipeline = daemon.define(write(GOOD), notifications=notify(f"{receiver.url}/hooks/secret"))
+    update_id = pipeline.update()["update_id"]
+    for path in (pipeline.route, f"{pipeline.route}/updates", f"{pipeline.route}/updates/{update_id}"):
+        assert "secret" in json.dumps(daemon.call("GET", path))
+        shown = json.dumps(daemon.request("GET", path, token=(data / "read-token").read_text().strip()).body)
+        assert '"webhook_urls": ["hidden"]' in shown
+        assert "secret" not in shown

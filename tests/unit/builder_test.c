@@ -147,13 +147,14 @@ START_TEST(libraries_and_settings_are_honoured)
     Built built = build_spec(
         "{'root_path':'p','catalog':'Shop','target':'sales','libraries':[{'glob':{'include':'q/**'}},"
         "{'notebook':{'path':'p/book'}},{'file':{'path':'p/a.sql'}},{'glob':{'include':'p/a*'}}],"
-        "'configuration':{'name':'a','weir.x':'1','spark.sql.shuffle.partitions':'8','spark.sql.session."
+        "'configuration':{'name':'a','weir.sliceRows':'1','spark.sql.shuffle.partitions':'8','spark.sql."
+        "session."
         "timeZone':'UTC'}}");
     ck_assert_str_eq(flow_names(built), "a b c d");
     const Flow *flow = load(built.flows->child);
     ck_assert_str_eq(flow->table, "shop.sales.a");
     ck_assert_str_eq(printed(flow->configuration),
-                     "{\"weir.x\":\"1\",\"spark.sql.session.timeZone\":\"UTC\"}");
+                     "{\"weir.sliceRows\":\"1\",\"spark.sql.session.timeZone\":\"UTC\"}");
 }
 END_TEST
 
