@@ -4,7 +4,7 @@
 
 #define ROWS_KEY "weir.spark.minRows"
 
-enum { DEFAULT_SPARK_ROWS = 1000 * 1000 * 1000 };
+enum { DEFAULT_SPARK_ROWS = 300 * 1000 * 1000 };
 
 bool engine_choice_check(const cJSON *configuration, GError **error)
 {
