@@ -162,30 +162,29 @@ bool expr_equal(const Expr *a, const Expr *b)
 
 typedef bool Matcher(const Expr *expr, void *context);
 
-static Expr *find_in_list(const GPtrArray *exprs, Matcher *matches, void *context)
+static void push_reversed(GPtrArray *stack, const GPtrArray *exprs)
 {
-    FOR_EACH (Expr, expr, exprs) {
-        Expr *found = expr_find(expr, matches, context);
-        if (found)
-            return found;
-    }
-    return NULL;
+    for (guint i = list_length(exprs); i > 0; i--)
+        g_ptr_array_add(stack, exprs->pdata[i - 1]);
 }
 
+/* Without recursion: before analysis nothing has bounded the depth of a chain of operators. */
 Expr *expr_find(Expr *expr, Matcher *matches, void *context)
 {
-    if (!expr || matches(expr, context))
-        return expr;
-    Expr *found = find_in_list(expr->args, matches, context);
-    if (!found)
-        found = expr_find(expr->filter, matches, context);
-    if (found || !expr->window)
-        return found;
-    found = find_in_list(expr->window->partition, matches, context);
-    FOR_EACH (SortKey, key, expr->window->order)
-        if (!found)
-            found = expr_find(key->expr, matches, context);
-    return found;
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    while (expr && !matches(expr, context)) {
+        if (expr->window) {
+            for (guint i = list_length(expr->window->order); i > 0; i--)
+                g_ptr_array_add(pending, ((SortKey *)expr->window->order->pdata[i - 1])->expr);
+            push_reversed(pending, expr->window->partition);
+        }
+        if (expr->filter)
+            g_ptr_array_add(pending, expr->filter);
+        push_reversed(pending, expr->args);
+        for (expr = NULL; !expr && pending->len;)
+            expr = g_ptr_array_steal_index(pending, pending->len - 1);
+    }
+    return expr;
 }
 
 typedef struct {
