@@ -32,11 +32,7 @@ static void follow_spec(Daemon *daemon, const cJSON *spec)
         update_cancel(daemon, active, "the pipeline was edited");
     if (!starts)
         return;
-    g_autoptr(cJSON) request = cJSON_CreateObject();
-    json_add_string(request, "cause", "API_CALL");
-    cJSON_AddFalseToObject(request, "full_refresh");
-    cJSON_AddFalseToObject(request, "validate_only");
-    g_free(update_begin(daemon, spec, request));
+    update_begin_plain(daemon, spec, "API_CALL");
 }
 
 bool pipeline_save(Daemon *daemon, const cJSON *spec, const cJSON *run_as, bool is_new, GError **error)

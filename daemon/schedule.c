@@ -41,12 +41,8 @@ static void start(Daemon *daemon, const cJSON *spec)
         metrics_count_skipped_time(daemon, spec);
         return;
     }
-    g_autoptr(cJSON) request = cJSON_CreateObject();
     /* What Databricks calls the updates of a scheduled pipeline. */
-    json_add_string(request, "cause", "JOB_TASK");
-    cJSON_AddFalseToObject(request, "full_refresh");
-    cJSON_AddFalseToObject(request, "validate_only");
-    g_free(update_begin(daemon, spec, request));
+    update_begin_plain(daemon, spec, "JOB_TASK");
 }
 
 int64_t schedule_start_due(Daemon *daemon)

@@ -378,6 +378,15 @@ char *update_begin(Daemon *daemon, const cJSON *spec, const cJSON *request)
     return g_strdup(update->origin.update_uuid);
 }
 
+void update_begin_plain(Daemon *daemon, const cJSON *spec, const char *cause)
+{
+    g_autoptr(cJSON) request = cJSON_CreateObject();
+    json_add_string(request, "cause", cause);
+    cJSON_AddFalseToObject(request, "full_refresh");
+    cJSON_AddFalseToObject(request, "validate_only");
+    g_free(update_begin(daemon, spec, request));
+}
+
 /* Sets `id` unless it fails, or the step has. */
 static bool begin_unless_active(Daemon *daemon, const cJSON *pipeline, const cJSON *request, char **id,
                                 GError **error)

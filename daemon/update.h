@@ -13,6 +13,8 @@ char *update_start(Daemon *daemon, const cJSON *pipeline, const cJSON *request, 
 /* These are called within a step. */
 /* Starts an update of a pipeline that has no active one. Returns its id, or NULL if the step has failed. */
 char *update_begin(Daemon *daemon, const cJSON *spec, const cJSON *request);
+/* The same, for an incremental update that no request describes. */
+void update_begin_plain(Daemon *daemon, const cJSON *spec, const char *cause);
 /* Cancels the pipeline's active update, if it has one, and any retry of a failed one. */
 void update_cancel(Daemon *daemon, const cJSON *pipeline, const char *why);
 /* Takes up the updates that state.db calls active and the daemon is not running. */

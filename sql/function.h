@@ -106,3 +106,6 @@ void function_describe(const Function *row, GString *out);
 /* For a function that Spark has and Weir lacks: "; " and what to write instead, or "". NULL for other names.
  */
 const char *function_missing_advice(const char *name);
+
+/* The form of CASE, which both engines spell alike. */
+const char *case_form(Tree *tree, const Expr *call);

@@ -23,18 +23,6 @@ static const char *member_form(Tree *tree G_GNUC_UNUSED, const Expr *call)
     return is_field ? "($1).$U" : "($1)[$2]";
 }
 
-static const char *case_form(Tree *tree, const Expr *call)
-{
-    g_autoptr(GString) form = g_string_new("CASE");
-    for (guint i = 0; i < call->args->len; i++)
-        g_string_append_printf(form, " %s $%u",
-                               i % 2                      ? "THEN"
-                               : i + 1 == call->args->len ? "ELSE"
-                                                          : "WHEN",
-                               i + 1);
-    return arena_printf(tree->arena, "%s END", form->str);
-}
-
 static const char *like_form(Tree *tree, const Expr *call)
 {
     return arena_printf(tree->arena, "($1 %s $2%s)", call->function->name,

@@ -84,7 +84,7 @@ static bool case_rule(Tree *tree, Expr *call, GError **error)
     return unify_results(tree, call, 1, error);
 }
 
-static const char *case_form(Tree *tree, const Expr *call)
+const char *case_form(Tree *tree, const Expr *call)
 {
     g_autoptr(GString) branches = g_string_new(NULL);
     for (guint i = 0; i < call->args->len; i++)
