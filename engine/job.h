@@ -19,6 +19,7 @@ typedef struct {
 } Session;
 
 typedef struct ExpectationCounts ExpectationCounts;
+typedef struct FileChecks FileChecks;
 typedef struct Inference Inference;
 typedef struct Quarantine Quarantine;
 typedef struct SparkLink SparkLink;
@@ -39,6 +40,7 @@ struct Job {
     GPtrArray *written;         /* absolute paths; those still listed when the job ends are removed */
     int scratch_tables, writes; /* how many it has made */
     ExpectationCounts *counts;
+    FileChecks *checks;
     Inference *inference;
     Quarantine *quarantine;
     SparkLink *spark; /* NULL but in Spark's lane */

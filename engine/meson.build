@@ -7,6 +7,7 @@ sources += files(
   'event_log.c',
   'evolution.c',
   'expectation_counts.c',
+  'file_check.c',
   'file_digest.c',
   'file_names.c',
   'file_portion.c',

@@ -1,6 +1,7 @@
 #include "engine/run.h"
 
 #include "base/error.h"
+#include "engine/file_check.h"
 #include "engine/file_scan.h"
 #include "engine/scan.h"
 #include "engine/spark/spark.h"
@@ -16,31 +17,16 @@ char *run_print(Job *job, const char *before, const Rel *rel, const char *after,
     return arena_own(job->arena, g_string_free(g_steal_pointer(&sql), false), g_free);
 }
 
-static bool explain_missing_file(const Store *store, Arena *arena, GError **error)
-{
-    FOR_EACH (DataFile, file, store->now) {
-        const char *path = arena_printf(arena, "%s/%s", store->table->folder, file->path);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            continue;
-        g_clear_error(error);
-        return !fail(error, WEIR_ERROR_DAMAGED, "%s is missing. Put it back, or run a full refresh of %s",
-                     path, store->table->name);
-    }
-    return false;
-}
-
 void run_explain(Job *job, GError **error)
 {
     WeirError code = error_code(*error);
     FOR_EACH (Input, input, job->inputs) {
         const Store *store = store_of(input);
-        if (store->source
-                ? code == WEIR_ERROR_DATA && file_scan_explain(job->tree, job->session->duck, store->source,
-                                                               store->source_files, error)
-                : code == WEIR_ERROR_PASSING && explain_missing_file(store, job->arena, error))
+        if (store->source && code == WEIR_ERROR_DATA &&
+            file_scan_explain(job->tree, job->session->duck, store->source, store->source_files, error))
             return;
     }
-    if (code == WEIR_ERROR_DATA && job->position.source)
+    if (!file_check_explain(job, error) && code == WEIR_ERROR_DATA && job->position.source)
         g_prefix_error(error, "%s: ", position_place(job->arena, job->position));
 }
 

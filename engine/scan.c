@@ -1,5 +1,6 @@
 #include "engine/scan.h"
 
+#include "engine/file_check.h"
 #include "engine/file_scan.h"
 #include "engine/file_stats.h"
 #include "engine/live_rows.h"
@@ -167,7 +168,7 @@ static bool print_files(Job *job, const Rel *leaf, const GPtrArray *files, const
     FOR_EACH (ColumnRange, bounds, scan->ranges)
         if (bounds->column < width && is_selective(job, leaf, files, bounds))
             print_range(leaf, bounds, out);
-    return live_rows_print(job, table, files, out, error);
+    return file_check_scanned(job, table, files, error) && live_rows_print(job, table, files, out, error);
 }
 
 static bool have_same_columns(const DataFile *a, const DataFile *b)

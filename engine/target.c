@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fs.h"
+#include "engine/file_check.h"
 #include "engine/live_rows.h"
 #include "engine/parquet.h"
 #include "engine/run.h"
@@ -73,7 +74,7 @@ static GPtrArray *write_files(const Part *part, const ParquetLayout *layout, Rel
         file->part = part->number;
         file->types = stored_form_digest(job->arena, part->columns, part->visible);
     }
-    return files;
+    return file_check_seal(layout->table, files, error) ? files : NULL;
 }
 
 static GPtrArray *write_data(const Part *part, Rel *rows, GError **error)
@@ -177,7 +178,8 @@ bool part_delete_unrecorded(Part *part, Rel *placed, GError **error)
 
 static bool rewrite_as(Part *part, GPtrArray *files, Rel *rows, GError **error)
 {
-    const GPtrArray *rewritten = write_data(part, rows, error);
+    const GPtrArray *rewritten =
+        file_check_copied(part->target->table, files, error) ? write_data(part, rows, error) : NULL;
     if (!rewritten)
         return false;
     if (files_live_rows(rewritten) != files_live_rows(files))

@@ -21,6 +21,8 @@ static void describe_files(cJSON *commit, const char *key, const GPtrArray *file
         json_add_int(item, "rows", file->rows);
         json_add_int(item, "width", file->width);
         json_add_int(item, "types", file->types);
+        json_add_wide_int(item, "checksum", file->seal.checksum);
+        json_add_wide_int(item, "modified_ns", file->seal.modified_ns);
         json_add_string(item, "stats", file->stats);
         json_add_string(item, "vector_path", file->vector.path);
         json_add_int(item, "vector_offset", file->vector.offset);
@@ -58,23 +60,25 @@ static void add_files(Db *db, const Table *table, const cJSON *commit, DbValue v
         db_run(
             db,
             "INSERT INTO files (table_id, part, path, bytes, rows, width, stats, vector_path, vector_offset,"
-            " vector_bytes, deleted_rows, added, types) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, "
-            "?11, ?12, ?13)",
+            " vector_bytes, deleted_rows, added, types, checksum, modified_ns)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
             DB_INT(table->id), DB_INT(json_int(file, "part")), DB_TEXT(json_string(file, "path")),
             DB_INT(json_int(file, "bytes")), DB_INT(json_int(file, "rows")), DB_INT(json_int(file, "width")),
             DB_TEXT(json_string(file, "stats")), DB_TEXT(json_string(file, "vector_path")),
             DB_INT(json_int(file, "vector_offset")), DB_INT(json_int(file, "vector_bytes")),
-            DB_INT(json_int(file, "deleted_rows")), version, DB_INT(json_int(file, "types")));
+            DB_INT(json_int(file, "deleted_rows")), version, DB_INT(json_int(file, "types")),
+            DB_INT(json_wide_int(file, "checksum")), DB_INT(json_wide_int(file, "modified_ns")));
 }
 
 static void add_changes(Db *db, const Table *table, const cJSON *files, int sign)
 {
     const cJSON *file;
     cJSON_ArrayForEach (file, files)
-        db_run(db, "INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", DB_INT(table->id),
+        db_run(db, "INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)", DB_INT(table->id),
                DB_INT(table->version + 1), DB_INT(sign), DB_TEXT(json_string(file, "path")),
                DB_INT(json_int(file, "bytes")), DB_INT(json_int(file, "rows")),
-               DB_INT(json_int(file, "width")), DB_INT(json_int(file, "types")));
+               DB_INT(json_int(file, "width")), DB_INT(json_int(file, "types")),
+               DB_INT(json_wide_int(file, "checksum")), DB_INT(json_wide_int(file, "modified_ns")));
 }
 
 /* Times rise strictly, even if the clock steps back, so that a time names one version. */

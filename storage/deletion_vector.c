@@ -43,12 +43,13 @@ roaring_bitmap_t *deletion_vector_read(Arena *arena, const Table *table, const D
     if (!file->vector.path)
         return arena_own(arena, roaring_bitmap_create(), (GDestroyNotify)roaring_bitmap_free);
     const char *path = arena_printf(arena, "%s/%s", table->folder, file->vector.path);
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, error);
-    if (!mapped)
-        return NULL;
-    roaring_bitmap_t *deleted = decode(mapped, &file->vector);
-    if (!deleted)
-        fail(error, WEIR_ERROR_DAMAGED, "%s is damaged: it is cut short or fails its checksum", path);
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, &trouble);
+    roaring_bitmap_t *deleted = mapped ? decode(mapped, &file->vector) : NULL;
+    if (trouble && trouble->code != G_FILE_ERROR_NOENT)
+        g_propagate_error(error, g_steal_pointer(&trouble));
+    else if (!deleted)
+        table_fail_damaged(table, path, mapped ? "is cut short or fails its checksum" : "is missing", error);
     return arena_own(arena, deleted, (GDestroyNotify)roaring_bitmap_free);
 }
 

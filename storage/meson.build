@@ -21,6 +21,7 @@ sources += files(
   'rewind.c',
   'runs.c',
   'schedules.c',
+  'seal.c',
   'schema_of_history.c',
   'schema_of_pipelines.c',
   'schema_of_tables.c',

@@ -37,13 +37,14 @@ const char schema_of_tables[] =
 
     /* A Parquet file with one deletion vector, live from `added` until `removed`; `added` is NULL while it is
      * staged. Part 0 is the table that readers see; the others are its private state. width is its number of
-     * columns, and types a digest of their types. */
+     * columns, and types a digest of their types. The last two are its Seal. */
     "CREATE TABLE files ("
     " id INTEGER PRIMARY KEY AUTOINCREMENT, table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,"
     " part INTEGER NOT NULL, path TEXT NOT NULL, bytes INTEGER NOT NULL, rows INTEGER NOT NULL,"
     " width INTEGER NOT NULL, types INTEGER NOT NULL, stats TEXT NOT NULL, vector_path TEXT, vector_offset "
     "INTEGER NOT NULL,"
-    " vector_bytes INTEGER NOT NULL, deleted_rows INTEGER NOT NULL, added INTEGER, removed INTEGER) STRICT;"
+    " vector_bytes INTEGER NOT NULL, deleted_rows INTEGER NOT NULL, added INTEGER, removed INTEGER,"
+    " checksum INTEGER NOT NULL, modified_ns INTEGER NOT NULL) STRICT;"
     "CREATE INDEX files_by_removal ON files (table_id, removed);"
     "CREATE INDEX files_by_addition ON files (table_id, added);"
     "CREATE INDEX files_by_path ON files (path);"
@@ -54,7 +55,8 @@ const char schema_of_tables[] =
     "CREATE TABLE changes ("
     " table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, version INTEGER NOT NULL,"
     " sign INTEGER NOT NULL, path TEXT NOT NULL, bytes INTEGER NOT NULL, rows INTEGER NOT NULL,"
-    " width INTEGER NOT NULL, types INTEGER NOT NULL) STRICT;"
+    " width INTEGER NOT NULL, types INTEGER NOT NULL,"
+    " checksum INTEGER NOT NULL, modified_ns INTEGER NOT NULL) STRICT;"
     "CREATE INDEX changes_by_version ON changes (table_id, version);"
     "CREATE INDEX changes_by_path ON changes (path);"
 

@@ -1,8 +1,10 @@
 #include "storage/table.h"
 
+#include "base/error.h"
+
 #define SELECT_FILES                                                                                         \
     "SELECT id, part, path, bytes, rows, width, stats, vector_path, vector_offset, vector_bytes, "           \
-    "deleted_rows, types"                                                                                    \
+    "deleted_rows, types, checksum, modified_ns"                                                             \
     " FROM files WHERE table_id = ?1 AND "
 
 static const char *const kind_names[] = {
@@ -98,6 +100,7 @@ static GPtrArray *read_files(Arena *arena, DbRows *rows)
             .stats = arena_strdup(arena, db_rows_text(rows, 6)),
             .vector = {arena_strdup(arena, db_rows_text(rows, 7)), db_rows_int(rows, 8), db_rows_int(rows, 9),
                        db_rows_int(rows, 10)},
+            .seal = {db_rows_int(rows, 12), db_rows_int(rows, 13)},
         };
         g_ptr_array_add(files, file);
     }
@@ -132,10 +135,12 @@ GPtrArray *table_files_removed(Arena *arena, Db *db, const Table *table, int64_t
 static GPtrArray *change_files(Arena *arena, Db *db, const Table *table, int64_t version, int sign)
 {
     return read_files(
-        arena, db_query(db,
-                        "SELECT 0, 0, path, bytes, rows, width, NULL, NULL, 0, 0, 0, types FROM changes"
-                        " WHERE table_id = ?1 AND version = ?2 AND sign = ?3 ORDER BY rowid",
-                        DB_INT(table->id), DB_INT(version), DB_INT(sign)));
+        arena,
+        db_query(
+            db,
+            "SELECT 0, 0, path, bytes, rows, width, NULL, NULL, 0, 0, 0, types, checksum,"
+            " modified_ns FROM changes WHERE table_id = ?1 AND version = ?2 AND sign = ?3 ORDER BY rowid",
+            DB_INT(table->id), DB_INT(version), DB_INT(sign)));
 }
 
 GPtrArray *table_commits(Arena *arena, Db *db, const Table *table, int64_t after, int64_t last)
@@ -166,6 +171,14 @@ GPtrArray *table_commits(Arena *arena, Db *db, const Table *table, int64_t after
 bool table_has_readers(Db *db, const Table *table)
 {
     return db_int(db, "SELECT 1 FROM pins WHERE input_id = ?1", DB_INT(table->id));
+}
+
+bool table_fail_damaged(const Table *table, const char *path, const char *problem, GError **error)
+{
+    return fail(
+        error, WEIR_ERROR_DAMAGED,
+        "%s %s. Put it back from a backup, or run a full refresh of %s. `weir check` lists all damage", path,
+        problem, table->name);
 }
 
 GPtrArray *files_of_part(Arena *arena, const GPtrArray *files, int part)

@@ -1,6 +1,7 @@
 #pragma once
 #include "base/arena.h"
 #include "storage/db.h"
+#include "storage/seal.h"
 
 /* Reading a table's state and history. Call inside a transaction; results live in the arena. */
 
@@ -24,6 +25,7 @@ typedef struct {
     int types;         /* a digest of the types that its visible columns had; they may have become wider */
     const char *stats; /* Delta's per-file statistics; NULL for a change file */
     VectorPlace vector;
+    Seal seal;
 } DataFile;
 
 typedef struct {
@@ -68,6 +70,9 @@ GPtrArray *table_files_removed(Arena *arena, Db *db, const Table *table, int64_t
 GPtrArray *table_commits(Arena *arena, Db *db, const Table *table, int64_t after, int64_t last);
 /* Whether some flow reads the table, and so will want its changes. */
 bool table_has_readers(Db *db, const Table *table);
+
+/* Sets a WEIR_ERROR_DAMAGED that says how to recover a file of the table that, say, "is missing". */
+bool table_fail_damaged(const Table *table, const char *path, const char *problem, GError **error);
 
 GPtrArray *files_of_part(Arena *arena, const GPtrArray *files, int part);
 int64_t file_live_rows(const DataFile *file);

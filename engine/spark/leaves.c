@@ -1,5 +1,6 @@
 /* Spark is given lists of files, never folders, and the rows that are deleted from them. */
 #include "base/error.h"
+#include "engine/file_check.h"
 #include "engine/live_rows.h"
 #include "engine/scan.h"
 #include "engine/spark/parts.h"
@@ -109,6 +110,8 @@ static bool print_table(const SparkLeaves *leaves, const Rel *leaf, GString *out
         g_string_append(out, " WHERE false");
         return true;
     }
+    if (!file_check_scanned(job, store_of(input_of(leaf))->table, files, error))
+        return false;
     print_files(leaves, leaf, width, files, out);
     if (is_placed || is_masked)
         print_numbers(files, positions, out);
