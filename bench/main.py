@@ -13,11 +13,14 @@ from harness.duck import Duck
 from on_spark import spark
 from scenarios import SCENARIOS, Bench, Settings
 from service import idle, status
+from star_schema import star
+from wide_json import wide
 
 DEFAULT_SCENARIOS = ("snapshot", "memory", "update")
 SCENARIOS.update(changes=changes, one_change=one_change, spark=spark)
 SCENARIOS.update(ARRIVAL_SCENARIOS)
 SCENARIOS.update(status=status, idle=idle)
+SCENARIOS.update(star=star, wide=wide)
 ALL_SCENARIOS = {**SCENARIOS, **BUILD_SCENARIOS}
 
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from harness import ROOT, WEIR
@@ -87,11 +88,11 @@ def assert_same_rows(duck: Duck, table: str, actual: str, expected: str) -> None
         raise AssertionError(f"{table} lacks rows such as {missing}")
 
 
-def assert_matches_baseline(data: Path, out: Path) -> None:
+def assert_matches_baseline(data: Path, out: Path, tables: Iterable[str] = TABLES) -> None:
     """Holds every table, as `weir sql` prints it, against the output of run_baseline."""
     with Duck() as duck, tempfile.TemporaryDirectory(dir=out) as scratch:
         export = Path(scratch) / "table.csv"
-        for table in TABLES:
+        for table in tables:
             with export.open("w") as file:
                 query = f"SELECT * FROM {table}"
                 subprocess.run(
