@@ -1,3 +1,3 @@
 import pytest
 
-pytest.register_assert_rewrite("sources", "client", "contract")
+pytest.register_assert_rewrite("sources", "client", "contract", "shop", "delta_replay")

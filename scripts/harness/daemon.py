@@ -1,6 +1,7 @@
 """A real `weir serve` on a loopback port, and its REST API."""
 
 import json
+import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -46,8 +47,9 @@ class Reply:
 class Daemon:
     """Runs from `with` to its end. It can be stopped or killed and started again in between."""
 
-    def __init__(self, data: Path, *options: str | Path) -> None:
+    def __init__(self, data: Path, *options: str | Path, environment: dict[str, str] | None = None) -> None:
         self.data = data
+        self.environment = environment or {}
         self.options = options
         self.log = data.with_name(data.name + ".log")
 
@@ -62,7 +64,9 @@ class Daemon:
         (self.data / "address").unlink(missing_ok=True)
         command: list[str | Path] = [WEIR, "serve", "--data", self.data, "--listen", "127.0.0.1:0"]
         with self.log.open("a") as log:
-            self.process = subprocess.Popen([*command, *self.options], stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                [*command, *self.options], stdout=log, stderr=log, env=os.environ | self.environment
+            )
         try:
             self.address = wait_for(self._announced_address, "the daemon to listen")
         except BaseException:
@@ -93,7 +97,13 @@ class Daemon:
         return [self.process.pid, *children_of(self.process.pid)]
 
     def request(
-        self, method: str, path: str, body: Json | bytes | None = None, *, token: str | None = None
+        self,
+        method: str,
+        path: str,
+        body: Json | bytes | None = None,
+        *,
+        token: str | None = None,
+        headers: dict[str, str] | None = None,
     ) -> Reply:
         """Sends the daemon's own token unless given another, or "" for none."""
         token = self.token if token is None else token
@@ -103,7 +113,8 @@ class Daemon:
                 path,
                 json.dumps(body).encode() if isinstance(body, dict) else body,
                 {"Content-Type": "application/json"}
-                | ({"Authorization": f"Bearer {token}"} if token else {}),
+                | ({"Authorization": f"Bearer {token}"} if token else {})
+                | (headers or {}),
             )
             response = connection.getresponse()
             kind, text = response.headers.get_content_type(), response.read().decode()
