@@ -1,9 +1,6 @@
 """The builder's scenarios. Each validates a generated graph through the API of a daemon that already runs."""
 
 import json
-import os
-import subprocess
-import time
 from pathlib import Path
 from statistics import median
 
@@ -82,17 +79,7 @@ def time_dry_run(folder: Path, count: int) -> float:
     (folder / "spark-pipeline.yml").write_text(
         f"name: graph\nstorage: file://{folder}/checkpoints\nlibraries:\n  - glob:\n      include: src/**\n"
     )
-    settings = ("spark.ui.enabled=false", "spark.connect.grpc.binding.address=127.0.0.1")
-    command = ["spark-pipelines", *(word for setting in settings for word in ("--conf", setting)), "dry-run"]
-    environment = os.environ | spark.environment() | {"PYTHONUNBUFFERED": "1"}
-    with subprocess.Popen(
-        command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as process:
-        lines = [(line, time.perf_counter()) for line in process.stdout or ()]
-    marks = [when for line, when in lines if "Creating dataflow graph" in line or "Run is COMPLETED" in line]
-    if process.returncode or len(marks) != 2:
-        raise AssertionError("the dry run failed:\n" + "".join(line for line, _ in lines[-20:]))
-    return marks[1] - marks[0]
+    return spark.time_pipelines(folder, "dry-run", {})
 
 
 def dry_run(folder: Path, specs: int, rounds: int) -> None:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
 from pathlib import Path
 from statistics import median
 
@@ -12,6 +13,17 @@ from harness.daemon import Daemon, Json
 from harness.processes import cpu_ticks, resident_bytes
 
 MIB = 2**20
+
+
+def percentile(values: list[float], share: float) -> float:
+    return sorted(values)[ceil(share * len(values)) - 1]
+
+
+def show_seconds(seconds: float) -> str:
+    """To three digits."""
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"
 
 
 class Timings:
@@ -26,10 +38,9 @@ class Timings:
         self.seconds.append(time.perf_counter() - start)
 
     def report(self) -> None:
-        spread = f"median of {len(self.seconds)}, from {min(self.seconds):.3f} to {max(self.seconds):.3f}"
-        print(
-            f"  {self.label:<20}{median(self.seconds):9.3f} s" + (f"  ({spread})" if self.seconds[1:] else "")
-        )
+        least, middle, most = (show_seconds(pick(self.seconds)) for pick in (min, median, max))
+        spread = f"  (median of {len(self.seconds)}, from {least} to {most})" if self.seconds[1:] else ""
+        print(f"  {self.label:<20}{middle:>11}{spread}")
 
 
 def compare(ours: Timings, theirs: Timings) -> None:

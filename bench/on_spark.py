@@ -1,10 +1,8 @@
-"""The first update through Weir on Spark, beside Spark Declarative Pipelines and Weir's embedded engine."""
+"""Scenarios that need Spark: its Declarative Pipelines, and Weir with Spark as its engine."""
 
 import json
 import os
 import shutil
-import subprocess
-from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
@@ -20,27 +18,57 @@ SETTINGS: dict[str, object] = {"spark.driver.memory": "8g", "spark.sql.shuffle.p
 FEW_EVENTS = 1000
 
 
-def time_declarative_pipelines(bench: Bench, timings: Timings) -> Path:
-    """Returns the folder of its tables."""
-    work = bench.folder / "declarative"
-    shutil.rmtree(work, ignore_errors=True)
-    shutil.copytree(ROOT / "bench" / "spark", work / "src")
-    for name in ("users.sql", "vendors.sql"):
-        (work / "src" / name).write_text((workload.PIPELINE / name).read_text().replace(" OR REFRESH", ""))
-    spec = {
-        "name": "transactions",
-        "storage": f"file://{work}/checkpoints",
-        "libraries": [{"glob": {"include": "src/**"}}],
-        "configuration": {"workload.landing": str(bench.landing.folder), "spark.sql.session.timeZone": "UTC"},
-    }
-    (work / "spark-pipeline.yml").write_text(json.dumps(spec))
-    settings = SETTINGS | {"spark.ui.enabled": "false", "spark.connect.grpc.binding.address": "127.0.0.1"}
-    command = ["spark-pipelines", *(f"--conf={key}={value}" for key, value in settings.items()), "run"]
-    with (work / "log").open("w") as log, timings.measure():
-        status = subprocess.run(command, cwd=work, stdout=log, stderr=log, check=False).returncode
-    if status:
-        raise RuntimeError(f"spark-pipelines failed:\n{(work / 'log').read_text()[-3000:]}")
-    return work / "spark-warehouse"
+class DeclarativePipelines:
+    """The example pipeline on Spark Declarative Pipelines. Only its first run is a snapshot."""
+
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._work = work = bench.folder / "declarative"
+        shutil.rmtree(work, ignore_errors=True)
+        shutil.copytree(ROOT / "bench" / "spark", work / "src")
+        for name in ("users.sql", "vendors.sql"):
+            (work / "src" / name).write_text(
+                (workload.PIPELINE / name).read_text().replace(" OR REFRESH", "")
+            )
+        spec = {
+            "name": "transactions",
+            "storage": f"file://{work}/checkpoints",
+            "libraries": [{"glob": {"include": "src/**"}}],
+            "configuration": {
+                "workload.landing": str(bench.landing.folder),
+                "spark.sql.session.timeZone": "UTC",
+            },
+        }
+        (work / "spark-pipeline.yml").write_text(json.dumps(spec))
+
+    def run(self) -> float:
+        """Returns the seconds from the moment that Spark's session is up."""
+        # Hive's catalog is the one that outlives a run.
+        return sparks.time_pipelines(
+            self._work, "run", SETTINGS | {"spark.sql.catalogImplementation": "hive"}
+        )
+
+    def check(self) -> None:
+        def files_of(table: str) -> str:
+            return fill("read_parquet('${folder}/*.parquet')", folder=self._work / "spark-warehouse" / table)
+
+        with Duck() as duck:
+            self._bench.check_peer("Spark Declarative Pipelines", duck, files_of)
+
+
+def declarative(bench: Bench) -> None:
+    """a snapshot and an update on Spark Declarative Pipelines, without its JVM's start"""
+    sparks.install()
+    first = bench.results.timings("spark_snapshot", "snapshot")
+    second = bench.results.timings("spark_update", "update")
+    pipelines = DeclarativePipelines(bench)
+    first.seconds.append(pipelines.run())
+    first.report()
+    pipelines.check()
+    bench.landing.deliver(*bench.batches(1))
+    second.seconds.append(pipelines.run())
+    second.report()
+    pipelines.check()
 
 
 def time_weir(bench: Bench, engine: str, timings: Timings, **parameters: str) -> Json:
@@ -73,14 +101,6 @@ def report_pay_off(events: int, embedded: float, on_spark: float, fixed: float, 
         print(f"  {cluster} cores beside a daemon with {own} pay off {verdict}")
 
 
-def check_declarative_pipelines(bench: Bench, warehouse: Path) -> None:
-    with Duck() as duck:
-        for table in workload.TABLES:
-            files = fill("read_parquet('${folder}/*.parquet')", folder=warehouse / table)
-            workload.assert_same_rows(duck, table, files, workload.baseline_table(bench.out, table))
-    print("  and so do those of Spark Declarative Pipelines")
-
-
 def spark(bench: Bench) -> None:
     """the first update on Spark in local mode, beside Spark Declarative Pipelines, start-up included"""
     sparks.install()
@@ -92,7 +112,9 @@ def spark(bench: Bench) -> None:
     with patch.dict(os.environ, sparks.environment()):
         time_weir(bench, "spark", fixed, landing=str(few.folder))
         for _ in range(bench.settings.snapshots):
-            warehouse = time_declarative_pipelines(bench, theirs)
+            pipelines = DeclarativePipelines(bench)
+            with theirs.measure():
+                pipelines.run()
             time_weir(bench, "embedded", embedded)
             at_home.append(seconds_at_home(time_weir(bench, "spark", ours)))
     compare(ours, theirs)
@@ -106,5 +128,4 @@ def spark(bench: Bench) -> None:
         median(at_home),
     )
     bench.check()
-    if not bench.settings.unchecked:
-        check_declarative_pipelines(bench, warehouse)
+    pipelines.check()

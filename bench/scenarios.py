@@ -2,16 +2,18 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from digests import Expected
 from functions import time_functions
 from harness import workload
 from harness.daemon import Daemon, Pipeline
 from harness.duck import Duck
 from measure import MIB, PeakMemory, Timings, await_idle, compare, live_files, print_jobs
+from results import Results
 
 
 @dataclass
@@ -27,12 +29,13 @@ class Settings:
 
 
 class Bench:
-    """One scenario's folder, with the snapshot's events delivered."""
+    """The folder of one scenario, or of several in a row, with the snapshot's events delivered."""
 
-    def __init__(self, settings: Settings, folder: Path, cache: Path) -> None:
-        self.settings, self.folder = settings, folder
+    def __init__(self, settings: Settings, folder: Path, cache: Path, results: Results) -> None:
+        self.settings, self.folder, self.results = settings, folder, results
         self.data, self.out = folder / "data", folder / "baseline"
         self._cache = cache
+        self._pipeline_id: str | None = None
 
     @cached_property
     def landing(self) -> workload.Landing:
@@ -40,12 +43,28 @@ class Bench:
         landing.add(self.settings.events)
         return landing
 
+    def _daemon(self, *options: str) -> Daemon:
+        paths = ("--allow-path", workload.PIPELINE, "--allow-path", self.landing.folder)
+        return Daemon(self.data, *paths, *options)
+
     @contextmanager
     def new_pipeline(self, *options: str) -> Iterator[Pipeline]:
         shutil.rmtree(self.data, ignore_errors=True)
-        paths = ("--allow-path", workload.PIPELINE, "--allow-path", self.landing.folder)
-        with Daemon(self.data, *paths, *options) as daemon:
-            yield daemon.create("transactions", workload.PIPELINE, {"landing": self.landing.folder})
+        with self._daemon(*options) as daemon:
+            pipeline = daemon.create("transactions", workload.PIPELINE, {"landing": self.landing.folder})
+            self._pipeline_id = pipeline.id
+            yield pipeline
+
+    @contextmanager
+    def built_pipeline(self) -> Iterator[Pipeline]:
+        """One that is up to date: the last scenario's, if there is one, on a new daemon."""
+        with ExitStack() as stack:
+            if self._pipeline_id:
+                pipeline = Pipeline(stack.enter_context(self._daemon()), self._pipeline_id)
+            else:
+                pipeline = stack.enter_context(self.new_pipeline())
+            pipeline.update()
+            yield pipeline
 
     def time_update(self, pipeline: Pipeline, timings: Timings) -> None:
         with timings.measure():
@@ -60,18 +79,22 @@ class Bench:
         with Duck() as duck, timings.measure():
             workload.run_baseline(duck, landing, self.out)
 
-    def check(self, expert: Duck | None = None) -> None:
-        """Holds Weir's tables, and the expert's, against baseline.sql over every event delivered so far."""
+    def expected(self) -> Expected:
+        return Expected(self.landing, self.out)
+
+    def check(self, *schemas: str) -> None:
+        """Holds Weir's tables against baseline.sql over every event delivered so far."""
         if self.settings.unchecked:
             print("  results NOT checked")
             return
-        with Duck() as duck:
-            workload.run_baseline(duck, self.landing, self.out)
-        workload.assert_matches_baseline(self.data, self.out)
-        if expert:
-            for table in workload.TABLES:
-                workload.assert_same_rows(expert, table, table, workload.baseline_table(self.out, table))
+        for schema in schemas or ("default",):
+            self.expected().check_weir(self.data, schema)
         print(f"  all {len(workload.TABLES)} tables equal those of baseline.sql")
+
+    def check_peer(self, peer: str, duck: Duck, relation_of: Callable[[str], str]) -> None:
+        if not self.settings.unchecked:
+            self.expected().check_peer(duck, relation_of)
+            print(f"  the tables of {peer} equal those of baseline.sql")
 
     def batches(self, count: int) -> list[Path]:
         return self.landing.generate(count * self.settings.batch, self.settings.batch)
@@ -79,7 +102,8 @@ class Bench:
 
 def snapshot(bench: Bench) -> None:
     """the first update, beside baseline.sql"""
-    ours, theirs = Timings("Weir"), Timings("baseline.sql")
+    ours = bench.results.timings("snapshot", "Weir")
+    theirs = bench.results.timings("baseline", "baseline.sql")
     for _ in range(bench.settings.snapshots):
         bench.time_baseline(theirs)
         with bench.new_pipeline() as pipeline:
@@ -104,12 +128,12 @@ def memory(bench: Bench) -> None:
 
 def update(bench: Bench) -> None:
     """incremental updates, in turn with expert-update.sql on an open DuckDB file"""
-    ours, theirs = Timings("Weir"), Timings("expert-update.sql")
+    ours = bench.results.timings("update", "Weir")
+    theirs = bench.results.timings("expert_update", "expert-update.sql")
     with Duck() as duck:
         workload.run_baseline(duck, bench.landing, bench.out)
-    with Duck(bench.folder / "expert.duckdb") as expert, bench.new_pipeline() as pipeline:
+    with Duck(bench.folder / "expert.duckdb") as expert, bench.built_pipeline() as pipeline:
         expert.run(workload.script("expert-snapshot", out=bench.out))
-        pipeline.update()
         for file in bench.batches(bench.settings.updates):
             bench.landing.deliver(file)
             await_idle(pipeline.daemon)
@@ -118,7 +142,8 @@ def update(bench: Bench) -> None:
             with theirs.measure():
                 expert.run(workload.script("expert-update", file=file))
         compare(ours, theirs)
-        bench.check(expert)
+        bench.check()
+        bench.check_peer("expert-update.sql", expert, str)
 
 
 def _around(timings: Timings, first: int, last: int) -> Timings:

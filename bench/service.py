@@ -5,12 +5,11 @@ import resource
 import time
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
-from math import ceil
 from urllib.parse import urlsplit
 
 from harness.daemon import Daemon, Json, Pipeline
 from harness.processes import proportional_bytes, resident_bytes
-from measure import await_idle
+from measure import await_idle, percentile
 from scenarios import Bench
 
 LONG_POLLS = 500
@@ -61,10 +60,9 @@ def _time_calls(connection: HTTPConnection, pipeline: Pipeline, update_path: str
 
 
 def _print_spread(label: str, milliseconds: list[float]) -> None:
-    ranked = sorted(milliseconds)
-    p50, p99 = (ranked[ceil(share * len(ranked)) - 1] for share in (0.5, 0.99))
-    spread = f"p50 {p50:6.2f} ms   p99 {p99:6.2f} ms   most {ranked[-1]:6.2f} ms"
-    print(f"  {label:<20}{spread}   {len(ranked):,} calls")
+    p50, p99 = (percentile(milliseconds, share) for share in (0.5, 0.99))
+    spread = f"p50 {p50:6.2f} ms   p99 {p99:6.2f} ms   most {max(milliseconds):6.2f} ms"
+    print(f"  {label:<20}{spread}   {len(milliseconds):,} calls")
 
 
 def status(bench: Bench) -> None:

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import time
 from contextlib import closing, suppress
 from http.client import HTTPConnection
 from pathlib import Path
@@ -43,6 +44,21 @@ def environment(java_options: str = "") -> dict[str, str]:
 def daemon_options(master: str, settings: dict[str, object]) -> list[str]:
     options = ["--spark-home", environment()["SPARK_HOME"], "--spark-master", master]
     return options + [word for key, value in settings.items() for word in ("--spark-conf", f"{key}={value}")]
+
+
+def time_pipelines(folder: Path, action: str, settings: dict[str, object]) -> float:
+    """Runs spark-pipelines in `folder`. Returns the seconds from when its session is up to the run's end."""
+    settings = settings | {"spark.ui.enabled": "false", "spark.connect.grpc.binding.address": "127.0.0.1"}
+    command = ["spark-pipelines", *(f"--conf={key}={value}" for key, value in settings.items()), action]
+    variables = os.environ | environment() | {"PYTHONUNBUFFERED": "1"}
+    with subprocess.Popen(
+        command, cwd=folder, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
+        lines = [(line, time.perf_counter()) for line in process.stdout or ()]
+    marks = [when for line, when in lines if "Creating dataflow graph" in line or "Run is COMPLETED" in line]
+    if process.returncode or len(marks) != 2:
+        raise AssertionError("spark-pipelines failed:\n" + "".join(line for line, _ in lines[-20:]))
+    return marks[1] - marks[0]
 
 
 class Cluster:

@@ -63,7 +63,7 @@ def baseline_table(out: Path, table: str) -> str:
     return fill("read_parquet('${file}')", file=out / f"{table}.parquet")
 
 
-def _column_types(duck: Duck, relation: str) -> dict[str, str]:
+def column_types(duck: Duck, relation: str) -> dict[str, str]:
     return {row["column_name"]: row["column_type"] for row in duck.rows(f"FROM (DESCRIBE FROM {relation})")}
 
 
@@ -73,7 +73,7 @@ def assert_same_rows(duck: Duck, table: str, actual: str, expected: str) -> None
     In each of the workload's tables the other columns tell the rows apart, so a match for every expected row
     and an equal count leave no room for a lost, doubled or stray one.
     """
-    types = _column_types(duck, expected)
+    types = column_types(duck, expected)
     counts = [duck.run(f"SELECT count(*) FROM {relation}") for relation in (actual, expected)]
     if counts[0] != counts[1]:
         raise AssertionError(f"{table} has {counts[0]} rows, not {counts[1]}")
@@ -99,7 +99,7 @@ def assert_matches_baseline(data: Path, out: Path, tables: Iterable[str] = TABLE
                     [WEIR, "sql", "--data", data, "--format", "csv", query], stdout=file, check=True
                 )
             expected = baseline_table(out, table)
-            types = _column_types(duck, expected)
+            types = column_types(duck, expected)
             with export.open() as file:
                 if (heading := file.readline().strip().split(",")) != list(types):
                     raise AssertionError(f"{table} has the columns {heading}, not {list(types)}")
