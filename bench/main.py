@@ -10,6 +10,7 @@ from pathlib import Path
 from arrival import ARRIVAL_SCENARIOS
 from bundles import BUILD_SCENARIOS
 from change_capture import changes, one_change
+from features import features
 from harness import ROOT
 from harness.duck import Duck
 from lanes import beside, nothing_new, scale, workers
@@ -30,7 +31,7 @@ SCENARIOS.update(
 SCENARIOS.update(changes=changes, one_change=one_change, spark=spark)
 SCENARIOS.update(ARRIVAL_SCENARIOS)
 SCENARIOS.update(status=status, idle=idle)
-SCENARIOS.update(star=star, wide=wide)
+SCENARIOS.update(star=star, wide=wide, features=features)
 ALL_SCENARIOS = {**SCENARIOS, **BUILD_SCENARIOS}
 
 

@@ -1,4 +1,4 @@
-"""Times a pipeline through the API and through `weir run`, beside a DuckDB script that rebuilds its tables."""
+"""Times a pipeline through the API and `weir run`, beside a DuckDB script that rebuilds its tables."""
 
 import shutil
 import subprocess
