@@ -1,6 +1,7 @@
 sources += files(
   'arena.c',
   'byte_size.c',
+  'clock.c',
   'crew.c',
   'error.c',
   'fs.c',

@@ -30,6 +30,8 @@ const Setting settings_table[] = {
      G_MAXINT32},
     {"query-disk", SETTING_SIZE, AT(daemon.query_disk_bytes), "SIZE",
      "Disk for what a query spills, and again for all kept results", "4G"},
+    {"stall-seconds", SETTING_COUNT, AT(daemon.stall_seconds), "N",
+     "How long a worker may hang before it is killed", "120", G_MAXINT32},
     {"spark-home", SETTING_PATH, AT(daemon.spark.home), "DIR",
      "The Spark that runs heavy jobs for pipelines that ask for it"},
     {"spark-master", SETTING_TEXT, AT(daemon.spark.master), "URL", "Its cluster, as spark-submit's --master"},

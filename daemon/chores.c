@@ -1,6 +1,7 @@
 #include "daemon/chores.h"
 
 #include "base/arena.h"
+#include "base/clock.h"
 #include "daemon/job.h"
 #include "daemon/log.h"
 #include "daemon/step.h"
@@ -70,13 +71,25 @@ static void add_event(const Chore *chore, const JobNews *news)
                                     .error = news->error});
 }
 
+static UpkeepTime upkeep_time(const Daemon *daemon)
+{
+    return (UpkeepTime){clock_steady_ms(), jobs_oldest_start_ms(daemon)};
+}
+
+static void set_time(cJSON *request, const char *key, int64_t time_ms)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(request, key);
+    json_add_int(request, key, time_ms);
+}
+
 static void on_news(void *owner, const JobNews *news)
 {
     Chore *chore = owner;
     Chores *chores = chore->chores;
     if (news->kind == JOB_STARTED) {
-        cJSON_DeleteItemFromObjectCaseSensitive(chore->job->request, "oldest_reader_ms");
-        json_add_int(chore->job->request, "oldest_reader_ms", jobs_oldest_start_ms(chores->daemon));
+        const UpkeepTime time = upkeep_time(chores->daemon);
+        set_time(chore->job->request, "now_ms", time.now_ms);
+        set_time(chore->job->request, "oldest_reader_ms", time.oldest_reader_ms);
         return;
     }
     if (news->kind != JOB_ABANDONED)
@@ -85,6 +98,7 @@ static void on_news(void *owner, const JobNews *news)
         return;
     chore->job = NULL;
     if (news->kind == JOB_DONE) {
+        attempts_trim_upkeep(chores->daemon->db, chore->table);
         if (g_strcmp0(json_string(news->reply, "strategy"), "skip") != 0)
             chores_consider(chores, chore->table);
         g_hash_table_remove(chores->by_table, chore->table);
@@ -126,7 +140,7 @@ static bool wants_job(Chores *chores, const char *table)
     g_autoptr(GError) error = NULL;
     bool due = false;
     if (!tables_publish(daemon, table, &error) ||
-        !upkeep_is_due(daemon->db, table, jobs_oldest_start_ms(daemon), &due, &error))
+        !upkeep_is_due(daemon->db, table, upkeep_time(daemon), &due, &error))
         log_warning("no upkeep for %s: %s", table, error->message);
     return due;
 }

@@ -14,6 +14,7 @@
 #include "daemon/statement.h"
 #include "daemon/step.h"
 #include "daemon/tables.h"
+#include "daemon/timekeeper.h"
 #include "daemon/update.h"
 #include "daemon/webhooks.h"
 #include "storage/attempts.h"
@@ -55,7 +56,7 @@ void daemon_start_over(Daemon *daemon, const GError *why)
 {
     log_warning("%s. Running jobs were stopped; updates resume once state.db can be written.", why->message);
     int64_t now_ms = clock_now_ms();
-    daemon->outages = now_ms - daemon->outage_at_ms < CALM_MS ? daemon->outages + 1 : 0;
+    daemon->outages = ABS(now_ms - daemon->outage_at_ms) < CALM_MS ? daemon->outages + 1 : 0;
     daemon->outage_at_ms = now_ms;
     g_clear_error(&daemon->outage);
     daemon->outage = g_error_copy(why);
@@ -154,6 +155,7 @@ Daemon *daemon_new(const DaemonOptions *options, GError **error)
                                                          .allowed_paths = options->allowed_paths,
                                                          .secret_paths = options->secret_paths,
                                                          .budget = &daemon->options.budget,
+                                                         .stall_ms = options->stall_seconds * 1000,
                                                          .keep_warm = !options->is_private,
                                                          .on_reply = job_take_reply,
                                                          .on_progress = job_take_progress});
@@ -163,7 +165,7 @@ Daemon *daemon_new(const DaemonOptions *options, GError **error)
     daemon->runs = duty_new(daemon, runs_advance);
     daemon->schedules = duty_new(daemon, schedule_start_due);
     daemon->webhooks = webhooks_new(daemon);
-    if (!tables_recover(daemon, error))
+    if (!timekeeper_start(daemon, error) || !tables_recover(daemon, error))
         return NULL;
     (void)resume(daemon, "the daemon was killed", clock_now_ms());
     return g_steal_pointer(&daemon);

@@ -14,6 +14,7 @@ typedef struct {
     char **allowed_webhooks; /* borrowed; may be NULL */
     int64_t query_seconds;   /* this and the next are 0 for no limit */
     int64_t query_disk_bytes;
+    int64_t stall_seconds;
     Budget budget;
     SparkOptions spark; /* borrowed */
     /* It serves commands that found no daemon: it starts nothing unasked, and leaves after the last of them.
@@ -33,7 +34,8 @@ typedef struct Daemon {
     int64_t now_ms;   /* when the current step began */
     int64_t event_ms; /* the time that its events get */
     int64_t last_event_ms;
-    GQueue sequels; /* what follows it once it is committed */
+    int64_t clock_lead_ms; /* of the time of day over the steady clock, as state.db has it */
+    GQueue sequels;        /* what follows it once it is committed */
     Timer *next_step;
 
     GHashTable *jobs;   /* the set of every Job */

@@ -102,6 +102,7 @@ void job_start(Job *job)
     metrics_count_start(job);
     job->since_ms = timer_now_ms();
     job->started_ms = daemon->now_ms;
+    job->steady_start_ms = clock_steady_ms();
     g_ptr_array_add(daemon->running, job);
     if (job->work.table) {
         g_autofree char *uuid = g_uuid_string_random();
@@ -314,9 +315,9 @@ cJSON *jobs_live_attempts(const Daemon *daemon)
 
 int64_t jobs_oldest_start_ms(const Daemon *daemon)
 {
-    int64_t oldest_ms = clock_now_ms();
+    int64_t oldest_ms = clock_steady_ms();
     FOR_EACH (Job, job, daemon->running)
-        oldest_ms = MIN(oldest_ms, job->started_ms);
+        oldest_ms = MIN(oldest_ms, job->steady_start_ms);
     return oldest_ms;
 }
 

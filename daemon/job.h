@@ -39,7 +39,7 @@ struct Job {
     char *reason;           /* why it is in its lane */
     Worker *worker;         /* while it runs */
     uint64_t spark_arrival; /* its place among those that wait for a Spark application, or 0 */
-    int64_t started_ms;
+    int64_t started_ms, steady_start_ms;
     int64_t since_ms; /* the timer_now_ms at which it began to wait, or to run */
     int64_t attempt_id;
     double progress; /* of the whole flow: the most that the worker has claimed in this try */
@@ -60,7 +60,7 @@ void job_refuse(Job *job, const GError *why);
 void jobs_abandon(Daemon *daemon, const GError *why);
 /* The uuids of the attempts that workers are busy with. */
 cJSON *jobs_live_attempts(const Daemon *daemon);
-/* When the oldest running job began, or now. */
+/* When the oldest running job began, or now, by the steady clock. */
 int64_t jobs_oldest_start_ms(const Daemon *daemon);
 
 /* A build request. `stamp` and `pipeline_id` may be NULL; `spec` is taken. */

@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "daemon/log.h"
 #include "daemon/process.h"
+#include "daemon/stall.h"
 #include "daemon/timer.h"
 
 #include <event2/bufferevent.h>
@@ -12,6 +13,7 @@
 
 enum {
     MEMORY_WATCH_MS = 20,
+    STALL_WATCH_MS = 500,
     EXIT_GRACE_MS = 5000,
     READ_BYTES = 1 << 16,
     REST_MS = 10 * 1000,
@@ -28,7 +30,9 @@ struct Worker {
     GString *line; /* what has come since the last newline */
     void *job;
     int64_t peak_memory_bytes; /* in this job */
-    GError *doom;              /* why it is being ended; what it still says is ignored */
+    Stall *stall;              /* likewise */
+    int64_t doomed_ms;
+    GError *doom; /* why it is being ended; what it still says is ignored */
 };
 
 struct Pool {
@@ -37,6 +41,7 @@ struct Pool {
     GPtrArray *workers;
     struct event *child_ended;
     Timer *memory_watch;
+    Timer *stall_watch;
     Timer *rest; /* runs from the light lane's latest job */
 };
 
@@ -48,6 +53,7 @@ static void close_input(Worker *worker)
     (void)bufferevent_setfd(worker->input, -1);
     g_clear_pointer(&worker->input, bufferevent_free);
     (void)close(worker->process.input);
+    timer_set_unless_pending(worker->pool->stall_watch, STALL_WATCH_MS);
 }
 
 static void worker_free(Worker *worker)
@@ -63,14 +69,17 @@ static void worker_free(Worker *worker)
             log_warning("%s", error->message);
     }
     g_string_free(worker->line, true);
+    stall_free(worker->stall);
     g_clear_error(&worker->doom);
     g_free(worker);
 }
 
 static void doom(Worker *worker, WeirError code, const char *why)
 {
-    if (!worker->doom)
+    if (!worker->doom) {
         fail(&worker->doom, code, "%s", why);
+        worker->doomed_ms = timer_now_ms();
+    }
     close_input(worker);
     process_kill(&worker->process);
 }
@@ -193,6 +202,11 @@ static void bury(Pool *pool, Worker *worker, int status)
     close_input(worker);
     while (worker->process.pid && read_some(worker))
         continue;
+    if (!worker->doom && process_died_for_memory(&worker->process, status)) {
+        doom(worker, WEIR_ERROR_OUT_OF_MEMORY, "the kernel killed the worker for lack of memory");
+        log_warning("the kernel killed worker %d for lack of memory; lower --memory if this recurs",
+                    worker->process.pid);
+    }
     /* One that dies by itself, or cannot start, may do so again at once: it is replaced only on demand. */
     bool replace = worker->doom && worker->process.pid;
     void *job = worker->job;
@@ -240,6 +254,39 @@ static void watch_memory(void *context)
     }
 }
 
+static void end_if_hung(Worker *worker, int64_t now_ms)
+{
+    if (!worker->pool->options.stall_ms)
+        return;
+    worker->stall = worker->stall ?: stall_new(worker->process.pid, worker->lane == LANE_SPARK);
+    g_autofree char *how = stall_look(worker->stall, now_ms, worker->pool->options.stall_ms);
+    if (!how)
+        return;
+    log_warning("worker %d %s, and is killed", worker->process.pid, how);
+    g_autofree char *why =
+        g_strdup_printf("the worker %s, which is all that the daemon's --stall-seconds allows", how);
+    doom(worker, WEIR_ERROR_PASSING, why);
+}
+
+/* Watches the workers that should be working or leaving. */
+static void watch_stalls(void *context)
+{
+    Pool *pool = context;
+    int64_t now_ms = timer_now_ms();
+    for (guint i = 0; i < pool->workers->len; i++) {
+        Worker *worker = pool->workers->pdata[i];
+        if (!worker->process.alive || (!worker->job && (worker->input || worker->doom)))
+            continue;
+        timer_set(pool->stall_watch, STALL_WATCH_MS);
+        if (!worker->doom)
+            end_if_hung(worker, now_ms);
+        /* Some calls into a file system outlast even SIGKILL, but the process runs no more code after them.
+         */
+        else if (now_ms - worker->doomed_ms >= EXIT_GRACE_MS)
+            pool->options.on_reply(g_steal_pointer(&worker->job), reply_for_lost(worker, SIGKILL));
+    }
+}
+
 /* A quiet light lane shrinks to one small worker. The first is kept if it can be, for what it has cached. */
 static void rest(void *context)
 {
@@ -278,6 +325,7 @@ Pool *pool_new(struct event_base *loop, const PoolOptions *options)
                    .workers = g_ptr_array_new(),
                    .child_ended = evsignal_new(loop, SIGCHLD, reap, pool),
                    .memory_watch = timer_new(loop, watch_memory, pool),
+                   .stall_watch = timer_new(loop, watch_stalls, pool),
                    .rest = timer_new(loop, rest, pool)};
     (void)evsignal_add(pool->child_ended, NULL);
     warm_up(pool);
@@ -305,6 +353,8 @@ Worker *pool_run(Pool *pool, Lane lane, int slot, const cJSON *request, void *jo
     worker->slot = slot;
     worker->job = job;
     worker->peak_memory_bytes = 0;
+    g_clear_pointer(&worker->stall, stall_free);
+    timer_set_unless_pending(pool->stall_watch, STALL_WATCH_MS);
     if (lane == LANE_LIGHT)
         timer_set(pool->rest, REST_MS);
     if (!worker->input)
@@ -360,6 +410,7 @@ void pool_free(Pool *pool)
     g_ptr_array_unref(pool->workers);
     event_free(pool->child_ended);
     timer_free(pool->memory_watch);
+    timer_free(pool->stall_watch);
     timer_free(pool->rest);
     g_free(pool);
 }

@@ -12,9 +12,11 @@ typedef struct {
     const char *folder; /* this and the next three are borrowed */
     char **allowed_paths, **secret_paths;
     const Budget *budget;
-    bool keep_warm; /* start a light worker before it is needed */
+    int64_t stall_ms; /* how long a worker may hang before it is killed; 0: for ever */
+    bool keep_warm;   /* start a light worker before it is needed */
     /* Called from the event loop only. Each request gets one reply, which the callee takes. If the worker was
-     * lost or killed, or outgrew its slot, it is a failure made up here once the process has been reaped. */
+     * lost or killed, hung or outgrew its slot, it is a failure made up here once the process can do no more.
+     */
     void (*on_reply)(void *job, cJSON *reply);
     void (*on_progress)(void *job, double progress);
 } PoolOptions;

@@ -1,5 +1,6 @@
 #include "daemon/process.h"
 
+#include <fcntl.h>
 #include <glib-unix.h>
 #include <linux/ioprio.h>
 #include <sys/prctl.h>
@@ -15,6 +16,22 @@ typedef struct {
     const Launch *launch;
 } Child;
 
+/* If memory runs out, the kernel is to take a child, whose job is tried again, and spare the daemon. */
+static void offer_to_die_first(void)
+{
+    int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    if (fd >= 0 && write(fd, "500", strlen("500")) >= 0)
+        (void)close(fd);
+}
+
+static int64_t count_memory_kills(void)
+{
+    g_autofree char *text = NULL;
+    const char *line =
+        g_file_get_contents("/proc/vmstat", &text, NULL, NULL) ? strstr(text, "\noom_kill ") : NULL;
+    return line ? g_ascii_strtoll(line + strlen("\noom_kill "), NULL, 10) : 0;
+}
+
 static void prepare_child(void *context)
 {
     const Child *child = context;
@@ -26,6 +43,7 @@ static void prepare_child(void *context)
     (void)signal(SIGPIPE, SIG_DFL);
     /* Until the exec, the daemon's handler would take a signal meant for this child as the daemon's own. */
     (void)signal(SIGTERM, SIG_DFL);
+    offer_to_die_first();
     if (child->launch->is_background) {
         (void)setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + HEAVY_NICENESS);
         (void)syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0,
@@ -49,6 +67,7 @@ bool process_launch(Process *process, const Launch *launch, GError **error)
     (void)g_unix_set_fd_nonblocking(process->input, true, NULL);
     (void)g_unix_set_fd_nonblocking(process->output, true, NULL);
     process->alive = true;
+    process->memory_kills = count_memory_kills();
     return true;
 }
 
@@ -85,6 +104,11 @@ int64_t process_memory_bytes(const Process *process)
     (void)g_ascii_strtoll(rest, &rest, 10);
     int64_t resident = g_ascii_strtoll(rest, &rest, 10);
     return (resident - g_ascii_strtoll(rest, NULL, 10)) * sysconf(_SC_PAGESIZE);
+}
+
+bool process_died_for_memory(const Process *process, int status)
+{
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && count_memory_kills() > process->memory_kills;
 }
 
 char *process_describe_end(int status)

@@ -11,6 +11,7 @@ typedef struct {
     bool alive; /* started and not reaped: after that, its pid may be anybody's */
     int input;  /* the daemon's ends of two pipes, which do not block; the caller closes them */
     int output;
+    int64_t memory_kills; /* how many processes the kernel had killed for memory when it started */
 } Process;
 
 typedef struct {
@@ -33,5 +34,7 @@ bool process_reap(Process *process, int *status);
 /* Its resident memory that no file backs; 0 if it has ended. */
 int64_t process_memory_bytes(const Process *process);
 
+/* Whether the kernel seems to have killed it for lack of memory. */
+bool process_died_for_memory(const Process *process, int status);
 /* What a status from waitpid means, to follow "the worker". For g_free. */
 char *process_describe_end(int status);

@@ -105,7 +105,7 @@ static void commit(Line *line)
     bool exists = inbox_set_end(daemon->db, first->pipeline_id, first->table, line->end);
     if (exists) {
         FOR_EACH (Push, push, line->writing)
-            idempotency_save(daemon->db, &push->key, push->reply = describe(push), daemon->now_ms);
+            idempotency_save(daemon->db, &push->key, push->reply = describe(push));
         continuous_note_push(daemon, first->table);
     } else {
         inbox_discard_all(daemon->db, first->pipeline_id);

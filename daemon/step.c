@@ -1,8 +1,8 @@
 #include "daemon/step.h"
 
 #include "base/arena.h"
-#include "base/clock.h"
 #include "daemon/spark_lane.h"
+#include "daemon/timekeeper.h"
 
 enum { EVENTS_GATHERED_MS = 20 };
 
@@ -22,7 +22,7 @@ static void sequel_free(void *data)
 
 void step_begin(Daemon *daemon)
 {
-    daemon->now_ms = clock_now_ms();
+    timekeeper_read_clock(daemon);
     db_begin(daemon->db);
 }
 

@@ -416,7 +416,7 @@ char *update_start(Daemon *daemon, const cJSON *pipeline, const cJSON *request, 
     if (idempotency_find(daemon->db, &key, &reply, &refusal) && !reply &&
         begin_unless_active(daemon, pipeline, request, &id, &refusal) && id) {
         reply = cJSON_CreateString(id);
-        idempotency_save(daemon->db, &key, reply, daemon->now_ms);
+        idempotency_save(daemon->db, &key, reply);
     }
     if (!step_end(daemon, error))
         return NULL;
@@ -431,6 +431,9 @@ void updates_retry(void *context)
     step_begin(daemon);
     g_autoptr(cJSON) retry = continuity_next_retry(daemon->db);
     int64_t delay_ms = json_int(retry, "time_ms") - daemon->now_ms;
+    /* A longer delay than any that is given means that the clock was set back. */
+    if (delay_ms > LONGEST_RETRY_MS)
+        delay_ms = 0;
     if (retry && delay_ms <= 0)
         g_free(update_begin(daemon, json_get(retry, "spec"), json_get(retry, "request")));
     if (step_end(daemon, NULL) && retry)

@@ -53,7 +53,8 @@
  * {"kind": "reread", "of", "version"}
  *     Fails unless the files that the table "of" has read since that version can be read again.
  *
- * {"kind": "upkeep", "attempt", "table", "oldest_reader_ms"}
+ * {"kind": "upkeep", "attempt", "table", "now_ms", "oldest_reader_ms"}
+ *     The times are by the daemon's steady clock.
  *     Never at the same time as a flow's job on that table. The reply has strategy (compact, checkpoint,
  * vacuum or skip), reason, rows_in and rows_out. Upkeep that is due again afterwards is asked for again.
  *
@@ -69,3 +70,6 @@
  *     The reply has column_count, chunks (a row count for each, at least one), bytes (of all files) and
  * truncated.
  */
+
+/* The name of the thread that reports progress. That it runs is no sign that a job advances. */
+#define PROGRESS_THREAD "progress"

@@ -67,10 +67,10 @@ bool upkeep_job(Job *job, GError **error)
 {
     Db *db = job->session->db;
     const char *name = json_string(job->request, "table");
+    const UpkeepTime time = {json_int(job->request, "now_ms"), json_int(job->request, "oldest_reader_ms")};
     db_begin(db);
     const Table *table = table_load(job->arena, db, name);
-    Upkeep upkeep =
-        table ? upkeep_plan(job->arena, db, table, json_int(job->request, "oldest_reader_ms")) : (Upkeep){0};
+    Upkeep upkeep = table ? upkeep_plan(job->arena, db, table, time) : (Upkeep){0};
     GPtrArray *files = table ? table_files(job->arena, db, table, table->version) : NULL;
     if (!db_end(db, error))
         return false;

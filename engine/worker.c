@@ -6,6 +6,7 @@
 #include "engine/inference/inference.h"
 #include "engine/jobs.h"
 #include "engine/live_rows.h"
+#include "engine/protocol.h"
 #include "engine/sieves.h"
 #include "engine/spark/link.h"
 #include "sql/print_duckdb.h"
@@ -173,7 +174,8 @@ bool worker_serve(const WorkerOptions *options, GError **error)
     Worker worker = {.session.options = options};
     bool served = open_session(&worker.session, error);
     /* Light jobs end before anyone could watch them. */
-    GThread *reporter = served && options->heavy ? g_thread_new("progress", report_progress, &worker) : NULL;
+    GThread *reporter =
+        served && options->heavy ? g_thread_new(PROGRESS_THREAD, report_progress, &worker) : NULL;
     served = served && answer_requests(&worker, error);
     if (reporter) {
         g_mutex_lock(&worker.lock);

@@ -17,7 +17,8 @@ void attempts_end(Db *db, int64_t id, const AttemptEnd *end, int64_t now_ms)
     db_run(db,
            "UPDATE attempts SET state = ?2, unswept = ?2 <> 'COMPLETED', strategy = ?3,"
            " reason = coalesce(?4, reason), error = ?5, rows_in = ?6, rows_out = ?7, peak_memory_bytes = ?8,"
-           " end_ms = ?9, rows_quarantined = ?10, warning = ?11, expectations = ?12 WHERE id = ?1",
+           " end_ms = max(?9, start_ms), rows_quarantined = ?10, warning = ?11, expectations = ?12 WHERE id "
+           "= ?1",
            DB_INT(id), DB_TEXT(end->state), DB_TEXT(end->strategy), DB_TEXT(end->reason), DB_TEXT(end->error),
            DB_INT(end->rows_in), DB_INT(end->rows_out), DB_INT(end->peak_memory_bytes), DB_INT(now_ms),
            DB_INT(end->rows_quarantined), DB_TEXT(end->warning), DB_TEXT(counts));
@@ -59,11 +60,20 @@ void attempts_prune(Db *db, int64_t start_ms)
            DB_INT(start_ms));
 }
 
+void attempts_trim_upkeep(Db *db, const char *table)
+{
+    enum { JOBS_KEPT = 1000 };
+    db_run(db,
+           "DELETE FROM attempts INDEXED BY attempts_by_table WHERE table_name = ?1 AND update_id IS NULL "
+           "AND NOT unswept"
+           " AND id < (SELECT id FROM attempts WHERE table_name = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
+           DB_TEXT(table), DB_INT(JOBS_KEPT));
+}
+
 cJSON *attempts_of_update(Db *db, int64_t update_id)
 {
-    return records_all(
-        db_query(db, "SELECT " SQL_JOB_OBJECT " FROM attempts WHERE update_id = ?1 ORDER BY start_ms, id",
-                 DB_INT(update_id)));
+    return records_all(db_query(
+        db, "SELECT " SQL_JOB_OBJECT " FROM attempts WHERE update_id = ?1 ORDER BY id", DB_INT(update_id)));
 }
 
 cJSON *attempts_ended_since(Db *db, int64_t time_ms)

@@ -40,6 +40,8 @@ cJSON *attempts_unswept(Db *db, const cJSON *live);
 void attempts_mark_swept(Db *db, int64_t id);
 /* Forgets those that belong to no update and began before `start_ms`. */
 void attempts_prune(Db *db, int64_t start_ms);
+/* Forgets the table's upkeep that a thousand of its jobs have followed. */
+void attempts_trim_upkeep(Db *db, const char *table);
 
 /* SQL for a row of attempts as the API's Job. */
 // clang-format off

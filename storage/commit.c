@@ -87,11 +87,12 @@ static void add_version(Db *db, const Table *table, const cJSON *commit)
     const cJSON *metadata = json_get(commit, "metadata");
     g_autofree char *text = metadata ? json_print(metadata) : NULL;
     db_run(db,
-           "INSERT INTO commits VALUES (?1, ?2, ?3,"
-           " max(?4, 1 + ifnull((SELECT time_ms FROM commits WHERE table_id = ?1 AND version = ?2 - 1), 0)), "
-           "?5, ?6)",
+           "WITH last AS (SELECT time_ms, steady_ms FROM commits WHERE table_id = ?1 AND version = ?2 - 1)"
+           " INSERT INTO commits VALUES (?1, ?2, ?3, max(?4, 1 + ifnull((SELECT time_ms FROM last), 0)),"
+           " max(?7, 1 + ifnull((SELECT steady_ms FROM last), 0)), ?5, ?6)",
            DB_INT(table->id), DB_INT(table->version + 1), DB_TEXT(commit_kind_name(json_int(commit, "kind"))),
-           DB_INT(clock_now_ms()), DB_INT(json_bool(commit, "has_changes")), DB_TEXT(text));
+           DB_INT(clock_now_ms()), DB_INT(json_bool(commit, "has_changes")), DB_TEXT(text),
+           DB_INT(clock_steady_ms()));
     db_run(db, "UPDATE tables SET version = version + 1 WHERE id = ?1", DB_INT(table->id));
 }
 

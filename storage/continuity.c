@@ -3,8 +3,8 @@
 void continuity_trim(Db *db, int64_t update_id)
 {
     db_run(db,
-           "DELETE FROM attempts WHERE update_id = ?1 AND NOT unswept AND start_ms <"
-           " (SELECT start_ms FROM attempts WHERE update_id = ?1 ORDER BY start_ms DESC LIMIT 1 OFFSET ?2)",
+           "DELETE FROM attempts WHERE update_id = ?1 AND NOT unswept AND id <"
+           " (SELECT id FROM attempts WHERE update_id = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
            DB_INT(update_id), DB_INT(CONTINUOUS_JOBS_KEPT));
     /* The few events that say how the update began and what it runs stay. */
     db_run(db,

@@ -8,6 +8,11 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
+
+/* A member of each entry's commitInfo, where Delta allows any. */
+#define CHECKSUM_KEY "weirChecksum"
+#define NO_CHECKSUM "0000000000000000"
 
 static char *log_path(Arena *arena, const Table *table, const char *name)
 {
@@ -118,6 +123,7 @@ static cJSON *commit_actions(Arena *arena, Db *db, const Table *table, const Com
     json_add_string(info, "operation", is_restore ? "RESTORE" : operations[commit->kind]);
     cJSON_AddObjectToObject(info, "operationParameters");
     json_add_string(info, "engineInfo", "Weir/" WEIR_VERSION);
+    json_add_string(info, CHECKSUM_KEY, NO_CHECKSUM);
     append_action(actions, "commitInfo", info);
     if (commit->sets_metadata)
         append_metadata(actions, table, table_metadata_at(arena, db, table, commit->version));
@@ -133,6 +139,34 @@ static cJSON *commit_actions(Arena *arena, Db *db, const Table *table, const Com
     return actions;
 }
 
+/* Delta readers take an entry's modification time for the commit's. */
+static bool set_time(const char *path, int64_t time_ms)
+{
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}, {time_ms / 1000, time_ms % 1000 * 1000000}};
+    return utimensat(AT_FDCWD, path, times, 0) == 0;
+}
+
+void delta_log_redate(const Table *table, int64_t version, int64_t time_ms)
+{
+    g_autoptr(Arena) arena = arena_new();
+    (void)set_time(delta_log_entry_path(arena, table, version), time_ms);
+}
+
+bool delta_log_stamp_entry(const Table *table, int64_t version, char *text, size_t length)
+{
+    char *place = strstr(text, "\"" CHECKSUM_KEY "\":\"");
+    char found[sizeof NO_CHECKSUM], right[sizeof NO_CHECKSUM];
+    const size_t digits = strlen(NO_CHECKSUM);
+    if (!place || strnlen(place += strlen("\"" CHECKSUM_KEY "\":\""), digits) < digits)
+        return false;
+    memcpy(found, place, digits);
+    memset(place, '0', digits);
+    uint64_t seed = XXH3_64bits_withSeed(table->uuid, strlen(table->uuid), version);
+    g_snprintf(right, sizeof right, "%016" G_GINT64_MODIFIER "x", XXH3_64bits_withSeed(text, length, seed));
+    memcpy(place, right, digits);
+    return memcmp(found, right, digits) == 0;
+}
+
 /* Linking a finished file shows readers all of it or none, and fails where a rename would overwrite. */
 static bool write_entry(Arena *arena, const Table *table, const Commit *commit, const cJSON *actions,
                         GError **error)
@@ -145,15 +179,13 @@ static bool write_entry(Arena *arena, const Table *table, const Commit *commit, 
     }
     const char *draft = log_path(arena, table, ".entry.tmp");
     const char *path = delta_log_entry_path(arena, table, commit->version);
-    /* Delta readers take an entry's modification time for the commit's. */
-    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT},
-                                {commit->time_ms / 1000, commit->time_ms % 1000 * 1000000}};
+    (void)delta_log_stamp_entry(table, commit->version, text->str, text->len);
     /* A draft left by a crash may be a second name of a published entry, so it is never written to. */
     return fs_make_folder(arena_printf(arena, "%s/_delta_log", table->folder), error) &&
            fs_remove_tree(draft, error) &&
            g_file_set_contents_full(draft, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_DURABLE, 0666,
                                     error) &&
-           ((utimensat(AT_FDCWD, draft, times, 0) == 0 && link(draft, path) == 0 && unlink(draft) == 0) ||
+           ((set_time(draft, commit->time_ms) && link(draft, path) == 0 && unlink(draft) == 0) ||
             fail_errno(error, "cannot publish %s", path));
 }
 
@@ -170,7 +202,10 @@ bool delta_log_publish(Db *db, const char *name, GError **error)
     while (published >= table_oldest_version(table) && !has_entry(arena, table, published))
         published--;
     if (published != VERSION_NONE && published < table_oldest_version(table))
-        return fail(error, WEIR_ERROR_DAMAGED, "the Delta log in %s has lost its entries", table->folder);
+        return fail(error, WEIR_ERROR_DAMAGED,
+                    "the Delta log in %s has lost its entries. Copy them back from a backup, or drop the "
+                    "table and let its pipeline build it again",
+                    table->folder);
 
     for (int64_t version = published + 1; version <= table->version; version++) {
         db_begin(db);

@@ -16,6 +16,12 @@ bool delta_log_check_latest(Db *db, const Table *table, GError **error);
 char *delta_log_entry_path(Arena *arena, const Table *table, int64_t version);
 char *delta_log_checkpoint_path(Arena *arena, const Table *table, int64_t version);
 
+/* Writes into an entry's text the checksum of all of it, its table and its version. Returns whether it had
+ * that already. */
+bool delta_log_stamp_entry(const Table *table, int64_t version, char *text, size_t length);
+/* Tells Delta readers of a commit's corrected time, if its entry can be reached. */
+void delta_log_redate(const Table *table, int64_t version, int64_t time_ms);
+
 /* The actions that a checkpoint of the table's newest version holds, as a JSON array that the caller owns.
  * Call inside a transaction. */
 cJSON *delta_log_checkpoint_actions(Db *db, const Table *table);

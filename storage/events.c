@@ -97,6 +97,11 @@ int64_t events_newest(Db *db)
     return db_int(db, "SELECT max(id) FROM events");
 }
 
+int64_t events_newest_ms(Db *db)
+{
+    return db_int(db, "SELECT time_ms FROM events ORDER BY id DESC LIMIT 1");
+}
+
 DbRows *events_as_rows(Db *db, const char *pipeline_id)
 {
     return db_query(db,

@@ -37,6 +37,8 @@ cJSON *events_list(Db *db, const EventSearch *search, const ListPart *range);
 cJSON *events_after(Db *db, const EventSearch *search, int64_t number, int64_t limit);
 /* The highest number so far. */
 int64_t events_newest(Db *db);
+/* Its time, or 0. */
+int64_t events_newest_ms(Db *db);
 
 /* All of a pipeline's, oldest first, as texts: id, sequence, origin, the time in milliseconds, message,
  * level, maturity_level, error, details and event_type. Those that are objects in the API are JSON. */

@@ -1,5 +1,6 @@
 #include "storage/idempotency.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 
 #include <xxhash.h>
@@ -26,10 +27,11 @@ bool idempotency_find(Db *db, const IdempotencyKey *key, cJSON **reply, GError *
     return true;
 }
 
-void idempotency_save(Db *db, const IdempotencyKey *key, const cJSON *reply, int64_t now_ms)
+void idempotency_save(Db *db, const IdempotencyKey *key, const cJSON *reply)
 {
     if (!key->key)
         return;
+    int64_t now_ms = clock_steady_ms();
     g_autofree char *text = json_print(reply);
     db_run(db, "INSERT INTO idempotency_keys VALUES (?1, ?2, ?3, ?4, ?5, ?6)", DB_TEXT(key->pipeline_id),
            DB_TEXT(key->scope), DB_TEXT(key->key), DB_TEXT(key->digest), DB_TEXT(text), DB_INT(now_ms));

@@ -19,4 +19,4 @@ void idempotency_digest(IdempotencyKey *key, const char *body, size_t length);
 /* Sets `reply` to the earlier one, for the caller to free, or to NULL. WEIR_ERROR_CONFLICT if the key came
  * with another body. */
 bool idempotency_find(Db *db, const IdempotencyKey *key, cJSON **reply, GError **error);
-void idempotency_save(Db *db, const IdempotencyKey *key, const cJSON *reply, int64_t now_ms);
+void idempotency_save(Db *db, const IdempotencyKey *key, const cJSON *reply);

@@ -2,6 +2,7 @@ sources += files(
   'attempts.c',
   'catalog.c',
   'checkpoint.c',
+  'clock_jumps.c',
   'commit.c',
   'continuity.c',
   'db.c',

@@ -17,6 +17,11 @@ const char schema_of_history[] =
     " stamp INTEGER, inode INTEGER, modified_ns INTEGER, facts TEXT,"
     " PRIMARY KEY (table_id, version, flow, source, path)) STRICT, WITHOUT ROWID;"
 
+    /* A ClockJump, once there has been one. */
+    "CREATE TABLE clock ("
+    " id INTEGER PRIMARY KEY CHECK (id = 1), lead_ms INTEGER NOT NULL, jump_ms INTEGER NOT NULL,"
+    " landed_ms INTEGER NOT NULL, is_return INTEGER NOT NULL) STRICT;"
+
     /* The commit `version` began a generation with the rows of source_version. */
     "CREATE TABLE restores ("
     " table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, version INTEGER NOT NULL,"

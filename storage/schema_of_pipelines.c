@@ -39,7 +39,7 @@ const char schema_of_pipelines[] =
     "NULL) STRICT;"
     "CREATE INDEX attempts_by_table ON attempts (table_name, id);"
     "CREATE INDEX attempts_with_counts ON attempts (table_name, id) WHERE expectations IS NOT NULL;"
-    "CREATE INDEX attempts_by_update ON attempts (update_id, start_ms);"
+    "CREATE INDEX attempts_by_update ON attempts (update_id);"
     "CREATE INDEX unswept_attempts ON attempts (id) WHERE unswept;"
 
     /* Where the rows end that were pushed to a table. */

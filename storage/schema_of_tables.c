@@ -21,13 +21,15 @@ const char schema_of_tables[] =
     " state TEXT NOT NULL CHECK (state IN ('staged', 'live')), UNIQUE (table_id, state)) STRICT;"
 
     /* One Delta version. metadata (schema, properties, comment, features) is NULL where it did not change.
-     * has_changes: the rows of `changes` tell what the commit did to the table's contents. */
+     * has_changes: the rows of `changes` tell what the commit did to the table's contents. Retention goes by
+     * steady_ms, its time on the steady clock. */
     "CREATE TABLE commits ("
     " table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, version INTEGER NOT NULL,"
     " kind TEXT NOT NULL CHECK (kind IN ('append', 'change', 'reorganise', 'replace')),"
-    " time_ms INTEGER NOT NULL, has_changes INTEGER NOT NULL, metadata TEXT,"
+    " time_ms INTEGER NOT NULL, steady_ms INTEGER NOT NULL, has_changes INTEGER NOT NULL, metadata TEXT,"
     " PRIMARY KEY (table_id, version)) STRICT, WITHOUT ROWID;"
     "CREATE INDEX commits_by_time ON commits (table_id, time_ms);"
+    "CREATE INDEX commits_by_age ON commits (table_id, steady_ms);"
     "CREATE INDEX commits_with_metadata ON commits (table_id, version) WHERE metadata IS NOT NULL;"
 
     /* The versions that have a checkpoint in the Delta log. */

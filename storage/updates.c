@@ -15,10 +15,11 @@ static void forget_through(Db *db, const char *pipeline_id, int64_t number)
            "DELETE FROM attempts WHERE NOT unswept"
            " AND update_id IN (SELECT id FROM updates WHERE pipeline_id = ?1 AND number <= ?2)",
            DB_TEXT(pipeline_id), DB_INT(number));
-    db_run(db,
-           "DELETE FROM events WHERE pipeline_id = ?1 AND time_ms <"
-           " (SELECT created_ms FROM updates WHERE pipeline_id = ?1 AND number = ?2 + 1)",
-           DB_TEXT(pipeline_id), DB_INT(number));
+    db_run(
+        db,
+        "DELETE FROM events WHERE pipeline_id = ?1 AND id < (SELECT min(id) FROM events WHERE update_uuid ="
+        " (SELECT uuid FROM updates WHERE pipeline_id = ?1 AND number = ?2 + 1))",
+        DB_TEXT(pipeline_id), DB_INT(number));
     db_run(db, "DELETE FROM updates WHERE pipeline_id = ?1 AND number <= ?2", DB_TEXT(pipeline_id),
            DB_INT(number));
 }
@@ -49,8 +50,8 @@ void updates_set_state(Db *db, int64_t id, const char *state)
 void updates_end(Db *db, int64_t id, const char *state, const cJSON *errors, int64_t now_ms)
 {
     g_autofree char *errors_text = records_text(errors);
-    db_run(db, "UPDATE updates SET state = ?2, errors = ?3, ended_ms = ?4 WHERE id = ?1", DB_INT(id),
-           DB_TEXT(state), DB_TEXT(errors_text), DB_INT(now_ms));
+    db_run(db, "UPDATE updates SET state = ?2, errors = ?3, ended_ms = max(?4, created_ms) WHERE id = ?1",
+           DB_INT(id), DB_TEXT(state), DB_TEXT(errors_text), DB_INT(now_ms));
 }
 
 cJSON *updates_find(Db *db, const char *pipeline_id, const char *uuid)

@@ -1,6 +1,5 @@
 #include "storage/upkeep.h"
 
-#include "base/clock.h"
 #include "storage/delta_log.h"
 #include "storage/metadata.h"
 #include "storage/past.h"
@@ -60,16 +59,24 @@ static GPtrArray *choose_compaction(Arena *arena, const GPtrArray *files, int64_
     return chosen;
 }
 
-/* The oldest version that a flow or a running job may still read. */
-static int64_t oldest_needed(Db *db, const Table *table, int64_t oldest_reader_ms)
+static int64_t version_at(Db *db, const Table *table, int64_t steady_ms)
 {
-    int64_t patience = table_version_at(db, table, clock_now_ms() - view_patience_ms);
+    return db_int(db,
+                  "SELECT ifnull((SELECT version FROM commits WHERE table_id = ?1 AND steady_ms <= ?2"
+                  " ORDER BY steady_ms DESC LIMIT 1), ?3)",
+                  DB_INT(table->id), DB_INT(steady_ms), DB_INT(VERSION_NONE));
+}
+
+/* The oldest version that a flow or a running job may still read. */
+static int64_t oldest_needed(Db *db, const Table *table, UpkeepTime time)
+{
+    int64_t patience = version_at(db, table, time.now_ms - view_patience_ms);
     int64_t pinned =
         db_int(db,
                "SELECT ifnull(min(version), ?4) FROM pins WHERE input_id = ?1 AND generation_id = ?2"
                " AND (stream OR version >= ?3)",
                DB_INT(table->id), DB_INT(table->live_generation), DB_INT(patience), DB_INT(table->version));
-    return MIN(pinned, table_version_at(db, table, oldest_reader_ms - 1));
+    return MIN(pinned, version_at(db, table, time.oldest_reader_ms - 1));
 }
 
 static bool has_history_before(Db *db, const Table *table, int64_t version)
@@ -86,7 +93,7 @@ static int64_t checkpoint_at_or_before(Db *db, const Table *table, int64_t versi
                   DB_INT(table->id), DB_INT(version));
 }
 
-Upkeep upkeep_plan(Arena *arena, Db *db, const Table *table, int64_t oldest_reader_ms)
+Upkeep upkeep_plan(Arena *arena, Db *db, const Table *table, UpkeepTime time)
 {
     Upkeep upkeep = {.trash = trash_of_table(arena, db, table)};
     /* History is needed for as long as the log has yet to be written from it. */
@@ -100,23 +107,23 @@ Upkeep upkeep_plan(Arena *arena, Db *db, const Table *table, int64_t oldest_read
     upkeep.checkpoint =
         table->version - checkpoint_at_or_before(db, table, table->version) >= settings.checkpoint_interval;
 
-    int64_t needed = oldest_needed(db, table, oldest_reader_ms);
-    int64_t files_from = table_version_at(db, table, clock_now_ms() - settings.file_retention_ms);
+    int64_t needed = oldest_needed(db, table, time);
+    int64_t files_from = version_at(db, table, time.now_ms - settings.file_retention_ms);
     if (has_history_before(db, table, MIN(needed, files_from)))
         upkeep.first_version = MIN(needed, files_from);
-    int64_t log_from = table_version_at(db, table, clock_now_ms() - settings.log_retention_ms);
+    int64_t log_from = version_at(db, table, time.now_ms - settings.log_retention_ms);
     int64_t checkpoint = checkpoint_at_or_before(db, table, MIN(needed, log_from));
     if (checkpoint > table->first_log_version)
         upkeep.first_log_version = checkpoint;
     return upkeep;
 }
 
-bool upkeep_is_due(Db *db, const char *name, int64_t oldest_reader_ms, bool *due, GError **error)
+bool upkeep_is_due(Db *db, const char *name, UpkeepTime time, bool *due, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     db_begin(db);
     const Table *table = table_load(arena, db, name);
-    Upkeep upkeep = table ? upkeep_plan(arena, db, table, oldest_reader_ms) : (Upkeep){0};
+    Upkeep upkeep = table ? upkeep_plan(arena, db, table, time) : (Upkeep){0};
     *due = list_length(upkeep.compact) || upkeep.checkpoint || upkeep.first_version ||
            upkeep.first_log_version || list_length(upkeep.trash);
     return db_end(db, error);

@@ -3,10 +3,15 @@
 
 /* Compaction, Delta checkpoints, log clean-up and vacuum. */
 
+/* By the steady clock (base/clock.h). */
+typedef struct {
+    int64_t now_ms;
+    int64_t oldest_reader_ms; /* when the oldest job or query that is still running began */
+} UpkeepTime;
+
 /* Whether an "upkeep" job (engine/protocol.h) would find work on `table`. It is quick: ask after each commit,
- * at start-up and every hour. `oldest_reader_ms` is when the oldest job or query that is still running began.
- */
-bool upkeep_is_due(Db *db, const char *table, int64_t oldest_reader_ms, bool *due, GError **error);
+ * at start-up and every hour. */
+bool upkeep_is_due(Db *db, const char *table, UpkeepTime time, bool *due, GError **error);
 
 /* What is due. Numbers are 0 and lists empty where nothing is. */
 typedef struct {
@@ -18,7 +23,7 @@ typedef struct {
 } Upkeep;
 
 /* Call inside a transaction. */
-Upkeep upkeep_plan(Arena *arena, Db *db, const Table *table, int64_t oldest_reader_ms);
+Upkeep upkeep_plan(Arena *arena, Db *db, const Table *table, UpkeepTime time);
 
 /* Records that all of a plan but its compaction is done: in the worker, then in the daemon's commit. */
 cJSON *upkeep_to_json(const Upkeep *upkeep);
