@@ -14,7 +14,8 @@ GROWTH = 10
 def _cells(small: float | None, large: float | None) -> str:
     if small is None or large is None:
         return " " * 28
-    return f"{small * 1000:10.1f}{large * 1000:10.1f}{large / small:7.1f}{'!' if large > GROWTH * small else ' '}"
+    mark = "!" if large > GROWTH * small else " "
+    return f"{small * 1000:10.1f}{large * 1000:10.1f}{large / small:7.1f}{mark}"
 
 
 def features(bench: Bench) -> None:
@@ -33,9 +34,7 @@ def features(bench: Bench) -> None:
                 timings.append(Tour(kind(daemon), inputs, folder).run())
             shutil.rmtree(folder)
         shutil.rmtree(inputs.folder)
-    print(
-        f"  {'milliseconds':<30}{'API':>10}{'large':>10}{'growth':>7} {'command':>10}{'large':>10}{'growth':>7}"
-    )
+    print(f"  {'milliseconds':<30}" + " ".join(f"{way:>10}     large growth" for way in ("API", "command")))
     for name in seconds[Api][0] | seconds[Command][0]:
         cells = (_cells(low.get(name), high.get(name)) for low, high in seconds.values())
         print(f"  {name:<30}{''.join(cells)}".rstrip())

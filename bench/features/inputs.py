@@ -7,8 +7,8 @@ from harness.duck import Duck, fill
 SCHEMA = "id BIGINT, placed TIMESTAMP, shop INT, item STRING, price DECIMAL(9,2), weight DOUBLE, paid BOOLEAN"
 ORDERS = """
 CREATE TABLE orders AS SELECT i AS id, TIMESTAMP '2026-01-01' + to_seconds(i) AS placed, i % 100 AS shop,
-  'café ' || hash(i) % 5000 AS item, (hash(i, 1) % 100000 / 100)::DECIMAL(9,2) AS price, i % 977 / 8 AS weight,
-  i % 3 > 0 AS paid
+  'café ' || hash(i) % 5000 AS item, (hash(i, 1) % 100000 / 100)::DECIMAL(9,2) AS price,
+  i % 977 / 8 AS weight, i % 3 > 0 AS paid
 FROM range(${rows}) AS t(i)
 """
 # Each file, and how DuckDB writes it.
