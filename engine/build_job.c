@@ -8,6 +8,13 @@
 #include "pipeline/trigger.h"
 #include "storage/metadata.h"
 
+static bool check_count(const Flow *flow, const char *key, GError **error)
+{
+    const char *text = json_string(flow->configuration, key);
+    return !text || g_ascii_string_to_signed(text, 10, 1, INT64_MAX, NULL, NULL) ||
+           fail(error, WEIR_ERROR_INVALID, "%s must be a whole number above 0, not '%s'", key, text);
+}
+
 static bool check_properties(const Flow *flow, GError **error)
 {
     FOR_EACH (Property, property, flow->properties) {
@@ -15,10 +22,7 @@ static bool check_properties(const Flow *flow, GError **error)
         if (!metadata_check_property(property->key, property->value, &problem))
             return fail_at(error, property->position, "%s", problem->message);
     }
-    const char *slice_rows = json_string(flow->configuration, "weir.sliceRows");
-    return !slice_rows || g_ascii_string_to_signed(slice_rows, 10, 1, INT64_MAX, NULL, NULL) ||
-           fail(error, WEIR_ERROR_INVALID, "weir.sliceRows must be a whole number above 0, not '%s'",
-                slice_rows);
+    return check_count(flow, "weir.sliceRows", error) && check_count(flow, "weir.indexAtRows", error);
 }
 
 static bool describe_interval(const Flow *flow, cJSON *json, GError **error)

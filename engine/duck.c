@@ -66,6 +66,41 @@ duckdb_connection duck_connection(Duck *duck)
     return duck->connection;
 }
 
+bool duck_register_scan(Duck *duck, const DuckScan *scan, GError **error)
+{
+    duckdb_table_function function = duckdb_create_table_function();
+    duckdb_logical_type number = duckdb_create_logical_type(DUCKDB_TYPE_BIGINT);
+    duckdb_table_function_set_name(function, scan->name);
+    duckdb_table_function_add_parameter(function, number);
+    duckdb_table_function_set_extra_info(function, scan->context, NULL);
+    duckdb_table_function_set_bind(function, scan->bind);
+    duckdb_table_function_set_init(function, scan->start);
+    duckdb_table_function_set_function(function, scan->fill);
+    duckdb_table_function_set_local_init(function, scan->start_thread);
+    duckdb_table_function_supports_projection_pushdown(function, scan->start_thread != NULL);
+    bool registered = duckdb_register_table_function(duck->connection, function) == DuckDBSuccess;
+    duckdb_destroy_logical_type(&number);
+    duckdb_destroy_table_function(&function);
+    return registered || fail(error, WEIR_ERROR_INTERNAL, "cannot register %s with DuckDB", scan->name);
+}
+
+int64_t duck_bound_number(duckdb_bind_info info)
+{
+    duckdb_value parameter = duckdb_bind_get_parameter(info, 0);
+    int64_t number = duckdb_get_int64(parameter);
+    duckdb_destroy_value(&parameter);
+    return number;
+}
+
+const uint64_t *duck_nulls(duckdb_vector vector, idx_t count)
+{
+    const uint64_t *validity = duckdb_vector_get_validity(vector);
+    for (idx_t word = 0; validity && word * 64 < count; word++)
+        if (validity[word] != UINT64_MAX)
+            return validity;
+    return NULL;
+}
+
 static WeirError classify(const char *message)
 {
     static const struct {
@@ -145,15 +180,18 @@ void duck_rows_free(DuckRows *rows)
     g_free(rows);
 }
 
-bool duck_rows_next(DuckRows *rows)
+duckdb_data_chunk duck_rows_next_chunk(DuckRows *rows)
 {
-    if (++rows->row < rows->chunk_rows)
-        return true;
     duckdb_destroy_data_chunk(&rows->chunk);
     rows->chunk = duckdb_fetch_chunk(rows->result);
     rows->row = 0;
     rows->chunk_rows = rows->chunk ? duckdb_data_chunk_get_size(rows->chunk) : 0;
-    return rows->chunk_rows > 0;
+    return rows->chunk_rows ? rows->chunk : NULL;
+}
+
+bool duck_rows_next(DuckRows *rows)
+{
+    return ++rows->row < rows->chunk_rows || duck_rows_next_chunk(rows);
 }
 
 DuckCell duck_rows_cell(const DuckRows *rows, int column)

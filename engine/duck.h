@@ -19,6 +19,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Duck, duck_close)
 
 duckdb_connection duck_connection(Duck *duck);
 
+/* A table function whose one parameter is a BIGINT. */
+typedef struct {
+    const char *name;
+    duckdb_table_function_bind_t bind;
+    duckdb_table_function_init_t start;
+    duckdb_table_function_t fill;
+    duckdb_table_function_init_t start_thread; /* if set, it is asked only for the columns that are needed */
+    void *context;
+} DuckScan;
+
+bool duck_register_scan(Duck *duck, const DuckScan *scan, GError **error);
+int64_t duck_bound_number(duckdb_bind_info info);
+
+/* The vector's validity mask, or NULL if its first `count` values are sure to be there. */
+const uint64_t *duck_nulls(duckdb_vector vector, idx_t count);
+
 /* A query's whole result, read one row at a time. */
 typedef struct DuckRows DuckRows;
 
@@ -37,6 +53,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DuckRows, duck_rows_free)
 
 /* Moves to the first or next row. */
 bool duck_rows_next(DuckRows *rows);
+/* Moves to the next chunk of rows, which it keeps; NULL after the last. */
+duckdb_data_chunk duck_rows_next_chunk(DuckRows *rows);
 bool duck_rows_is_null(const DuckRows *rows, int column);
 /* A BIGINT or UBIGINT column; 0 for NULL. */
 int64_t duck_rows_int(const DuckRows *rows, int column);

@@ -50,9 +50,7 @@ static void remove_scan(void *data)
 
 static void bind_scan(duckdb_bind_info info)
 {
-    duckdb_value id = duckdb_bind_get_parameter(info, 0);
-    Scan *scan = find_scan(duckdb_get_int64(id));
-    duckdb_destroy_value(&id);
+    Scan *scan = find_scan(duck_bound_number(info));
     if (!scan) {
         duckdb_bind_set_error(info, "the scan of files has ended");
         return;
@@ -131,19 +129,8 @@ static void fill_chunk(duckdb_function_info info, duckdb_data_chunk chunk)
 
 bool file_scan_register(Duck *duck, GError **error)
 {
-    duckdb_table_function function = duckdb_create_table_function();
-    duckdb_logical_type id_type = duckdb_create_logical_type(DUCKDB_TYPE_BIGINT);
-    duckdb_table_function_set_name(function, "weir_files");
-    duckdb_table_function_add_parameter(function, id_type);
-    duckdb_table_function_supports_projection_pushdown(function, true);
-    duckdb_table_function_set_bind(function, bind_scan);
-    duckdb_table_function_set_init(function, start_run);
-    duckdb_table_function_set_local_init(function, start_share);
-    duckdb_table_function_set_function(function, fill_chunk);
-    bool registered = duckdb_register_table_function(duck_connection(duck), function) == DuckDBSuccess;
-    duckdb_destroy_logical_type(&id_type);
-    duckdb_destroy_table_function(&function);
-    return registered || fail(error, WEIR_ERROR_INTERNAL, "cannot register the reader of files with DuckDB");
+    return duck_register_scan(duck, &(DuckScan){"weir_files", bind_scan, start_run, fill_chunk, start_share},
+                              error);
 }
 
 void file_scan_print(Tree *tree, const FileSource *source, const GPtrArray *files, Rejects *rejects,

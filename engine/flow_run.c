@@ -15,6 +15,9 @@
 /* A cluster needs much work at a time to be kept busy, and spills what its memory cannot hold. */
 enum { SPARK_SLICE_ROWS = 200 * 1000 * 1000 };
 
+/* Below this a scan takes a millisecond or two. */
+enum { INDEX_AT_ROWS = 50000 };
+
 static bool load_table(FlowRun *run, GError **error)
 {
     Job *job = run->job;
@@ -50,6 +53,7 @@ FlowRun *flow_run_open(Job *job, GError **error)
     table_flows_find_own(run);
     json_add_int(run->next->state, "revision", run->table->revision);
     job->position = run->flow->position;
+    job->least_indexed_rows = json_wide_int(run->flow->configuration, "weir.indexAtRows") ?: INDEX_AT_ROWS;
     file_uses_note(job->tree, run->flow->query);
     store_bind_files(job, run->flow->query);
     json_add_string(run->next->state, "update_id", json_string(job->request, "update_id"));

@@ -27,6 +27,8 @@ Job *job_new(Arena *arena, Session *session, const cJSON *request)
                       (GDestroyNotify)g_hash_table_unref),
         .masks = arena_list(arena),
         .sieves = arena_list(arena),
+        .found = arena_list(arena),
+        .wanted = arena_list(arena),
         .written = arena_list(arena),
     };
     job->tree->now_us = g_get_real_time();

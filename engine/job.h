@@ -4,6 +4,7 @@
 #include "plan/plan.h"
 #include "storage/table.h"
 
+typedef struct Indexer Indexer;
 typedef struct Job Job;
 
 /* What a worker keeps from one request to the next. */
@@ -12,7 +13,8 @@ typedef struct {
     Duck *duck;
     Db *db;
     Access *access;
-    Job *job; /* the one that is running, for the functions that DuckDB calls back */
+    Indexer *indexer; /* NULL in the heavy lane */
+    Job *job;         /* the one that is running, for the functions that DuckDB calls back */
     /* The running statement is the stretch of the flow's work from `progress_start`, in millionths. */
     gint progress_start, progress_span;
     gint spark_progress; /* of a statement on Spark, likewise */
@@ -31,14 +33,15 @@ struct Job {
     Tree *tree;
     const cJSON *request;
     cJSON *reply;
-    Position position;          /* of the flow, if it runs one */
-    GPtrArray *inputs;          /* Input: the tables and files that the flow or query names */
-    GHashTable *deleted;        /* DataFile to roaring_bitmap_t, once read or changed */
-    GHashTable *parsed_stats;   /* DataFile.stats to its JSON */
-    GPtrArray *masks;           /* engine/live_rows.h */
-    GPtrArray *sieves;          /* engine/sieves.h */
-    GPtrArray *written;         /* absolute paths; those still listed when the job ends are removed */
-    int scratch_tables, writes; /* how many it has made */
+    Position position;                  /* of the flow, if it runs one */
+    GPtrArray *inputs;                  /* Input: the tables and files that the flow or query names */
+    GHashTable *deleted;                /* DataFile to roaring_bitmap_t, once read or changed */
+    GHashTable *parsed_stats;           /* DataFile.stats to its JSON */
+    GPtrArray *masks;                   /* engine/live_rows.h */
+    GPtrArray *sieves, *found, *wanted; /* engine/index/ */
+    int64_t least_indexed_rows;         /* a scan of fewer needs no index */
+    GPtrArray *written;                 /* absolute paths; those still listed when the job ends are removed */
+    int scratch_tables, writes;         /* how many it has made */
     ExpectationCounts *counts;
     FileChecks *checks;
     Inference *inference;

@@ -35,7 +35,6 @@ sources += files(
   'reread_job.c',
   'run.c',
   'scan.c',
-  'sieves.c',
   'slicing.c',
   'stage_refresh.c',
   'store.c',
@@ -55,5 +54,6 @@ sources += files(
 
 subdir('files')
 subdir('functions')
+subdir('index')
 subdir('inference')
 subdir('spark')

@@ -63,7 +63,7 @@ Rel *quarantine_rows_load(Job *job, Rejects *rejects, GError **error)
     Rel *scan = run_into_scratch(job, rel_values(tree, columns, arena_list(job->arena)), error);
     if (!scan)
         return NULL;
-    const char *name = arena_printf(job->arena, "scratch%d", store_of(input_of(scan))->scratch_table);
+    const char *name = store_of(input_of(scan))->scratch;
     Loader loader = {0};
     bool is_loaded = (duckdb_appender_create_ext(duck_connection(job->session->duck), "temp", "main", name,
                                                  &loader.appender) == DuckDBSuccess ||

@@ -66,16 +66,11 @@ Rel *run_into_scratch(Job *job, const Rel *rel, GError **error)
 {
     if (spark_takes(job, rel))
         return spark_stage(job, rel, spark_write, error);
-    Store *store = ARENA_NEW(job->arena, Store);
-    store->scratch_table = ++job->scratch_tables;
-    const char *create =
-        arena_printf(job->arena, "CREATE OR REPLACE TEMP TABLE scratch%d AS ", store->scratch_table);
+    const char *table = arena_printf(job->arena, "scratch%d", ++job->scratch_tables);
+    const char *create = arena_printf(job->arena, "CREATE OR REPLACE TEMP TABLE %s AS ", table);
     const char *sql = run_print(job, create, rel, "", error);
     g_autoptr(DuckRows) count = sql ? run_sql(job, sql, error) : NULL;
     if (!count)
         return NULL;
-    Input *input = ARENA_NEW(job->arena, Input);
-    *input = (Input){
-        .name = "scratch", .rows = duck_rows_next(count) ? duck_rows_int(count, 0) : 0, .store = store};
-    return rel_scan(job->tree, rel->columns, input, SCAN_NOW);
+    return store_scan_scratch(job, table, rel->columns, duck_rows_next(count) ? duck_rows_int(count, 0) : 0);
 }

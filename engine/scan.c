@@ -3,6 +3,7 @@
 #include "engine/file_check.h"
 #include "engine/file_scan.h"
 #include "engine/file_stats.h"
+#include "engine/index/search.h"
 #include "engine/live_rows.h"
 #include "engine/quarantine.h"
 #include "engine/spark/link.h"
@@ -62,7 +63,9 @@ GPtrArray *scan_choose_files(Job *job, const Rel *leaf, GArray *positions)
     GPtrArray *chosen = arena_list(job->arena);
     int64_t rows_before = 0;
     FOR_EACH (DataFile, file, files) {
-        if (in_share(scan->share, rows_before, scan->input->rows) && may_match(job, leaf, file)) {
+        if (scan->only
+                ? g_ptr_array_find(scan->only, file, NULL)
+                : in_share(scan->share, rows_before, scan->input->rows) && may_match(job, leaf, file)) {
             g_ptr_array_add(chosen, file);
             if (positions)
                 g_array_append_val(positions, file_index);
@@ -70,6 +73,19 @@ GPtrArray *scan_choose_files(Job *job, const Rel *leaf, GArray *positions)
         rows_before += file_live_rows(file);
     }
     return chosen;
+}
+
+Rel *scan_whole_file(Job *job, const Rel *leaf, const DataFile *file)
+{
+    const Scan *scan = leaf->binding;
+    DataFile *whole = ARENA_NEW(job->arena, DataFile);
+    *whole = *file;
+    whole->vector = (VectorPlace){0};
+    Input *input = ARENA_NEW(job->arena, Input);
+    input->store = memcpy(ARENA_NEW(job->arena, Store), store_of(scan->input), sizeof(Store));
+    store_set_files(input, arena_list_of(job->arena, whole, NULL));
+    guint stored = leaf->columns->len - (scan->mode == SCAN_PLACED ? 2 : 0);
+    return rel_scan(job->tree, list_slice(job->tree, leaf->columns, 0, stored), input, SCAN_NOW);
 }
 
 int64_t scan_rows_after_pruning(Job *job, Rel *rel)
@@ -215,12 +231,16 @@ bool scan_print(void *context, const Rel *leaf, GString *out, GError **error)
 {
     Job *job = context;
     const Store *store = store_of(input_of(leaf));
+    if (store->table && ((const Scan *)leaf->binding)->lookup) {
+        const Rel *rows = search_rows(job, leaf, error);
+        return rows && print_duckdb_query(job->tree, rows, &(LeafPrinter){scan_print, job}, out, error);
+    }
     if (store->table)
         return print_table(job, leaf, out, error);
     if (store->source)
         file_scan_print(job->tree, store->source, choose_source_files(job, leaf->binding),
                         quarantine_rejects(job), out);
     else
-        g_string_append_printf(out, "SELECT * FROM scratch%d", store->scratch_table);
+        g_string_append_printf(out, "SELECT * FROM %s", store->scratch);
     return true;
 }

@@ -8,6 +8,9 @@ bool scan_print(void *job, const Rel *leaf, GString *out, GError **error);
  * each in the store's list. */
 GPtrArray *scan_choose_files(Job *job, const Rel *leaf, GArray *positions);
 
+/* A scan of the stored columns of one of the leaf's files, with the rows that have been deleted. */
+Rel *scan_whole_file(Job *job, const Rel *leaf, const DataFile *file);
+
 /* How many rows the leaves of `rel` hold in the files that statistics cannot rule out. */
 int64_t scan_rows_after_pruning(Job *job, Rel *rel);
 

@@ -4,7 +4,6 @@
 #include "engine/expectation_counts.h"
 #include "engine/quarantine.h"
 #include "engine/run.h"
-#include "engine/sieves.h"
 #include "plan/cost.h"
 #include "plan/expectations.h"
 #include "plan/shape.h"
@@ -65,11 +64,7 @@ bool stage_refresh_prepare(FlowRun *run, Refresh *refresh, GError **error)
     if (!measures)
         return false;
     refresh_read_measures(refresh, measures);
-    int64_t stored_rows =
-        MAX(refresh->stage->output.rows,
-            refresh->strategy == STAGE_KEYS ? cost_rows_read(run->job->tree, refresh->stage->input) : 0);
-    return sieves_add(run->job, stored, refresh_keys(refresh), stored_rows, &refresh->sieve, error) &&
-           find_starts(run, refresh, error);
+    return find_starts(run, refresh, error);
 }
 
 /* Sets `old` to a scan of the rows to delete, if there can be any. */

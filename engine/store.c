@@ -23,6 +23,15 @@ int64_t store_rows_read(const Input *input)
     return store_of(input)->source ? file_scan_records_read(store_of(input)->source) : input->rows;
 }
 
+Rel *store_scan_scratch(Job *job, const char *scratch, GPtrArray *columns, int64_t rows)
+{
+    Store *store = ARENA_NEW(job->arena, Store);
+    store->scratch = scratch;
+    Input *input = ARENA_NEW(job->arena, Input);
+    *input = (Input){.name = "scratch", .rows = rows, .store = store};
+    return rel_scan(job->tree, columns, input, SCAN_NOW);
+}
+
 void store_set_files(Input *input, GPtrArray *files)
 {
     store_of(input)->now = files;

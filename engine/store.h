@@ -17,7 +17,7 @@ typedef struct {
     const FileSource *source;
     GPtrArray *source_files; /* SourceFile */
 
-    int scratch_table;
+    const char *scratch; /* what follows FROM */
 } Store;
 
 static inline Store *store_of(const Input *input)
@@ -34,6 +34,9 @@ void store_bind_files(Job *job, Rel *query);
 /* Lists the files of each read_files that does not stream. A path that does not exist is an error there: a
  * folder that is not mounted must not pass for an empty one. */
 bool store_list_batch_files(Job *job, GError **error);
+
+/* A scan of `rows` rows in `scratch`, a table or a table function's call. */
+Rel *store_scan_scratch(Job *job, const char *scratch, GPtrArray *columns, int64_t rows);
 
 void store_set_files(Input *input, GPtrArray *files);
 void store_set_source_files(Input *input, GPtrArray *files);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fs.h"
+#include "engine/index/folder.h"
 #include "engine/log_checkpoint.h"
 #include "plan/shape.h"
 #include "storage/delta_log.h"
@@ -80,7 +81,8 @@ bool upkeep_job(Job *job, GError **error)
         return true;
 
     Target *target = target_new(job, table, files, table->metadata);
-    if (!delta_log_check_latest(db, table, error) || !tidy(job, table, &upkeep, error) ||
+    if (!delta_log_check_latest(db, table, error) || !index_folder_sweep(job->arena, table, files, error) ||
+        !tidy(job, table, &upkeep, error) ||
         (list_length(upkeep.compact) && !compact(target, upkeep.compact, error)))
         return false;
     g_autoptr(cJSON) done = upkeep_to_json(&upkeep);

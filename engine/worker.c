@@ -3,11 +3,13 @@
 #include "base/error.h"
 #include "engine/expectation_counts.h"
 #include "engine/file_scan.h"
+#include "engine/index/found_rows.h"
+#include "engine/index/indexer.h"
+#include "engine/index/sieve.h"
 #include "engine/inference/inference.h"
 #include "engine/jobs.h"
 #include "engine/live_rows.h"
 #include "engine/protocol.h"
-#include "engine/sieves.h"
 #include "engine/spark/link.h"
 #include "sql/print_duckdb.h"
 
@@ -123,6 +125,8 @@ static void answer(Worker *worker, const cJSON *request)
     send_line(job->reply);
     g_mutex_unlock(&worker->lock);
     job_clean_up(job);
+    if (worker->session.indexer)
+        indexer_start(worker->session.indexer);
 }
 
 /* A second fence: Weir reads users' files itself, so DuckDB needs only the tables. */
@@ -145,13 +149,15 @@ static bool open_session(Session *session, GError **error)
     /* Data files never change, so what DuckDB remembers of them stays true. */
     const char *settings = "SET preserve_insertion_order = false; SET parquet_metadata_cache = true;"
                            "SET enable_external_file_cache = false; SET enable_progress_bar_print = false";
+    session->indexer = options->heavy ? NULL : indexer_new();
     session->access = access_new(options->data_folder, options->allowed_paths);
     return (session->db = db_open(options->data_folder, false, error)) &&
            (session->duck = duck_open(&limits, error)) && duck_run(session->duck, settings, error) &&
            confine(session->duck, options->data_folder, error) &&
            (!options->heavy || duck_run(session->duck, "SET enable_progress_bar = true", error)) &&
            file_scan_register(session->duck, error) && live_rows_register(session, error) &&
-           sieves_register(session, error) && expectation_counts_register(session, error);
+           sieve_register(session, error) && found_rows_register(session, error) &&
+           expectation_counts_register(session, error);
 }
 
 static bool answer_requests(Worker *worker, GError **error)
@@ -184,6 +190,7 @@ bool worker_serve(const WorkerOptions *options, GError **error)
         g_mutex_unlock(&worker.lock);
         g_thread_join(reporter);
     }
+    indexer_free(worker.session.indexer);
     duck_close(worker.session.duck);
     db_close(worker.session.db);
     access_free(worker.session.access);

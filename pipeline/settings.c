@@ -4,7 +4,7 @@
 #include "pipeline/trigger.h"
 #include "sql/session.h"
 
-static const char *const own_keys[] = {"weir.sliceRows", "weir.spark.minRows", NULL};
+static const char *const own_keys[] = {"weir.indexAtRows", "weir.sliceRows", "weir.spark.minRows", NULL};
 
 static bool check_entry(const cJSON *entry, GError **error)
 {

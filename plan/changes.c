@@ -1,5 +1,6 @@
 #include "plan/changes.h"
 
+#include "plan/lookup.h"
 #include "plan/shape.h"
 #include "sql/analyse.h"
 
@@ -96,18 +97,25 @@ static Changes project_changes(Tree *tree, Changes below, GPtrArray *columns, GP
                      below.weight};
 }
 
+/* `changed` is few rows, so `stored` is looked up by them. */
+static Rel *join_to_stored(Tree *tree, const Rel *join, Rel *changed, Rel *stored)
+{
+    return rel_join(tree, join->join, changed, lookup_partners(tree, stored, changed, join->condition),
+                    join->condition);
+}
+
 /* First the right side changes under the old left side; then the left side changes over the new right side.
  */
 static Changes join_changes(Tree *tree, const Rel *join, Changes left, Changes right)
 {
     Changes from_left = unchanged;
     if (left.rel)
-        from_left = arrange(tree, rel_join(tree, join->join, left.rel, join->right, join->condition),
-                            join->columns, left.weight);
+        from_left =
+            arrange(tree, join_to_stored(tree, join, left.rel, join->right), join->columns, left.weight);
     if (!right.rel)
         return from_left;
 
-    Rel *old_left = as_before(tree, join->input);
+    Rel *old_left = lookup_partners(tree, as_before(tree, join->input), right.rel, join->condition);
     if (join->join == JOIN_INNER)
         return add(tree, from_left,
                    arrange(tree, rel_join(tree, JOIN_INNER, old_left, right.rel, join->condition),
@@ -116,9 +124,8 @@ static Changes join_changes(Tree *tree, const Rel *join, Changes left, Changes r
      * whole. */
     Rel *touched = rel_join(tree, JOIN_SEMI, old_left, right.rel, join->condition);
     return add(tree, from_left,
-               changes_between(
-                   tree, rel_join(tree, join->join, touched, as_before(tree, join->right), join->condition),
-                   rel_join(tree, join->join, touched, join->right, join->condition)));
+               changes_between(tree, join_to_stored(tree, join, touched, as_before(tree, join->right)),
+                               join_to_stored(tree, join, touched, join->right)));
 }
 
 /* A full join is a left join, and the right side's rows that have no match. */

@@ -6,6 +6,7 @@ sources += files(
   'closing_windows.c',
   'cost.c',
   'expectations.c',
+  'lookup.c',
   'merge.c',
   'narrow.c',
   'normalise.c',
@@ -14,7 +15,6 @@ sources += files(
   'rejected.c',
   'retype.c',
   'shape.c',
-  'sieve.c',
   'slice.c',
   'window_tail.c',
 )

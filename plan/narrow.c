@@ -15,14 +15,24 @@ bool narrow_is_time(const Type *type)
 
 Expr *narrow_ordinal(Tree *tree, Column *column)
 {
-    Expr *value = expr_copy(tree, expr_column(tree, column));
-    if (type_is_integer(column->type))
+    return narrow_ordinal_of(tree, expr_column(tree, column));
+}
+
+Expr *narrow_ordinal_of(Tree *tree, const Expr *expr)
+{
+    Expr *value = expr_copy(tree, expr);
+    if (type_is_integer(expr->type))
         return expr_cast(tree, value, type_simple(TYPE_BIGINT));
-    if (column->type->kind == TYPE_DATE)
+    if (expr->type->kind == TYPE_DATE)
         return expr_template(tree, "CAST(unix_date(?1) AS BIGINT)", value, NULL);
+    if (!narrow_is_time(expr->type))
+        return NULL;
     /* Both kinds of timestamp are held as microseconds; a cast between them would apply the time zone. */
-    value->type = type_simple(TYPE_TIMESTAMP);
-    return narrow_is_time(column->type) ? expr_template(tree, "unix_micros(?1)", value, NULL) : NULL;
+    Expr *micros =
+        expr_copy(tree, expr_template(tree, "unix_micros(?1)",
+                                      expr_literal(tree, type_simple(TYPE_TIMESTAMP), NULL), NULL));
+    micros->args = arena_list_of(tree->arena, value, NULL);
+    return micros;
 }
 
 /* How far truncating to `unit` can set a time back; 0 if the unit is not known. */
@@ -72,6 +82,11 @@ static Expr *untruncate(Tree *tree, const Expr *expr, Range *range)
     return time;
 }
 
+Expr *narrow_truncated_time(Tree *tree, const Expr *expr)
+{
+    return untruncate(tree, expr, &(Range){0});
+}
+
 static Rel *narrow_scan(Tree *tree, const Rel *leaf, guint column, Range range)
 {
     Scan *scan;
@@ -90,12 +105,16 @@ static Rel *narrow_project(Tree *tree, Rel *rel, Expr *value, Range range)
 }
 
 /* Rows that lose their match on an outer join's other side come out with NULLs there, so that side may be
- * narrowed only where NULL is outside the range. */
+ * narrowed only where NULL is not wanted. */
+bool narrow_suits_side(const Rel *join, bool is_left, bool nulls_wanted)
+{
+    return !nulls_wanted || !(join->join == JOIN_FULL || (join->join == JOIN_LEFT && !is_left));
+}
+
 static Rel *narrow_join(Tree *tree, Rel *rel, const Column *column, Range range)
 {
     bool on_left = column_position(rel->input->columns, column) >= 0;
-    bool is_padded = rel->join == JOIN_FULL || (rel->join == JOIN_LEFT && !on_left);
-    if (is_padded && range.with_nulls)
+    if (!narrow_suits_side(rel, on_left, range.with_nulls))
         return rel;
     Rel *copy = rel_copy(tree, rel);
     Rel **side = on_left ? &copy->input : &copy->right;

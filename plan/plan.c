@@ -4,6 +4,7 @@
 #include "plan/capture/capture.h"
 #include "plan/closing_windows.h"
 #include "plan/expectations.h"
+#include "plan/lookup.h"
 #include "plan/merge.h"
 #include "plan/narrow.h"
 #include "plan/normalise.h"
@@ -404,6 +405,7 @@ Plan *plan_flow(Tree *tree, const Flow *flow)
     Stage *last = plan->stages->pdata[plan->stages->len - 1];
     last->part = 0;
     last->output.name = flow->name;
+    lookup_mark_unused(plan);
     plan->layout = describe_layout(plan);
     return plan;
 }

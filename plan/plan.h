@@ -42,12 +42,17 @@ typedef struct {
     int64_t index, count;
 } Share;
 
+typedef struct KeyLookup KeyLookup;
+
 /* The binding of a leaf. */
 typedef struct {
     Input *input;
     ScanMode mode;
-    GPtrArray *ranges; /* ColumnRange: rows outside them are not needed, but may be read */
-    Share share;       /* of the files */
+    GPtrArray *ranges;       /* ColumnRange: rows outside them are not needed, but may be read */
+    Share share;             /* of the files */
+    const KeyLookup *lookup; /* plan/lookup.h: likewise, rows with other keys are not needed */
+    GPtrArray *unused;       /* Column: those that no stage reads, and a lookup may give as NULL */
+    GPtrArray *only;         /* the engine's: if set, the files to read */
 } Scan;
 
 typedef enum {

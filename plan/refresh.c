@@ -2,10 +2,10 @@
 
 #include "plan/changes.h"
 #include "plan/expectations.h"
+#include "plan/lookup.h"
 #include "plan/merge.h"
 #include "plan/narrow.h"
 #include "plan/shape.h"
-#include "plan/sieve.h"
 #include "plan/window_tail.h"
 #include "sql/analyse.h"
 
@@ -76,7 +76,8 @@ Refresh refresh_from_rows(const Plan *plan, Stage *stage, Rel *old, Rel *rows)
                      .compared = old};
 }
 
-GPtrArray *refresh_keys(const Refresh *refresh)
+/* The delta's columns by which stored rows are found. */
+static GPtrArray *refresh_keys(const Refresh *refresh)
 {
     guint count =
         matches_whole_rows(refresh) ? refresh->stage->query->columns->len : refresh->stage->keys->len;
@@ -151,6 +152,7 @@ static Rel *join_delta(const Refresh *refresh, JoinKind kind, Rel *rows, const G
     if (keys->len == 0)
         return rows;
     GPtrArray *matches = arena_list(tree->arena);
+    bool has_nulls = false;
     FOR_EACH (Column, key, keys) {
         const Range *range =
             key_index < refresh->key_ranges->len ? refresh->key_ranges->pdata[key_index] : NULL;
@@ -158,10 +160,12 @@ static Rel *join_delta(const Refresh *refresh, JoinKind kind, Rel *rows, const G
             rows = narrow_to_range(tree, rows, key, *range);
         /* Plain equality lets the engine filter the scan by the delta's keys. */
         bool nulls_match = !range || range->with_nulls || key->type->kind >= TYPE_ARRAY;
+        has_nulls = has_nulls || nulls_match;
         g_ptr_array_add(matches, expr_same(tree, key, delta->columns->pdata[key_index], nulls_match));
     }
     if (kind != JOIN_ANTI)
-        rows = sieve_apply(tree, refresh->sieve, rows, keys);
+        rows = lookup_narrow(tree, rows, expr_columns(tree, keys), refresh->delta,
+                             expr_columns(tree, refresh_keys(refresh)), has_nulls);
     return rel_join(tree, kind, rows, delta, expr_all(tree, matches));
 }
 

@@ -24,7 +24,6 @@ typedef struct {
     int64_t most_copies;
     int64_t since;         /* of a window's tail: the earliest position that changed */
     GPtrArray *key_ranges; /* Range, for the first keys; unbounded for one that has no ordinal */
-    int sieve;             /* plan/sieve.h: of refresh_keys */
 
     /* A tail that looks back so many rows: a scan of refresh_tail_starts, and the least of those. */
     Rel *starts;
@@ -44,9 +43,6 @@ Rel *refresh_split_dropped(Refresh *refresh);
 /* One row of BIGINTs; NULL if there is nothing to measure. */
 Rel *refresh_measure(const Refresh *refresh);
 void refresh_read_measures(Refresh *refresh, const int64_t *measures);
-
-/* The delta's columns by which stored rows are found. */
-GPtrArray *refresh_keys(const Refresh *refresh);
 
 /* The delta's rows, and the position from which each partition must be read, as far back as `from`: it is
  * NULL for a partition that has too few rows since then. NULL unless the refresh is of such a tail. */

@@ -150,7 +150,7 @@ def test_views_equal_their_recompute(daemon, write, seed):
 
     history, views = History(random, write), list(random_views(random))
     base = daemon.define(history.sources)
-    settings = {"weir.sliceRows": 12} if seed % 4 == 0 else {}
+    settings = {"weir.sliceRows": 12} if seed % 4 == 0 else {"weir.indexAtRows": 1}
     pipeline = daemon.define(write("".join(view.statement for view in views), "views"), settings)
     jobs = []
     for number in range(UPDATES):
