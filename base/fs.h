@@ -4,7 +4,8 @@
 
 /* Failures are WEIR_ERROR_PASSING and name the path. */
 
-/* Flushes a file or folder to disk. */
+/* Flushes a file or folder to disk. After a failure the kernel may count the changes as written, so make them
+ * again before trusting another sync. */
 bool fs_sync(const char *path, GError **error);
 
 /* Makes a folder and its parents so that they survive a power cut. */
@@ -12,3 +13,7 @@ bool fs_make_folder(const char *path, GError **error);
 
 /* Removes a file, or a folder with all it holds, without following links. A missing path is no failure. */
 bool fs_remove_tree(const char *path, GError **error);
+/* The same, so that a power cut does not bring it back. */
+bool fs_remove_for_good(const char *path, GError **error);
+/* The same for many paths, with one sync for each folder. */
+bool fs_remove_all_for_good(const GPtrArray *paths, GError **error);

@@ -7,6 +7,7 @@
 #include "daemon/duty.h"
 #include "daemon/job.h"
 #include "daemon/log.h"
+#include "daemon/mending.h"
 #include "daemon/metrics.h"
 #include "daemon/run.h"
 #include "daemon/schedule.h"
@@ -45,7 +46,9 @@ static void record_abandoned(Daemon *daemon, const char *why, int64_t end_ms)
 
 static bool resume(Daemon *daemon, const char *why, int64_t since_ms)
 {
+    tables_free_space(daemon);
     step_begin(daemon);
+    db_probe(daemon->db);
     record_abandoned(daemon, why, since_ms);
     updates_resume(daemon);
     step_then(daemon, tables_sweep, NULL, NULL);
@@ -161,6 +164,7 @@ Daemon *daemon_new(const DaemonOptions *options, GError **error)
                                                          .on_progress = job_take_progress});
     daemon->spark = spark_lane_new(daemon);
     daemon->chores = chores_new(daemon);
+    daemon->mending = mending_new(daemon);
     daemon->metrics = metrics_new();
     daemon->runs = duty_new(daemon, runs_advance);
     daemon->schedules = duty_new(daemon, schedule_start_due);
@@ -200,6 +204,7 @@ void daemon_free(Daemon *daemon)
     pool_free(daemon->pool);
     spark_lane_free(daemon->spark);
     chores_free(daemon->chores);
+    mending_free(daemon->mending);
     webhooks_free(daemon->webhooks);
     duty_free(daemon->schedules);
     duty_free(daemon->runs);

@@ -15,6 +15,7 @@ sources += files(
   'lane_status.c',
   'log.c',
   'lookout.c',
+  'mending.c',
   'metrics.c',
   'pipeline.c',
   'pool.c',

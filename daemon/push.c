@@ -142,6 +142,8 @@ static void admit(Line *line, Push *push)
 {
     Db *db = line->daemon->db;
     db_begin(db);
+    /* The rows of a push whose commit is in doubt must not be written over. */
+    db_probe(db);
     InboxEnd end = inbox_end(db, push->pipeline_id, push->table);
     bool is_fit = idempotency_find(db, &push->key, &push->reply, &push->error);
     if (!db_end(db, is_fit ? &push->error : NULL) || !is_fit || push->reply) {

@@ -4,7 +4,7 @@
 #include "daemon/chores.h"
 #include "daemon/continuous.h"
 #include "daemon/job.h"
-#include "daemon/log.h"
+#include "daemon/mending.h"
 #include "daemon/step.h"
 #include "storage/attempts.h"
 #include "storage/catalog.h"
@@ -23,7 +23,7 @@ static void publish_or_warn(Daemon *daemon, void *table)
 {
     g_autoptr(GError) error = NULL;
     if (!tables_publish(daemon, table, &error))
-        log_warning("%s", error->message);
+        mending_note_publish(daemon->mending, table, error);
 }
 
 void tables_publish_afterwards(Daemon *daemon, const char *table)
@@ -38,7 +38,7 @@ void tables_empty_trash(Daemon *daemon, G_GNUC_UNUSED void *unused)
 {
     g_autoptr(GError) error = NULL;
     if (!catalog_empty_trash(daemon->db, &error))
-        log_warning("%s", error->message);
+        mending_note_removal(daemon->mending, error);
 }
 
 void tables_note_dropped(Daemon *daemon, const cJSON *names)
@@ -76,20 +76,36 @@ static bool sweep_attempt(Daemon *daemon, const cJSON *attempt, GError **error)
     return db_end(daemon->db, error);
 }
 
+/* Failures are left to the sweep that follows. */
+void tables_free_space(Daemon *daemon)
+{
+    if (db_is_in_doubt(daemon->db))
+        return;
+    g_autoptr(cJSON) live = jobs_live_attempts(daemon);
+    db_begin(daemon->db);
+    g_autoptr(cJSON) attempts = attempts_unswept(daemon->db, live, true);
+    if (!db_end(daemon->db, NULL))
+        return;
+    const cJSON *attempt;
+    cJSON_ArrayForEach (attempt, attempts)
+        (void)commit_sweep_attempt(daemon->db, json_string(attempt, "table"), json_string(attempt, "uuid"),
+                                   NULL);
+}
+
 void tables_sweep(Daemon *daemon, G_GNUC_UNUSED void *unused)
 {
     g_autoptr(cJSON) live = jobs_live_attempts(daemon);
     db_begin(daemon->db);
-    g_autoptr(cJSON) attempts = attempts_unswept(daemon->db, live);
+    g_autoptr(cJSON) attempts = attempts_unswept(daemon->db, live, false);
     g_autoptr(GError) error = NULL;
     if (!db_end(daemon->db, &error)) {
-        log_warning("%s", error->message);
+        mending_note_removal(daemon->mending, error);
         return;
     }
     const cJSON *attempt;
     cJSON_ArrayForEach (attempt, attempts) {
         if (!sweep_attempt(daemon, attempt, &error))
-            log_warning("a dead job's files stay for now: %s", error->message);
+            mending_note_removal(daemon->mending, error);
         g_clear_error(&error);
     }
 }

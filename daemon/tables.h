@@ -20,3 +20,6 @@ void tables_note_dropped(Daemon *daemon, const cJSON *names);
 /* Removes the files of every dead attempt. */
 void tables_sweep(Daemon *daemon, void *unused);
 void tables_empty_trash(Daemon *daemon, void *unused);
+
+/* Removes the files of dead attempts without writing to state.db, for which they may have left no room. */
+void tables_free_space(Daemon *daemon);

@@ -51,9 +51,8 @@ static bool compact(Target *target, const GPtrArray *chosen, GError **error)
 
 static bool tidy(Job *job, const Table *table, const Upkeep *upkeep, GError **error)
 {
-    FOR_EACH (char, path, upkeep->trash)
-        if (!fs_remove_tree(path, error))
-            return false;
+    if (!fs_remove_all_for_good(upkeep->trash, error))
+        return false;
     if (upkeep->checkpoint)
         job_explain(job, "checkpoint", "the Delta log is due a checkpoint");
     else if (upkeep->trash->len || upkeep->first_version || upkeep->first_log_version)

@@ -40,13 +40,13 @@ void attempts_abandon(Db *db, const cJSON *live, const char *why, int64_t end_ms
            DB_TEXT(uuids), DB_TEXT(why), DB_INT(end_ms));
 }
 
-cJSON *attempts_unswept(Db *db, const cJSON *live)
+cJSON *attempts_unswept(Db *db, const cJSON *live, bool even_running)
 {
     g_autofree char *uuids = json_print(live);
     return records_all(db_query(db,
                                 "SELECT json_object('id', id, 'uuid', uuid, 'table', table_name)"
-                                " FROM attempts WHERE state <> 'RUNNING' AND " IS_DEAD,
-                                DB_TEXT(uuids)));
+                                " FROM attempts WHERE (?2 OR state <> 'RUNNING') AND " IS_DEAD,
+                                DB_TEXT(uuids), DB_INT(even_running)));
 }
 
 void attempts_mark_swept(Db *db, int64_t id)

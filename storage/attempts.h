@@ -35,7 +35,7 @@ void attempts_forget(Db *db, int64_t id);
 /* Ends as CANCELED all that are recorded as running. */
 void attempts_abandon(Db *db, const cJSON *live, const char *why, int64_t end_ms);
 /* Those that may have left files: [{id, uuid, table}]. */
-cJSON *attempts_unswept(Db *db, const cJSON *live);
+cJSON *attempts_unswept(Db *db, const cJSON *live, bool even_running);
 
 void attempts_mark_swept(Db *db, int64_t id);
 /* Forgets those that belong to no update and began before `start_ms`. */

@@ -9,7 +9,7 @@
 static bool remove_from_disk(Db *db, const char *relative_path, GError **error)
 {
     g_autofree char *path = g_build_filename(db_folder(db), relative_path, NULL);
-    return fs_remove_tree(path, error);
+    return fs_remove_for_good(path, error);
 }
 
 static bool record_table(Db *db, const char *name, const char *pipeline_id, GError **error)

@@ -219,12 +219,12 @@ static bool sweep_folder(const char *folder, const char *attempt, GError **error
     g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
     if (!entries)
         return false;
-    for (const char *name; (name = g_dir_read_name(entries));) {
-        g_autofree char *path = strstr(name, attempt) ? g_build_filename(folder, name, NULL) : NULL;
-        if (path && !fs_remove_tree(path, error))
-            return false;
-    }
-    return true;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(entries));)
+        if (strstr(name, attempt))
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    /* Even with nothing to remove: the worker, or an earlier sweep, may have done that without a sync. */
+    return fs_remove_all_for_good(paths, error) && (paths->len > 0 || fs_sync(folder, error));
 }
 
 static bool sweep_table(Db *db, const char *name, const char *attempt, GError **error)

@@ -1,6 +1,7 @@
 #include "storage/db.h"
 
 #include "base/error.h"
+#include "base/fs.h"
 #include "storage/schema.h"
 
 #include <sqlite3.h>
@@ -13,12 +14,25 @@ struct Db {
     GHashTable *idle_statements; /* SQL text to sqlite3_stmt */
     int depth;
     GError *failure;
+    bool disk_has_failed, is_in_doubt; /* since the last commit that wrote */
 };
 
 struct DbRows {
     Db *db;
     sqlite3_stmt *statement; /* NULL after a failure */
 };
+
+/* sqlite3_system_errno misses the failures of a commit, but the write-ahead log's file remembers them. */
+static int last_errno(Db *db)
+{
+    sqlite3_file *log = NULL;
+    int cause = 0;
+    if (sqlite3_file_control(db->connection, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&log) ==
+            SQLITE_OK &&
+        log && log->pMethods)
+        (void)log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &cause);
+    return cause ?: sqlite3_system_errno(db->connection);
+}
 
 static void record_failure(Db *db)
 {
@@ -28,7 +42,10 @@ static void record_failure(Db *db)
     WeirError kind = code == SQLITE_CORRUPT || code == SQLITE_NOTADB     ? WEIR_ERROR_DAMAGED
                      : code == SQLITE_ERROR || code == SQLITE_CONSTRAINT ? WEIR_ERROR_INTERNAL
                                                                          : WEIR_ERROR_PASSING;
-    fail(&db->failure, kind, "%s/state.db: %s", db->folder, sqlite3_errmsg(db->connection));
+    db->disk_has_failed = db->disk_has_failed || kind == WEIR_ERROR_PASSING;
+    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? last_errno(db) : 0;
+    fail(&db->failure, kind, "%s/state.db: %s%s%s", db->folder, sqlite3_errmsg(db->connection),
+         cause ? ": " : "", cause ? g_strerror(cause) : "");
 }
 
 static void run_script(Db *db, const char *sql)
@@ -52,6 +69,17 @@ static bool migrate(Db *db, GError **error)
     return db_end(db, error);
 }
 
+/* A crash may have left commits that were never synced, or whose sync failed. A checkpoint syncs the log
+ * and writes them anew; on a full disk it gets only as far as the first. */
+static void secure_last_commits(Db *db)
+{
+    if (db->failure)
+        return;
+    int code = sqlite3_wal_checkpoint_v2(db->connection, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    if (code != SQLITE_OK && code != SQLITE_FULL && code != SQLITE_BUSY)
+        record_failure(db);
+}
+
 static void finalize_statement(void *statement)
 {
     sqlite3_finalize(statement);
@@ -67,13 +95,16 @@ Db *db_open(const char *folder, bool writes, GError **error)
     if (sqlite3_open_v2(path, &db->connection, mode | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
         record_failure(db);
     sqlite3_busy_timeout(db->connection, BUSY_TIMEOUT_MS);
-    if (writes)
+    if (writes) {
         run_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+        secure_last_commits(db);
+    }
     if (db->failure) {
         g_propagate_error(error, g_steal_pointer(&db->failure));
         return NULL;
     }
-    return !writes || migrate(db, error) ? g_steal_pointer(&db) : NULL;
+    /* SQLite syncs the folder too, but passes over a failure. */
+    return !writes || (migrate(db, error) && fs_sync(folder, error)) ? g_steal_pointer(&db) : NULL;
 }
 
 void db_close(Db *db)
@@ -125,7 +156,14 @@ void db_rollback(Db *db)
 
 bool db_end(Db *db, GError **error)
 {
+    bool commits =
+        db->depth == 1 && !db->failure && sqlite3_txn_state(db->connection, NULL) == SQLITE_TXN_WRITE;
     db_run(db, "RELEASE step");
+    if (commits) {
+        /* A commit that found no room never wrote its last page. */
+        db->is_in_doubt = db->failure && (db->is_in_doubt || sqlite3_errcode(db->connection) != SQLITE_FULL);
+        db->disk_has_failed = db->failure;
+    }
     if (!db->failure) {
         db->depth--;
         return true;
@@ -133,6 +171,17 @@ bool db_end(Db *db, GError **error)
     g_propagate_error(error, g_error_copy(db->failure));
     db_rollback(db);
     return false;
+}
+
+bool db_is_in_doubt(const Db *db)
+{
+    return db->is_in_doubt;
+}
+
+void db_probe(Db *db)
+{
+    if (db->disk_has_failed)
+        run_script(db, "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION));
 }
 
 static sqlite3_stmt *take_statement(Db *db, const char *sql)

@@ -24,6 +24,13 @@ void db_begin(Db *db);
 bool db_end(Db *db, GError **error);
 void db_rollback(Db *db);
 
+/* Whether a failed commit may be whole in the write-ahead log, so that a crash would make it true after all.
+ * The next commit that writes puts an end to that. Until then, keep all that the failed one named. */
+bool db_is_in_doubt(const Db *db);
+/* If the disk has failed since the last write, makes this transaction write, so that its end tells whether
+ * that is over. */
+void db_probe(Db *db);
+
 typedef struct {
     enum { DB_END, DB_IS_INT, DB_IS_TEXT } kind;
     int64_t number;

@@ -14,6 +14,9 @@
 #define CHECKSUM_KEY "weirChecksum"
 #define NO_CHECKSUM "0000000000000000"
 
+/* It stays, as a second name of the newest entry, until that entry's own name is synced. */
+#define ENTRY_DRAFT ".entry.tmp"
+
 static char *log_path(Arena *arena, const Table *table, const char *name)
 {
     return arena_printf(arena, "%s/_delta_log/%s", table->folder, name);
@@ -32,6 +35,13 @@ char *delta_log_checkpoint_path(Arena *arena, const Table *table, int64_t versio
 static bool has_entry(Arena *arena, const Table *table, int64_t version)
 {
     return g_file_test(delta_log_entry_path(arena, table, version), G_FILE_TEST_EXISTS);
+}
+
+bool delta_log_is_current(const Table *table)
+{
+    g_autoptr(Arena) arena = arena_new();
+    return has_entry(arena, table, table->version) &&
+           !g_file_test(log_path(arena, table, ENTRY_DRAFT), G_FILE_TEST_EXISTS);
 }
 
 /* Log clean-up may have removed the entry after ours, but then a later checkpoint is on record. */
@@ -140,16 +150,20 @@ static cJSON *commit_actions(Arena *arena, Db *db, const Table *table, const Com
 }
 
 /* Delta readers take an entry's modification time for the commit's. */
-static bool set_time(const char *path, int64_t time_ms)
+static struct timespec entry_time(int64_t time_ms)
 {
-    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}, {time_ms / 1000, time_ms % 1000 * 1000000}};
-    return utimensat(AT_FDCWD, path, times, 0) == 0;
+    return (struct timespec){time_ms / 1000, time_ms % 1000 * 1000000};
+}
+
+static bool set_time(const char *path, struct timespec modified)
+{
+    return utimensat(AT_FDCWD, path, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, modified}, 0) == 0;
 }
 
 void delta_log_redate(const Table *table, int64_t version, int64_t time_ms)
 {
     g_autoptr(Arena) arena = arena_new();
-    (void)set_time(delta_log_entry_path(arena, table, version), time_ms);
+    (void)set_time(delta_log_entry_path(arena, table, version), entry_time(time_ms));
 }
 
 bool delta_log_stamp_entry(const Table *table, int64_t version, char *text, size_t length)
@@ -167,6 +181,36 @@ bool delta_log_stamp_entry(const Table *table, int64_t version, char *text, size
     return memcmp(found, right, digits) == 0;
 }
 
+/* What a crash left at `path` may be a second name of a published file, so it is never written to. */
+static bool write_draft(const char *path, const char *text, struct timespec modified, GError **error)
+{
+    return fs_remove_tree(path, error) &&
+           g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error) &&
+           (set_time(path, modified) || fail_errno(error, "cannot write %s", path)) && fs_sync(path, error);
+}
+
+static bool move_into_log(Arena *arena, const Table *table, const char *from, const char *to, GError **error)
+{
+    return (rename(from, to) == 0 || fail_errno(error, "cannot publish %s", to)) &&
+           fs_sync(log_path(arena, table, ""), error);
+}
+
+/* Deals with a publish that was cut short. Its sync may have failed, after which another proves nothing, so
+ * the newest entry is put in place once more, with the same bytes. */
+static bool settle_draft(Arena *arena, const Table *table, int64_t newest, GError **error)
+{
+    const char *draft = log_path(arena, table, ENTRY_DRAFT);
+    if (!g_file_test(draft, G_FILE_TEST_EXISTS) || newest == VERSION_NONE)
+        return true;
+    const char *path = delta_log_entry_path(arena, table, newest);
+    const char *copy = log_path(arena, table, ".copy.tmp");
+    g_autofree char *text = NULL;
+    struct stat status;
+    return (stat(path, &status) == 0 || fail_errno(error, "cannot read %s", path)) &&
+           g_file_get_contents(path, &text, NULL, error) && write_draft(copy, text, status.st_mtim, error) &&
+           move_into_log(arena, table, copy, path, error) && fs_remove_tree(draft, error);
+}
+
 /* Linking a finished file shows readers all of it or none, and fails where a rename would overwrite. */
 static bool write_entry(Arena *arena, const Table *table, const Commit *commit, const cJSON *actions,
                         GError **error)
@@ -177,16 +221,14 @@ static bool write_entry(Arena *arena, const Table *table, const Commit *commit, 
         g_autofree char *line = json_print(action);
         g_string_append_printf(text, "%s\n", line);
     }
-    const char *draft = log_path(arena, table, ".entry.tmp");
+    const char *folder = arena_printf(arena, "%s/_delta_log", table->folder);
+    const char *draft = log_path(arena, table, ENTRY_DRAFT);
     const char *path = delta_log_entry_path(arena, table, commit->version);
     (void)delta_log_stamp_entry(table, commit->version, text->str, text->len);
-    /* A draft left by a crash may be a second name of a published entry, so it is never written to. */
-    return fs_make_folder(arena_printf(arena, "%s/_delta_log", table->folder), error) &&
-           fs_remove_tree(draft, error) &&
-           g_file_set_contents_full(draft, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_DURABLE, 0666,
-                                    error) &&
-           ((set_time(draft, commit->time_ms) && link(draft, path) == 0 && unlink(draft) == 0) ||
-            fail_errno(error, "cannot publish %s", path));
+    return fs_make_folder(folder, error) &&
+           write_draft(draft, text->str, entry_time(commit->time_ms), error) &&
+           (link(draft, path) == 0 || fail_errno(error, "cannot publish %s", path)) &&
+           fs_sync(folder, error) && fs_remove_tree(draft, error);
 }
 
 bool delta_log_publish(Db *db, const char *name, GError **error)
@@ -206,6 +248,8 @@ bool delta_log_publish(Db *db, const char *name, GError **error)
                     "the Delta log in %s has lost its entries. Copy them back from a backup, or drop the "
                     "table and let its pipeline build it again",
                     table->folder);
+    if (!settle_draft(arena, table, published, error))
+        return false;
 
     for (int64_t version = published + 1; version <= table->version; version++) {
         db_begin(db);
@@ -239,14 +283,12 @@ bool delta_log_adopt_checkpoint(const Table *table, const char *written, int act
 {
     g_autoptr(Arena) arena = arena_new();
     const char *path = delta_log_checkpoint_path(arena, table, table->version);
-    if (rename(written, path) != 0)
-        return fail_errno(error, "cannot publish %s", path);
+    const char *draft = log_path(arena, table, ".pointer.tmp");
     const char *pointer =
         arena_printf(arena, "{\"version\":%" G_GINT64_FORMAT ",\"size\":%d}\n", table->version, action_count);
-    return fs_sync(log_path(arena, table, ""), error) &&
-           g_file_set_contents_full(log_path(arena, table, "_last_checkpoint"), pointer, -1,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666,
-                                    error);
+    return move_into_log(arena, table, written, path, error) &&
+           write_draft(draft, pointer, (struct timespec){.tv_nsec = UTIME_OMIT}, error) &&
+           move_into_log(arena, table, draft, log_path(arena, table, "_last_checkpoint"), error);
 }
 
 bool delta_log_clean(const Table *table, int64_t version, GError **error)
@@ -256,5 +298,5 @@ bool delta_log_clean(const Table *table, int64_t version, GError **error)
         if (!fs_remove_tree(delta_log_entry_path(arena, table, old), error) ||
             !fs_remove_tree(delta_log_checkpoint_path(arena, table, old), error))
             return false;
-    return true;
+    return version <= table->first_log_version || fs_sync(log_path(arena, table, ""), error);
 }

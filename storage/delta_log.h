@@ -12,6 +12,9 @@ bool delta_log_check(const Table *table, GError **error);
  * quarantine is compacted while its flow runs. Call outside a transaction. */
 bool delta_log_check_latest(Db *db, const Table *table, GError **error);
 
+/* Whether the table's version is in the log, and safe from a power cut. */
+bool delta_log_is_current(const Table *table);
+
 /* Absolute paths in the table's log. */
 char *delta_log_entry_path(Arena *arena, const Table *table, int64_t version);
 char *delta_log_checkpoint_path(Arena *arena, const Table *table, int64_t version);

@@ -51,9 +51,10 @@ bool inbox_append(const char *folder, const GPtrArray *pieces, InboxEnd *end, GE
     bool is_new = end->segment == 0 || end->bytes >= SEGMENT_BYTES;
     if (is_new)
         *end = (InboxEnd){end->segment + 1};
-    if (is_new && !fs_make_folder(folder, error))
-        return false;
     g_autofree char *path = inbox_segment_path(folder, end->segment);
+    /* What a failed push has left is made anew, since its name may be one that a sync has lost. */
+    if (is_new && !(fs_make_folder(folder, error) && fs_remove_tree(path, error)))
+        return false;
     int fd = open(path, O_WRONLY | O_CLOEXEC | (is_new ? O_CREAT : 0), PRIVATE_FILE);
     bool is_written =
         (fd >= 0 && write_pieces(fd, pieces, &end->bytes)) || fail_errno(error, "cannot write %s", path);

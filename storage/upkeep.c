@@ -97,8 +97,7 @@ Upkeep upkeep_plan(Arena *arena, Db *db, const Table *table, UpkeepTime time)
 {
     Upkeep upkeep = {.trash = trash_of_table(arena, db, table)};
     /* History is needed for as long as the log has yet to be written from it. */
-    if (table->version == VERSION_NONE ||
-        !g_file_test(delta_log_entry_path(arena, table, table->version), G_FILE_TEST_EXISTS))
+    if (table->version == VERSION_NONE || !delta_log_is_current(table))
         return upkeep;
 
     TableSettings settings = metadata_settings(table->metadata);
