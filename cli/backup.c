@@ -142,7 +142,7 @@ static bool restore(Transfer *transfer, GError **error)
     g_autofree char *replica = make_replica(transfer, transfer->to, error);
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *name = g_date_time_format(now, "replaced-%Y%m%d-%H%M%S-XXXXXX");
-    return replica && replica_rehome(replica, transfer->to, error) &&
+    return replica &&
            (!has_state ||
             make_unique_folder(g_build_filename(transfer->to, name, NULL), &transfer->aside, error)) &&
            swap_in(transfer, replica, error);

@@ -19,6 +19,7 @@
 #include "daemon/update.h"
 #include "daemon/webhooks.h"
 #include "storage/attempts.h"
+#include "storage/inbox.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -169,7 +170,7 @@ Daemon *daemon_new(const DaemonOptions *options, GError **error)
     daemon->runs = duty_new(daemon, runs_advance);
     daemon->schedules = duty_new(daemon, schedule_start_due);
     daemon->webhooks = webhooks_new(daemon);
-    if (!timekeeper_start(daemon, error) || !tables_recover(daemon, error))
+    if (!timekeeper_start(daemon, error) || !inbox_follow_folder(db, error) || !tables_recover(daemon, error))
         return NULL;
     (void)resume(daemon, "the daemon was killed", clock_now_ms());
     return g_steal_pointer(&daemon);

@@ -73,11 +73,27 @@ InboxEnd inbox_end(Db *db, const char *pipeline_id, const char *table)
 
 bool inbox_set_end(Db *db, const char *pipeline_id, const char *table, InboxEnd end)
 {
-    return db_run(db, "INSERT OR REPLACE INTO inboxes SELECT id, ?2, ?3, ?4 FROM pipelines WHERE id = ?1",
-                  DB_TEXT(pipeline_id), DB_TEXT(table), DB_INT(end.segment), DB_INT(end.bytes)) > 0;
+    return db_run(db, "INSERT OR REPLACE INTO inboxes SELECT id, ?2, ?3, ?4, ?5 FROM pipelines WHERE id = ?1",
+                  DB_TEXT(pipeline_id), DB_TEXT(table), DB_INT(end.segment), DB_INT(end.bytes),
+                  DB_TEXT(db_folder(db))) > 0;
 }
 
 void inbox_discard_all(Db *db, const char *pipeline_id)
 {
     db_run(db, "INSERT OR IGNORE INTO trash VALUES ('" PUSHED "/' || ?1)", DB_TEXT(pipeline_id));
+}
+
+#define PUSHED_AT "instr(path, '/" PUSHED "/' || pipelines.id || '/')"
+#define REHOME                                                                                               \
+    " SET path = ?1 || substr(path, " PUSHED_AT ") FROM pipelines WHERE path GLOB '*.jsonl' AND " PUSHED_AT
+
+bool inbox_follow_folder(Db *db, GError **error)
+{
+    DbValue home = DB_TEXT(db_folder(db));
+    db_begin(db);
+    if (db_run(db, "UPDATE inboxes SET home = ?1 WHERE home <> ?1", home)) {
+        db_run(db, "UPDATE source_files" REHOME, home);
+        db_run(db, "UPDATE past_source_files" REHOME, home);
+    }
+    return db_end(db, error);
 }

@@ -24,3 +24,7 @@ InboxEnd inbox_end(Db *db, const char *pipeline_id, const char *table);
 bool inbox_set_end(Db *db, const char *pipeline_id, const char *table, InboxEnd end);
 /* Leaves all of the pipeline's inboxes to catalog_empty_trash. */
 void inbox_discard_all(Db *db, const char *pipeline_id);
+
+/* Checkpoints name pushed rows by absolute paths, so in a data folder that was moved or restored they would
+ * pass for new. Call at start-up. */
+bool inbox_follow_folder(Db *db, GError **error);

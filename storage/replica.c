@@ -159,22 +159,3 @@ char *replica_make(const char *source, const char *workspace, bool may_link, Rep
          "the pipeline meanwhile");
     return NULL;
 }
-
-#define PUSHED_AT "instr(path, '/pushed/' || pipelines.id || '/')"
-#define REHOME                                                                                               \
-    " SET path = ?1 || substr(path, " PUSHED_AT                                                              \
-    ") FROM pipelines WHERE path GLOB '*/pushed/*.jsonl' AND " PUSHED_AT
-
-bool replica_rehome(const char *replica, const char *home, GError **error)
-{
-    g_autoptr(Db) db = db_open(replica, true, error);
-    if (!db)
-        return false;
-    db_begin(db);
-    db_run(db, "UPDATE OR REPLACE source_files" REHOME, DB_TEXT(home));
-    /* In a folder that has moved before, a segment is on record under its old name, and as unread under its
-     * new. */
-    db_run(db, "UPDATE OR REPLACE past_source_files" REHOME " AND facts IS NOT NULL", DB_TEXT(home));
-    db_run(db, "UPDATE OR IGNORE past_source_files" REHOME " AND facts IS NULL", DB_TEXT(home));
-    return db_end(db, error);
-}

@@ -13,7 +13,3 @@ typedef struct {
  * on disk by then. WEIR_ERROR_DAMAGED if a file is missing or of the wrong size. */
 char *replica_make(const char *source, const char *workspace, bool may_link, ReplicaSize *size,
                    GError **error);
-
-/* Readies a replica to become the data folder `home`: checkpoints name pushed rows by their absolute paths.
- */
-bool replica_rehome(const char *replica, const char *home, GError **error);

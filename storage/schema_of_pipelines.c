@@ -42,10 +42,11 @@ const char schema_of_pipelines[] =
     "CREATE INDEX attempts_by_update ON attempts (update_id);"
     "CREATE INDEX unswept_attempts ON attempts (id) WHERE unswept;"
 
-    /* Where the rows end that were pushed to a table. */
+    /* Where the rows end that were pushed to a table. home is where the data folder was then. */
     "CREATE TABLE inboxes ("
     " pipeline_id TEXT NOT NULL REFERENCES pipelines ON DELETE CASCADE, table_name TEXT NOT NULL,"
-    " segment INTEGER NOT NULL, bytes INTEGER NOT NULL, PRIMARY KEY (pipeline_id, table_name)) STRICT;"
+    " segment INTEGER NOT NULL, bytes INTEGER NOT NULL, home TEXT NOT NULL,"
+    " PRIMARY KEY (pipeline_id, table_name)) STRICT;"
 
     "CREATE TABLE idempotency_keys ("
     " pipeline_id TEXT NOT NULL REFERENCES pipelines ON DELETE CASCADE, scope TEXT NOT NULL, key TEXT NOT "

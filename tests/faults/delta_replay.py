@@ -101,7 +101,7 @@ class Snapshot:
 
 
 def versions(folder: Path) -> Iterator[tuple[int, Snapshot]]:
-    """Each version that the log can rebuild, oldest first. A snapshot is valid until the next is asked for."""
+    """Each version that the log can rebuild, oldest first. A snapshot is valid until the next comes."""
     log = folder / "_delta_log"
     entries = {int(file.name[:20]): file for file in log.glob("[0-9]*.json")}
     checkpoints = {int(file.name[:20]): file for file in log.glob("[0-9]*.checkpoint.parquet")}

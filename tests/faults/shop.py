@@ -13,7 +13,8 @@ from sources import Sources
 BUSY = "'weir.compactAtFiles' = '3', 'delta.checkpointInterval' = '3'"
 SQL = f"""
 CREATE STREAMING TABLE orders (CONSTRAINT paid EXPECT (amount > 0) ON VIOLATION DROP ROW)
-TBLPROPERTIES ({BUSY}, 'delta.logRetentionDuration' = '0 days', 'delta.deletedFileRetentionDuration' = '0 days')
+TBLPROPERTIES ({BUSY}, 'delta.logRetentionDuration' = '0 days',
+    'delta.deletedFileRetentionDuration' = '0 days')
 AS SELECT * FROM STREAM read_files('${{input}}', format => 'json',
     schema => 'id BIGINT, customer BIGINT, item BIGINT, amount BIGINT');
 
@@ -67,7 +68,7 @@ def check_history(data: Path) -> int:
 
 def stray_files(data: Path) -> list[str]:
     """The files that a stopped daemon has lost track of, and so would never remove."""
-    with closing(sqlite3.connect(data / "state.db")) as state:
+    with closing(sqlite3.connect(f"file:{data}/state.db?mode=ro", uri=True)) as state:
         assert state.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         paths = state.execute(
             "SELECT path FROM files UNION SELECT vector_path FROM files WHERE vector_path NOT NULL "
@@ -75,11 +76,11 @@ def stray_files(data: Path) -> list[str]:
         )
         known = {Path(path).name for (path,) in paths}
     found = (file for file in (data / "tables").rglob("*.*") if file.suffix in (".parquet", ".bin"))
-    return [str(file) for file in found if file.parent.name != "_delta_log" and file.name not in known]
+    return [str(file) for file in found if file.parent.name not in ("_delta_log", "_weir_index") and file.name not in known]
 
 
 class Shop:
-    """A stream of files and pushes, a merged view with distinct counts, a change flow, and two quarantines."""
+    """A stream of files and pushes, a merged view with distinct counts, a change flow, two quarantines."""
 
     def __init__(self, folder: Path) -> None:
         self.sources = Sources(folder, SQL)
