@@ -46,7 +46,7 @@ static void apply_hierarchy(Machine *machine, const char *line)
     }
 }
 
-Machine machine_measure(void)
+static Machine measure(void)
 {
     cpu_set_t allowed;
     Machine machine = {
@@ -59,5 +59,13 @@ Machine machine_measure(void)
         g_strsplit(g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL) ? groups : "", "\n", -1);
     for (char **line = lines; *line; line++)
         apply_hierarchy(&machine, *line);
+    return machine;
+}
+
+Machine machine_measure(void)
+{
+    static Machine machine;
+    if (!machine.cores)
+        machine = measure();
     return machine;
 }

@@ -7,4 +7,5 @@ typedef struct {
     int cores;
 } Machine;
 
+/* Only the first call looks, since that takes dozens of system calls. Use from one thread. */
 Machine machine_measure(void);

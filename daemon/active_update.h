@@ -51,6 +51,7 @@ struct Update {
     GPtrArray *nodes;   /* FlowNode; NULL until it is built */
     const cJSON *views; /* those that it publishes, likewise */
     GPtrArray *flows;   /* FlowRun, likewise */
+    const cJSON *lulls; /* what its build found (engine/lull.h), or NULL */
     GQueue ready;       /* flows that wait for no input, and have yet to be started or skipped */
     guint unfinished_flows;
     Continuous *continuous; /* NULL unless it is that, and has its flows */

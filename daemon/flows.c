@@ -257,6 +257,15 @@ static void complete_without_worker(FlowRun *flow, const char *reason)
     end_flow(flow, FLOW_COMPLETED, &(JobNews){JOB_DONE, reply});
 }
 
+static bool is_in_lull(const FlowRun *flow)
+{
+    const cJSON *key;
+    cJSON_ArrayForEach (key, json_get(flow->update->lulls, flow->node->table))
+        if (g_str_equal(key->valuestring, json_string(flow->node->json, "key")))
+            return true;
+    return false;
+}
+
 void flows_start(FlowRun *flow)
 {
     FlowNeed need = FLOW_NEEDS_SNAPSHOT;
@@ -267,8 +276,8 @@ void flows_start(FlowRun *flow)
     else if (flow->lane)
         submit(flow, g_str_equal(flow->lane, lane_name(LANE_LIGHT)) ? LANE_LIGHT : LANE_HEAVY,
                "resumed from its last slice");
-    else if (!flow->full_refresh &&
-             !catalog_flow_need(flow->update->daemon->db, flow->node->json, &need, &reason, &error))
+    else if (!flow->full_refresh && !catalog_flow_need(flow->update->daemon->db, flow->node->json,
+                                                       is_in_lull(flow), &need, &reason, &error))
         end_flow(flow, FLOW_FAILED, &(JobNews){JOB_FAILED, .error = error});
     else if (need == FLOW_IS_CURRENT && selection_resets_checkpoint(flow->update->record, flow->node))
         submit(flow, LANE_LIGHT, "a reset of its checkpoint was asked for");

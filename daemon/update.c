@@ -192,6 +192,8 @@ static void take_graph(Update *update, const cJSON *reply)
         g_hash_table_remove_all(update->daemon->push_targets);
     }
     load_graph(update);
+    if (!json_bool(update->record, "continuous"))
+        update->lulls = own_json(update, cJSON_Duplicate(json_get(reply, "lulls"), true));
     if (graph)
         FOR_EACH (FlowNode, node, update->nodes)
             event_of_definition(update, node);

@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "base/error.h"
+#include "engine/lull.h"
 #include "engine/quarantine_names.h"
 #include "pipeline/builder.h"
 #include "pipeline/trigger.h"
@@ -112,12 +113,15 @@ bool build_job(Job *job, GError **error)
     g_autoptr(cJSON) errors = cJSON_CreateArray();
     g_autoptr(cJSON) graph = builder_build(json_get(job->request, "spec"), &hooks, job->reply, errors);
     /* This worker stays for other jobs, whose slot must not start out filled by a large build. */
-    (void)malloc_trim(0);
+    if (!json_bool(job->reply, "unchanged"))
+        (void)malloc_trim(0);
     quarantine_check_graph(graph, errors);
     if (errors->child) {
         json_add_copy(job->reply, "errors", errors);
         return fail(error, WEIR_ERROR_INVALID, "%s", cJSON_GetStringValue(errors->child));
     }
+    if (json_bool(job->reply, "unchanged"))
+        cJSON_AddItemToObject(job->reply, "lulls", lull_check(job, hooks.pipeline_id));
     if (has_waiting_flow(graph))
         cJSON_DeleteItemFromObjectCaseSensitive(job->reply, "stamp");
     if (graph && json_bool(job->request, "only_shown")) {

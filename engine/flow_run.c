@@ -4,6 +4,7 @@
 #include "engine/expectation_counts.h"
 #include "engine/file_uses.h"
 #include "engine/inference/inference.h"
+#include "engine/lull.h"
 #include "engine/quarantine.h"
 #include "engine/spark/spark.h"
 #include "engine/table_flows.h"
@@ -165,6 +166,7 @@ bool flow_run_commit(FlowRun *run, TableChange change, GError **error)
     json_add_int(reply, "bytes_out", bytes);
     expectation_counts_report(run->job);
     inference_save(run->job, run->next->state);
+    lull_record(run);
     change.checkpoint = run->next;
     change.table = run->table;
     return target_commit(run->target, change, run->metadata, error) &&

@@ -17,6 +17,7 @@ typedef struct {
     bool full_refresh;
     Checkpoint *next; /* what the job will commit */
     cJSON *metadata;  /* likewise */
+    cJSON *listings;  /* engine/lull.h */
     Target *target;
     int64_t rows_in;
 } FlowRun;

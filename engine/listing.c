@@ -40,6 +40,16 @@ int64_t listing_stamp(const SourceFile *file)
     return (int64_t)(XXH3_64bits(facts, sizeof facts) | 1);
 }
 
+/* A sum, because the files come in no order. */
+uint64_t listing_signature(const GPtrArray *files)
+{
+    uint64_t signature = 0;
+    FOR_EACH (SourceFile, file, files)
+        if (!file->is_pushed)
+            signature += XXH3_64bits_withSeed(file->path, strlen(file->path), listing_stamp(file));
+    return signature;
+}
+
 static bool is_asked_for(const FileSource *source, const char *suffix)
 {
     FOR_EACH (char, pattern, source->name_patterns)

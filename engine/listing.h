@@ -35,4 +35,6 @@ int listing_compare(const void *left, const void *right);
 SourceFile listing_describe(const char *path, const struct stat *status);
 /* A number, never 0, that changes when anything is done to the file. */
 int64_t listing_stamp(const SourceFile *file);
+/* The same for a list of SourceFile, less those of pushed rows. */
+uint64_t listing_signature(const GPtrArray *files);
 int64_t listing_nanoseconds(struct timespec time);

@@ -4,8 +4,6 @@
 #include "pipeline/glob.h"
 #include "pipeline/waiting.h"
 
-#include <xxhash.h>
-
 /* Where a file or folder that the listing did not enter would appear. */
 static const char *nearest_folder(Arena *arena, const char *path)
 {
@@ -21,10 +19,7 @@ static bool look_at(Job *job, const FileSource *source, uint64_t *signature, cJS
     Listing listing;
     if (!listing_scan(job->arena, source, job->session->access, &listing, error))
         return false;
-    /* A sum, because the files come in no order. */
-    FOR_EACH (SourceFile, file, listing.files)
-        if (!file->is_pushed)
-            *signature += XXH3_64bits_withSeed(file->path, strlen(file->path), listing_stamp(file));
+    *signature += listing_signature(listing.files);
     FOR_EACH (char, folder, listing.folders)
         cJSON_AddItemToArray(folders, cJSON_CreateString(folder));
     if (listing.folders->len == 0 && !g_str_equal(source->path, PUSHED_PATH))

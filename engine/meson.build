@@ -23,6 +23,7 @@ sources += files(
   'live_rows.c',
   'log_checkpoint.c',
   'look_job.c',
+  'lull.c',
   'parquet.c',
   'planning_report.c',
   'quarantine.c',

@@ -26,7 +26,7 @@
  * before their readers, and the flows of one table stand together. A flow has the members of GraphFlow in
  * openapi.yaml, and a "definition" (pipeline/saved_datasets.h). A published view is {name, comment?,
  * definition}. A pipeline's graph is the same as long as "stamp", a string beside "graph", is: a request that
- * carries the last "stamp" may get "unchanged": true in place of a graph.
+ * carries the last "stamp" may get "unchanged": true in place of a graph, and then "lulls" (engine/lull.h).
  *
  * {"kind": "flow", "attempt", "update_id", "flow", "full_refresh", "reset_checkpoint", "force",
  *  "continuation"?, "split"?}

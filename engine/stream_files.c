@@ -4,6 +4,7 @@
 #include "engine/file_portion.h"
 #include "engine/file_probe.h"
 #include "engine/inference/inference.h"
+#include "engine/lull.h"
 
 enum {
     SLICE_FILES = 20000, /* the daemon records them all in one step */
@@ -296,6 +297,7 @@ static GPtrArray *find_arrivals(Picker *picker, GError **error)
     Listing listing;
     if (!listing_scan(job->arena, picker->source, job->session->access, &listing, error))
         return NULL;
+    lull_note_listing(chooser->run, picker->source, listing.files);
     FOR_EACH (char, path, listing.temporary)
         report_waiting(picker, path, "its name marks it as not yet in place");
     if (!chooser->from && !picker->source->include_existing_files) {

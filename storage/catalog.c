@@ -170,7 +170,7 @@ static FlowNeed need_because(FlowNeed need, const char *text, const char **reaso
     return need;
 }
 
-static FlowNeed find_need(Arena *arena, Db *db, const cJSON *flow, const char **reason)
+static FlowNeed find_need(Arena *arena, Db *db, const cJSON *flow, bool in_lull, const char **reason)
 {
     const Checkpoint *wanted = checkpoint_new(arena, flow);
     const Table *table = table_load(arena, db, json_string(flow, "table"));
@@ -188,16 +188,18 @@ static FlowNeed find_need(Arena *arena, Db *db, const cJSON *flow, const char **
     bool is_view = g_str_equal(json_string(flow, "type"), "MATERIALIZED_VIEW");
     if (is_view && !g_str_equal(reached->fingerprint, wanted->fingerprint))
         return need_because(FLOW_NEEDS_SNAPSHOT, "its definition has changed", reason);
-    if (json_bool(flow, "always_runs") || table->staged_generation ||
+    if ((json_bool(flow, "always_runs") && !in_lull) || table->staged_generation ||
         !g_str_equal(reached->wording, wanted->wording) || inputs_have_moved(db, reached))
         return need_because(FLOW_MAY_HAVE_WORK, "its inputs may have changed", reason);
-    return need_because(FLOW_IS_CURRENT, "no input has changed", reason);
+    return need_because(FLOW_IS_CURRENT,
+                        in_lull && !is_view ? "nothing new has arrived" : "no input has changed", reason);
 }
 
-bool catalog_flow_need(Db *db, const cJSON *flow, FlowNeed *need, const char **reason, GError **error)
+bool catalog_flow_need(Db *db, const cJSON *flow, bool in_lull, FlowNeed *need, const char **reason,
+                       GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     db_begin(db);
-    *need = find_need(arena, db, flow, reason);
+    *need = find_need(arena, db, flow, in_lull, reason);
     return db_end(db, error);
 }

@@ -36,5 +36,7 @@ typedef enum {
     FLOW_IS_CURRENT,     /* no input has changed: no job is needed */
 } FlowNeed;
 
-/* What a flow of the graph (engine/protocol.h) needs. `reason` is set to a static text that says why. */
-bool catalog_flow_need(Db *db, const cJSON *flow, FlowNeed *need, const char **reason, GError **error);
+/* What a flow of the graph (engine/protocol.h) needs. `reason` is set to a static text that says why.
+ * `in_lull`: its files are known to hold nothing new, and time alone does not change its result. */
+bool catalog_flow_need(Db *db, const cJSON *flow, bool in_lull, FlowNeed *need, const char **reason,
+                       GError **error);

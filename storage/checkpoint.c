@@ -1,5 +1,7 @@
 #include "storage/checkpoint.h"
 
+#include "storage/records.h"
+
 Checkpoint *checkpoint_new(Arena *arena, const cJSON *flow)
 {
     g_autofree char *definition = json_print(json_get(flow, "definition"));
@@ -64,6 +66,18 @@ GPtrArray *checkpoints_load(Arena *arena, Db *db, int64_t generation)
     FOR_EACH (char, flow, checkpoints)
         checkpoints->pdata[flow_index] = checkpoint_load(arena, db, generation, flow);
     return checkpoints;
+}
+
+cJSON *checkpoints_with_member(Db *db, const char *pipeline_id, const char *name)
+{
+    return records_all(db_query(db,
+                                "SELECT json_object('table', t.name, 'flow', c.flow, 'member', c.state -> ?2,"
+                                " 'has_pushed_rows', json(iif(i.table_name IS NULL, 'false', 'true')))"
+                                " FROM tables t JOIN generations g ON g.table_id = t.id AND g.state = 'live'"
+                                " JOIN checkpoints c ON c.generation_id = g.id"
+                                " LEFT JOIN inboxes i ON i.pipeline_id = ?1 AND i.table_name = t.name"
+                                " WHERE t.pipeline_id = ?1 AND c.state -> ?2 IS NOT NULL",
+                                DB_TEXT(pipeline_id), DB_TEXT(name)));
 }
 
 const Pin *checkpoint_pin(const Checkpoint *checkpoint, int64_t input_id)

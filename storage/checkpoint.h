@@ -38,6 +38,8 @@ Checkpoint *checkpoint_new(Arena *arena, const cJSON *flow);
 Checkpoint *checkpoint_load(Arena *arena, Db *db, int64_t generation, const char *flow);
 /* Those of all flows, the one with the highest "revision" in its state first. */
 GPtrArray *checkpoints_load(Arena *arena, Db *db, int64_t generation);
+/* The live ones of a pipeline's tables whose state has `name`: [{table, flow, member, has_pushed_rows}]. */
+cJSON *checkpoints_with_member(Db *db, const char *pipeline_id, const char *name);
 /* Accepts NULL. NULL if there is none. */
 const Pin *checkpoint_pin(const Checkpoint *checkpoint, int64_t input_id);
 /* Path to ReadFile, for one call of read_files. Accepts NULL. */

@@ -49,8 +49,12 @@ def daemon_options(master: str, settings: dict[str, object]) -> list[str]:
 def time_pipelines(folder: Path, action: str, settings: dict[str, object]) -> float:
     """Runs spark-pipelines in `folder`. Returns the seconds from when its session is up to the run's end."""
     settings = settings | {"spark.ui.enabled": "false", "spark.connect.grpc.binding.address": "127.0.0.1"}
-    command = ["spark-pipelines", *(f"--conf={key}={value}" for key, value in settings.items()), action]
-    variables = os.environ | environment() | {"PYTHONUNBUFFERED": "1"}
+    # The session runs in a second JVM, to which Spark 4.1 passes on only some of the --conf options.
+    (folder / "spark-defaults.conf").write_text(
+        "".join(f"{key} {value}\n" for key, value in settings.items())
+    )
+    variables = os.environ | environment() | {"PYTHONUNBUFFERED": "1", "SPARK_CONF_DIR": str(folder)}
+    command = ["spark-pipelines", action]
     with subprocess.Popen(
         command, cwd=folder, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as process:
