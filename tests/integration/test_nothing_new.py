@@ -94,15 +94,16 @@ def test_a_restored_table_reads_its_files_again(daemon, sources, pipeline):
     assert numbers_in(daemon, "numbers") == [1, 2, 3]
 
 
-def test_a_line_that_waited_for_its_writer_is_read_without_a_change_to_the_file(daemon, sources, pipeline):
-    with (sources.input / "open.json").open("w") as file:
-        file.write('{"n": 3}')
+def test_a_line_that_waited_for_its_writer_is_read_without_a_change_to_the_file(daemon, write):
+    sources = write(NUMBERS.replace("'json'", "'csv', header => false"))
+    with (sources.input / "open.csv").open("w") as file:
+        file.write("1\n2")
         file.flush()
-        for _ in range(3):
-            assert "numbers" in sent(pipeline.update())
-        assert numbers_in(daemon, "numbers") == [1, 2]
+        pipeline = daemon.define(sources)
+        assert [sent(pipeline.update()) for _ in range(4)] == [{"numbers"}] * 4
+        assert numbers_in(daemon, "numbers") == [1]
     pipeline.update()
-    assert numbers_in(daemon, "numbers") == [1, 2, 3]
+    assert numbers_in(daemon, "numbers") == [1, 2]
 
 
 def test_a_view_that_reads_the_clock_always_runs(daemon, write):
