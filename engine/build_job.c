@@ -1,6 +1,6 @@
 #include "engine/jobs.h"
 
-#include <malloc.h>
+#include <mimalloc.h>
 
 #include "base/error.h"
 #include "engine/lull.h"
@@ -114,7 +114,7 @@ bool build_job(Job *job, GError **error)
     g_autoptr(cJSON) graph = builder_build(json_get(job->request, "spec"), &hooks, job->reply, errors);
     /* This worker stays for other jobs, whose slot must not start out filled by a large build. */
     if (!json_bool(job->reply, "unchanged"))
-        (void)malloc_trim(0);
+        mi_collect(true);
     quarantine_check_graph(graph, errors);
     if (errors->child) {
         json_add_copy(job->reply, "errors", errors);

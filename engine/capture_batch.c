@@ -3,6 +3,7 @@
 #include "engine/expectation_counts.h"
 #include "engine/quarantine.h"
 #include "engine/run.h"
+#include "engine/scan.h"
 #include "plan/capture/history.h"
 #include "plan/capture/last_event.h"
 #include "plan/expectations.h"
@@ -40,14 +41,19 @@ static bool insert(const Applier *applier, const Stage *stage, Rel *rows)
                        applier->error);
 }
 
-/* `placed` are some of capture_placed's rows. Only the table's readers need more of them than their places.
- */
+/* Only the table's readers need more of deleted rows than their places. */
+static bool records_deletes(const Applier *applier, const Stage *stage)
+{
+    return !stage->part && applier->run->target->records_changes;
+}
+
+/* `placed` are some of capture_placed's rows. */
 static bool remove_rows(const Applier *applier, const Stage *stage, Rel *placed)
 {
     Part *part = part_of(applier, stage);
     if (stage->output.rows == 0)
         return true;
-    if (stage->part || !part->target->records_changes)
+    if (!records_deletes(applier, stage))
         return part_delete_unrecorded(part, placed, applier->error);
     Rel *old = keep(applier, placed);
     return old && part_delete(part, old, applier->error);
@@ -65,9 +71,9 @@ static bool count_ties(const Applier *applier, Rel *pool)
 static Rel *find_winners(const Applier *applier, Rel *events)
 {
     const Capture *capture = applier->capture;
-    Rel *rivals = NULL;
-    if ((capture->table->output.rows || capture->kept->output.rows) &&
-        !(rivals = keep(applier, last_event_rivals(capture, events, &applier->measures))))
+    Rel *stored = last_event_rivals(capture, &applier->measures), *rivals = NULL;
+    if (scan_rows_after_pruning(applier->job, stored) &&
+        !(rivals = keep(applier, capture_of_keys(capture, stored, events, applier->measures.key_ranges))))
         return NULL;
     bool has_rivals = rivals && rows_of(rivals);
     Rel *pool = capture_pool(capture, events, has_rivals ? rivals : NULL);
@@ -87,8 +93,8 @@ static Rel *find_winners(const Applier *applier, Rel *events)
 static bool replace_keys(const Applier *applier, Stage *stage, Rel *winners, EventKind kind, int64_t at_most)
 {
     const Capture *capture = applier->capture;
-    Rel *old =
-        capture_of_keys(capture, capture_placed(capture, stage), winners, applier->measures.key_ranges);
+    Rel *stored = (records_deletes(applier, stage) ? capture_placed : capture_places)(capture, stage);
+    Rel *old = capture_of_keys(capture, stored, winners, applier->measures.key_ranges);
     return remove_rows(applier, stage, old) &&
            (!at_most ||
             insert(applier, stage, rel_filter(applier->tree, winners, capture_is_kind(capture, kind))));

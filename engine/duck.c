@@ -8,6 +8,8 @@
 struct Duck {
     duckdb_database database;
     duckdb_connection connection;
+    int most_threads, threads;
+    int small_statements; /* in a row */
 };
 
 struct DuckRows {
@@ -22,6 +24,8 @@ static duckdb_config make_config(const DuckOptions *options)
     duckdb_create_config(&config);
     duckdb_set_config(config, "autoinstall_known_extensions", "false");
     duckdb_set_config(config, "autoload_known_extensions", "false");
+    /* For local files, handing each read and write to another thread costs more than doing it. */
+    duckdb_set_config(config, "async_threads", "0");
     duckdb_set_config(config, "temp_directory", options->spill_folder ? options->spill_folder : "");
     if (options->memory_bytes) {
         g_autofree char *limit = g_strdup_printf("%" G_GINT64_FORMAT "B", options->memory_bytes);
@@ -37,6 +41,7 @@ static duckdb_config make_config(const DuckOptions *options)
 Duck *duck_open(const DuckOptions *options, GError **error)
 {
     g_autoptr(Duck) duck = g_new0(Duck, 1);
+    duck->most_threads = duck->threads = options->threads;
     duckdb_config config = make_config(options);
     char *message = NULL;
     bool opened = duckdb_open_ext(NULL, &duck->database, config, &message) == DuckDBSuccess &&
@@ -169,6 +174,23 @@ bool duck_run(Duck *duck, const char *sql, GError **error)
 {
     g_autoptr(DuckRows) rows = duck_query(duck, sql, error);
     return rows != NULL;
+}
+
+bool duck_use_threads(Duck *duck, DuckThreads need, GError **error)
+{
+    /* A change costs about what two small statements gain by it. */
+    enum { PATIENCE = 6 };
+    duck->small_statements = need == THREADS_ALL ? 0 : MIN(duck->small_statements + 1, PATIENCE);
+    int threads = need == THREADS_ALL                                         ? duck->most_threads
+                  : need == THREADS_ONE || duck->small_statements == PATIENCE ? 1
+                                                                              : duck->threads;
+    if (!duck->most_threads || threads == duck->threads)
+        return true;
+    g_autofree char *sql = g_strdup_printf("SET threads = %d", threads);
+    if (!duck_run(duck, sql, error))
+        return false;
+    duck->threads = threads;
+    return true;
 }
 
 void duck_rows_free(DuckRows *rows)

@@ -48,6 +48,11 @@ bool duck_rows_finish(DuckRows *rows, GError **error);
 /* Sets `error` from the result of a failed statement, and returns false. */
 bool duck_fail(duckdb_result *result, GError **error);
 
+/* What the next statement needs. One on few rows is quicker on one thread: DuckDB's threads spin while they
+ * wait for each other. Changes nothing if the options gave no number of threads. */
+typedef enum { THREADS_ONE, THREADS_ANY, THREADS_ALL } DuckThreads;
+bool duck_use_threads(Duck *duck, DuckThreads need, GError **error);
+
 void duck_rows_free(DuckRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DuckRows, duck_rows_free)
 

@@ -94,16 +94,25 @@ static void describe_column(Arena *arena, DuckCell statistics, const char *name,
     }
 }
 
+static cJSON *add_sections(cJSON *stats)
+{
+    cJSON_AddObjectToObject(stats, "minValues");
+    cJSON_AddObjectToObject(stats, "maxValues");
+    cJSON_AddObjectToObject(stats, "nullCount");
+    return stats;
+}
+
 char *file_stats_describe(Arena *arena, DuckCell statistics, int64_t rows, const GPtrArray *names,
                           const GPtrArray *columns, guint count)
 {
     g_autoptr(cJSON) stats = cJSON_CreateObject();
     json_add_int(stats, "numRecords", rows);
-    cJSON_AddObjectToObject(stats, "minValues");
-    cJSON_AddObjectToObject(stats, "maxValues");
-    cJSON_AddObjectToObject(stats, "nullCount");
+    add_sections(stats);
     for (guint i = 0; i < MIN(count, FILE_STATS_COLUMNS); i++)
         describe_column(arena, statistics, names->pdata[i], ((Column *)columns->pdata[i])->type, stats);
+    if (count && count < names->len)
+        describe_column(arena, statistics, names->pdata[count], ((Column *)columns->pdata[count])->type,
+                        add_sections(cJSON_AddObjectToObject(stats, HIDDEN_STATS)));
     return arena_own(arena, json_print(stats), g_free);
 }
 
@@ -127,6 +136,8 @@ static double bound_ordinal(const cJSON *bound, const Type *type)
 
 double file_stats_overlap(const cJSON *stats, const char *name, const Type *type, Range range)
 {
+    if (!json_get(json_get(stats, "nullCount"), name))
+        stats = json_get(stats, HIDDEN_STATS);
     double least = bound_ordinal(json_get(json_get(stats, "minValues"), name), type);
     double greatest = bound_ordinal(json_get(json_get(stats, "maxValues"), name), type);
     if (isnan(least) || isnan(greatest))

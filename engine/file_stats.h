@@ -9,7 +9,7 @@ enum { FILE_STATS_COLUMNS = 32 };
 /* Delta's per-file statistics: making them, and skipping files by them. */
 
 /* From the `column_statistics` of COPY's RETURN_STATS, for the first `count` of the columns in
- * `names`. */
+ * `names`. The next one, which in a change flow's table is the sequence, goes under HIDDEN_STATS. */
 char *file_stats_describe(Arena *arena, DuckCell statistics, int64_t rows, const GPtrArray *names,
                           const GPtrArray *columns, guint count);
 

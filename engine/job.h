@@ -40,6 +40,7 @@ struct Job {
     GPtrArray *masks;                   /* engine/live_rows.h */
     GPtrArray *sieves, *found, *wanted; /* engine/index/ */
     int64_t least_indexed_rows;         /* a scan of fewer needs no index */
+    int64_t printed_rows;               /* about how many the statement that is being printed will read */
     GPtrArray *written;                 /* absolute paths; those still listed when the job ends are removed */
     int scratch_tables, writes;         /* how many it has made */
     ExpectationCounts *counts;

@@ -170,10 +170,6 @@ bool query_job(Job *job, GError **error)
                                json_int(job->request, "spill_bytes"));
         g_string_append(after, "RESET max_temp_directory_size;");
     }
-    if (json_bool(job->request, "one_thread")) {
-        g_string_append(before, "SET threads = 1;");
-        g_string_append_printf(after, "SET threads = %d;", job->session->options->threads);
-    }
     bool is_answered = duck_run(job->session->duck, before->str, error) && answer(job, error);
     return duck_run(job->session->duck, after->str, is_answered ? error : NULL) && is_answered;
 }

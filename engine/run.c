@@ -8,10 +8,24 @@
 #include "plan/shape.h"
 #include "sql/print_duckdb.h"
 
+static DuckThreads threads_needed(const Job *job)
+{
+    enum { LEAST_SHARED_ROWS = 50000 };
+    if (json_bool(job->request, "one_thread"))
+        return THREADS_ONE;
+    return job->printed_rows < LEAST_SHARED_ROWS ? THREADS_ANY : THREADS_ALL;
+}
+
 char *run_print(Job *job, const char *before, const Rel *rel, const char *after, GError **error)
 {
     g_autoptr(GString) sql = g_string_new(before);
-    if (!print_duckdb_query(job->tree, rel, &(LeafPrinter){scan_print, job}, sql, error))
+    /* Printing a lookup runs statements of its own. */
+    int64_t outer_rows = job->printed_rows;
+    job->printed_rows = 0;
+    bool is_printed = print_duckdb_query(job->tree, rel, &(LeafPrinter){scan_print, job}, sql, error) &&
+                      duck_use_threads(job->session->duck, threads_needed(job), error);
+    job->printed_rows = outer_rows;
+    if (!is_printed)
         return NULL;
     g_string_append(sql, after);
     return arena_own(job->arena, g_string_free(g_steal_pointer(&sql), false), g_free);

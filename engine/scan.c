@@ -172,6 +172,7 @@ static bool print_files(Job *job, const Rel *leaf, const GPtrArray *files, const
     const Scan *scan = leaf->binding;
     const Table *table = store_of(scan->input)->table;
     guint width = ((DataFile *)files->pdata[0])->width;
+    job->printed_rows += files_live_rows(files);
     print_columns(job, leaf, files->pdata[0], positions, files->len, out);
     FOR_EACH (DataFile, file, files) {
         g_string_append(out, file_index ? ", " : " FROM read_parquet([");
@@ -214,11 +215,13 @@ static bool print_table(Job *job, const Rel *leaf, GString *out, GError **error)
 
 static GPtrArray *choose_source_files(Job *job, const Scan *scan)
 {
+    enum { ROWS_PER_OPENING = 1000 };
     GPtrArray *chosen = arena_list(job->arena);
     int64_t rows_before = 0;
     FOR_EACH (SourceFile, file, store_of(scan->input)->source_files) {
         if (in_share(scan->share, rows_before, scan->input->rows)) {
             g_ptr_array_add(chosen, file);
+            job->printed_rows += ROWS_PER_OPENING + store_rows_in_bytes(file->end - file->start);
             if (job->spark)
                 job->spark->decoded_bytes += file->bytes;
         }
@@ -237,10 +240,12 @@ bool scan_print(void *context, const Rel *leaf, GString *out, GError **error)
     }
     if (store->table)
         return print_table(job, leaf, out, error);
-    if (store->source)
+    if (store->source) {
         file_scan_print(job->tree, store->source, choose_source_files(job, leaf->binding),
                         quarantine_rejects(job), out);
-    else
-        g_string_append_printf(out, "SELECT * FROM %s", store->scratch);
+        return true;
+    }
+    job->printed_rows += input_of(leaf)->rows;
+    g_string_append_printf(out, "SELECT * FROM %s", store->scratch);
     return true;
 }

@@ -97,8 +97,48 @@ static void replace_files(Part *part, GPtrArray *gone, const GPtrArray *added)
     store_set_files(part->input, arena_concat(arena, kept, added));
 }
 
+static GPtrArray *files_with_vectors(const Part *part)
+{
+    GPtrArray *marked = arena_list(part->target->job->arena);
+    FOR_EACH (DataFile, file, store_of(part->input)->now)
+        if (file->vector.deleted_rows)
+            g_ptr_array_add(marked, file);
+    return marked;
+}
+
+static bool is_due_for_rewrite(const Part *part)
+{
+    return part->input->rows <= SMALL_PART_ROWS && part->target->vectors != VECTORS_ALWAYS &&
+           files_with_vectors(part)->len;
+}
+
+static bool has_readers(const Part *part)
+{
+    return part->number || part->target->records_changes;
+}
+
+/* Where nobody asks which rows are new, one file does for them and for the rewrite that is due. */
+static bool rewrite_with(Part *part, Rel *rows, GError **error)
+{
+    Tree *tree = part->target->job->tree;
+    Store *store = store_of(part->input);
+    int64_t old_rows = part->input->rows;
+    Rel *added = rel_select(tree, rows, list_slice(tree, rows->columns, 0, part->columns->len));
+    Rel *all = rel_union_all(tree, part_scan_as(part, part->columns, part->visible), added);
+    GPtrArray *files =
+        file_check_copied(part->target->table, store->now, error) ? write_data(part, all, error) : NULL;
+    if (!files)
+        return false;
+    store_set_files(part->input, files);
+    g_ptr_array_extend(store->inserted, files, NULL, NULL);
+    part->input->inserted_rows += part->input->rows - old_rows;
+    return true;
+}
+
 bool part_insert(Part *part, Rel *rows, GError **error)
 {
+    if (part->input->deleted_rows && !has_readers(part) && is_due_for_rewrite(part))
+        return rewrite_with(part, rows, error);
     GPtrArray *files = write_data(part, rows, error);
     if (!files)
         return false;
@@ -155,7 +195,7 @@ bool part_delete(Part *part, Rel *placed, GError **error)
     Store *store = store_of(part->input);
     if (input_of(placed)->rows == 0)
         return true;
-    if (part->number || part->target->records_changes) {
+    if (has_readers(part)) {
         ParquetLayout layout = {store->table, list_slice(job->tree, store->names, 0, part->visible), 0, true};
         GPtrArray *files = write_files(part, &layout, placed, error);
         if (!files)
@@ -220,16 +260,11 @@ bool part_convert(Part *part, Rel *rows, GError **error)
 bool part_settle(Part *part, GError **error)
 {
     Job *job = part->target->job;
-    GPtrArray *files = store_of(part->input)->now;
-    GPtrArray *marked = arena_list(job->arena);
-    FOR_EACH (DataFile, file, files)
-        if (file->vector.deleted_rows)
-            g_ptr_array_add(marked, file);
-    VectorUse vectors = part->target->vectors;
-    if (marked->len && part->input->rows <= SMALL_PART_ROWS && vectors != VECTORS_ALWAYS)
-        return part_rewrite(part, files, error);
-    if (part->number || vectors != VECTORS_NEVER)
+    if (is_due_for_rewrite(part))
+        return part_rewrite(part, store_of(part->input)->now, error);
+    if (part->number || part->target->vectors != VECTORS_NEVER)
         return true;
+    const GPtrArray *marked = files_with_vectors(part);
     FOR_EACH (DataFile, file, marked)
         if (!part_rewrite(part, arena_list_of(job->arena, file, NULL), error))
             return false;

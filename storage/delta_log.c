@@ -112,8 +112,10 @@ static void append_adds(cJSON *actions, const GPtrArray *files, int64_t time_ms,
         cJSON *add = append_file(actions, "add", file, changes_data);
         json_add_int(add, "modificationTime", time_ms);
         /* Spliced as text: cJSON would round the large numbers in it. */
-        g_autofree char *stats =
-            g_strdup_printf("{\"tightBounds\":%s,%s", file->vector.path ? "false" : "true", file->stats + 1);
+        const char *members = file->stats + 1;
+        const char *end = strstr(members, ",\"" HIDDEN_STATS "\":{") ?: strrchr(members, '}');
+        g_autofree char *stats = g_strdup_printf(
+            "{\"tightBounds\":%s,%.*s}", file->vector.path ? "false" : "true", (int)(end - members), members);
         json_add_string(add, "stats", stats);
     }
 }

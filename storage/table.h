@@ -28,6 +28,9 @@ typedef struct {
     Seal seal;
 } DataFile;
 
+/* A last member that `stats` may have, about a column that Delta's readers do not see. */
+#define HIDDEN_STATS "hidden"
+
 typedef struct {
     int64_t id;
     const char *name, *uuid;

@@ -1,5 +1,6 @@
 #include "plan/capture/capture.h"
 
+#include "plan/lookup.h"
 #include "plan/narrow.h"
 #include "plan/shape.h"
 #include "sql/analyse.h"
@@ -164,6 +165,17 @@ Rel *capture_placed(const Capture *capture, Stage *stage)
     return rel_scan_placed(capture->tree, stage->query->columns, &stage->output);
 }
 
+Rel *capture_places(const Capture *capture, Stage *stage)
+{
+    Rel *placed = capture_placed(capture, stage);
+    Scan *scan = placed->binding;
+    scan->unused = arena_list(capture->tree->arena);
+    FOR_EACH (Column, column, stage->query->columns)
+        if (column_position(capture->keys, column) < 0)
+            g_ptr_array_add(scan->unused, column);
+    return placed;
+}
+
 Rel *capture_truncated(const Capture *capture, JoinKind kind, Rel *rows)
 {
     Tree *tree = capture->tree;
@@ -199,6 +211,8 @@ Rel *capture_of_keys(const Capture *capture, Rel *stored, Rel *events, const GPt
         if (narrow_ordinal(capture->tree, key))
             stored = narrow_to_range(capture->tree, stored, key, *range);
     }
+    GPtrArray *keys = expr_columns(capture->tree, capture->keys);
+    stored = lookup_narrow(capture->tree, stored, keys, events, keys, false);
     return capture_matching(capture, JOIN_SEMI, stored, events, capture->keys);
 }
 

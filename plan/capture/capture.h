@@ -42,6 +42,8 @@ Rel *capture_events(const Capture *capture, Rel *upserts, Rel *arrivals);
 
 /* The stage's stored rows, and then where each is. */
 Rel *capture_placed(const Capture *capture, Stage *stage);
+/* The same, where nothing but the keys and places is read. */
+Rel *capture_places(const Capture *capture, Stage *stage);
 /* The rows that a stored truncation covers, or with JOIN_ANTI the others. */
 Rel *capture_truncated(const Capture *capture, JoinKind kind, Rel *rows);
 /* The `stored` rows of the keys that `events` have, which lie in `key_ranges` unless that is NULL. */

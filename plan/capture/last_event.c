@@ -15,7 +15,7 @@ static Rel *rows_as_events(const Capture *capture, Rel *placed)
     return rel_project(tree, placed, columns, values);
 }
 
-Rel *last_event_rivals(const Capture *capture, Rel *events, const CaptureMeasures *measures)
+Rel *last_event_rivals(const Capture *capture, const CaptureMeasures *measures)
 {
     Tree *tree = capture->tree;
     Rel *stored = rows_as_events(capture, capture_placed(capture, capture->table));
@@ -24,7 +24,7 @@ Rel *last_event_rivals(const Capture *capture, Rel *events, const CaptureMeasure
     Column *sequence = capture->rules->sequence;
     if (narrow_ordinal(tree, sequence))
         stored = narrow_to_range(tree, stored, sequence, (Range){measures->sequences.low, INT64_MAX});
-    return capture_of_keys(capture, stored, events, measures->key_ranges);
+    return stored;
 }
 
 static GPtrArray *keys_and_sequence(const Capture *capture)

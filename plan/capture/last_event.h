@@ -3,9 +3,9 @@
 
 /* SCD type 1 with whole rows: a key's last event alone decides. */
 
-/* The stored events that are not older than all of the batch, as capture_pool takes them. For a feed that
- * comes in order there are none, and the files' statistics say so. */
-Rel *last_event_rivals(const Capture *capture, Rel *events, const CaptureMeasures *measures);
+/* At least the stored events that are not older than all of the batch, as capture_pool takes them. For a feed
+ * that comes in order there are none, and the files' statistics say so. */
+Rel *last_event_rivals(const Capture *capture, const CaptureMeasures *measures);
 
 /* Each key and its highest sequence. */
 Rel *last_event_peaks(const Capture *capture, Rel *pool);

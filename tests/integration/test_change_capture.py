@@ -282,3 +282,22 @@ def test_a_value_is_not_lost_with_the_rescued_column(daemon, write):
     daemon.define(sources).update()
     assert table(daemon) == ["1 1 5"]
     assert table(daemon, "(SELECT line FROM plans_quarantine)") == ["2"]
+
+
+def test_events_in_order_meet_no_rivals_and_late_ones_lose(serve, write, data, monkeypatch):
+    monkeypatch.setenv("G_MESSAGES_DEBUG", "duckdb")
+    daemon = serve()
+    sources = write(capture())
+    pipeline = daemon.define(sources)
+    apply(pipeline, sources, "A 10 U free a; B 20 U free b")
+
+    def statements(batch):
+        logged = daemon.log.stat().st_size
+        apply(pipeline, sources, batch)
+        return daemon.log.read_bytes()[logged:].count(b"read_parquet")
+
+    assert statements("A 30 U pro c") < statements("B 25 U pro d")
+    apply(pipeline, sources, "A 29 U late e")
+    assert table(daemon) == ["A pro c", "B pro d"]
+    for entry in (data / "tables/main/default/plans/_delta_log").glob("*.json"):
+        assert "_weir_" not in entry.read_text()
