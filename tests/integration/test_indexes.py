@@ -73,7 +73,9 @@ class Loaded:
     def assert_right(self):
         assert [job for job in self.jobs if job["strategy"] == "recompute"] == []
         for name, query in VIEWS.items():
-            query = query.replace("date_trunc('hour', time)", "date_trunc('hour', time + INTERVAL 30 MINUTES)")
+            query = query.replace(
+                "date_trunc('hour', time)", "date_trunc('hour', time + INTERVAL 30 MINUTES)"
+            )
             stored = "SELECT name, hour + INTERVAL 30 MINUTES, middle" if name == "by_text" else "SELECT *"
             stored += f" FROM {name}"
             differences = f"({stored} EXCEPT ALL {query}) UNION ALL ({query} EXCEPT ALL {stored})"
