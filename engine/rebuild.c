@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "engine/slicing.h"
 #include "plan/cost.h"
+#include "plan/distinct_in_memory.h"
 #include "plan/shape.h"
 
 /* Slices smaller than this share a job. */
@@ -83,9 +84,12 @@ static bool run_slice(FlowRun *run, Cursor *cursor, GError **error)
     const Stage *stage = run->plan->stages->pdata[cursor->stage];
     job_set_progress(job, fraction_done(run, cursor, cursor->done),
                      fraction_done(run, cursor, cursor->done + 1));
-    if (!flow_run_insert(run, stage,
-                         slice_query(job->tree, stage, g_array_index(cursor->slices, Slice, cursor->done)),
-                         error))
+    Slice slice = g_array_index(cursor->slices, Slice, cursor->done);
+    Rel *rows = slice_query(job->tree, stage, slice);
+    /* Shares of a set are even. Other shares are of whole groups, one of which may outgrow memory. */
+    if (!job->spark && slice_is_possible(job->tree, stage) && (slice.share.count <= 1 || stage->is_set))
+        rows = distinct_in_memory(job->tree, stage, rows);
+    if (!flow_run_insert(run, stage, rows, error))
         return false;
     flow_run_count_input(run, stage, cursor->done_before + cursor->slices->len);
     if (++cursor->done == cursor->slices->len)

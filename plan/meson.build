@@ -5,6 +5,7 @@ sources += files(
   'changes.c',
   'closing_windows.c',
   'cost.c',
+  'distinct_in_memory.c',
   'expectations.c',
   'lookup.c',
   'merge.c',

@@ -202,6 +202,7 @@ static Rel *keep_stream_for(Plan *plan, const Rel *aggregate, Rel *rows)
 static Rel *store_set(void *plan, Rel *set)
 {
     Draft draft = cut(plan, set, false);
+    draft.open->is_set = true;
     draft.open->reason = "the distinct values of each group are kept";
     return store(plan, draft, set->columns);
 }

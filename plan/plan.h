@@ -79,6 +79,7 @@ typedef struct {
     GPtrArray *carried;     /* Column of `query`: the keys, then the states or the tail's order */
     Rel *aggregate;         /* the chain's lowest node, unless that is a window */
     GPtrArray *states;      /* MERGE: State (plan/merge.h) */
+    bool is_set;            /* MERGE: of a DISTINCT call's groups and values */
     const WindowTail *tail; /* KEYS: set if the chain's one window only looks back */
 } Stage;
 

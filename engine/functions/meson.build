@@ -4,6 +4,7 @@ sources += files(
   'casts.c',
   'csv.c',
   'decimals.c',
+  'distinct.c',
   'encodings.c',
   'formats.c',
   'from_json.c',

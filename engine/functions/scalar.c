@@ -260,5 +260,6 @@ bool functions_register(duckdb_connection connection, GError **error)
         for (const Scalar *scalar = families[i]; scalar->name; scalar++)
             if (!scalar_register(connection, scalar, NULL, error))
                 return false;
-    return decimal_points_register(connection, error) && json_fields_register(connection, error);
+    return decimal_points_register(connection, error) && json_fields_register(connection, error) &&
+           distinct_aggregates_register(connection, error);
 }

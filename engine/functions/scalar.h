@@ -55,6 +55,8 @@ bool scalar_register(duckdb_connection connection, const Scalar *scalar, void *c
  * digits. */
 bool decimal_points_register(duckdb_connection connection, GError **error);
 
+bool distinct_aggregates_register(duckdb_connection connection, GError **error);
+
 /* Adds weir_json_fields_N for each N up to MAX_DIRECT_JSON_FIELDS. */
 bool json_fields_register(duckdb_connection connection, GError **error);
 
