@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct {
-    int64_t least, greatest, rows;
+    int64_t end, rows;
 } Stretch;
 
 static GArray *no_slices(Arena *arena)
@@ -47,7 +47,7 @@ static int64_t hash_slices_for(const FlowRun *run, int64_t rows)
 
 static int by_time(const void *a, const void *b)
 {
-    int64_t first = ((const Stretch *)a)->least, second = ((const Stretch *)b)->least;
+    int64_t first = ((const Stretch *)a)->end, second = ((const Stretch *)b)->end;
     return (first > second) - (first < second);
 }
 
@@ -66,9 +66,9 @@ static GArray *cut_by_time(const FlowRun *run, const GArray *stretches, int64_t 
         /* A range without bounds takes the NULLs too. */
         if (is_last && low == INT64_MIN)
             return NULL;
-        add_shares(slices, (Range){low, is_last ? INT64_MAX : stretch->greatest, false},
+        add_shares(slices, (Range){low, is_last ? INT64_MAX : stretch->end, false},
                    hash_slices_for(run, rows / 2));
-        low = stretch->greatest + 1;
+        low = stretch->end + 1;
         rows = 0;
     }
     if (timeless_rows && slices->len)
@@ -96,7 +96,7 @@ static bool choose_by_time(FlowRun *run, const Stage *stage, int64_t rows, GArra
     g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(Stretch));
     int64_t timeless_rows = 0;
     while (duck_rows_next(counts)) {
-        Stretch stretch = {duck_rows_int(counts, 0), duck_rows_int(counts, 1), duck_rows_int(counts, 2)};
+        Stretch stretch = {duck_rows_int(counts, 0), duck_rows_int(counts, 1)};
         if (duck_rows_is_null(counts, 0))
             timeless_rows = stretch.rows;
         else

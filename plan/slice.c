@@ -6,6 +6,8 @@
 #include "sql/analyse.h"
 #include "sql/function.h"
 
+#define HOUR_US INT64_C(3600000000)
+
 /* The current time is pinned for all slices. A random value is not, and could put a row into two slices or
  * none. */
 static bool is_random(const Expr *expr, G_GNUC_UNUSED void *context)
@@ -41,14 +43,16 @@ Rel *slice_time_histogram(Tree *tree, const Stage *stage)
     if (!key)
         return NULL;
     Expr *ordinal = narrow_ordinal(tree, key);
+    int64_t span = key->type->kind == TYPE_DATE ? 1 : HOUR_US;
     Expr *stretch =
-        key->type->kind == TYPE_DATE ? ordinal : expr_template(tree, "?1 DIV 3600000000", ordinal, NULL);
+        span == 1 ? ordinal : expr_template(tree, "?1 DIV ?2", ordinal, expr_bigint(tree, span), NULL);
     Rel *rows = rel_extend(tree, stage->input, "stretch", stretch);
-    Rel *grouped = rel_group(tree, rows, arena_list_of(tree->arena, rel_last_column(rows), NULL),
-                             arena_list_of(tree->arena, expr_template(tree, "min(?1)", ordinal, NULL),
-                                           expr_template(tree, "max(?1)", ordinal, NULL),
-                                           expr_template(tree, "count(*)", NULL), NULL));
-    return rel_select(tree, grouped, list_slice(tree, grouped->columns, 1, grouped->columns->len));
+    Rel *counts = rel_group(tree, rows, arena_list_of(tree->arena, rel_last_column(rows), NULL),
+                            arena_list_of(tree->arena, expr_template(tree, "count(*)", NULL), NULL));
+    GPtrArray *values = expr_columns(tree, counts->columns);
+    values->pdata[0] =
+        expr_template(tree, "(?1 + 1) * ?2 - 1", values->pdata[0], expr_bigint(tree, span), NULL);
+    return rel_project(tree, counts, columns_like(tree, counts->columns), values);
 }
 
 static Rel *within_time(Tree *tree, Rel *rows, Column *key, Range time)

@@ -13,9 +13,8 @@ typedef struct {
 bool slice_is_possible(Tree *tree, const Stage *stage);
 
 /* Rows arrive roughly in time order, so a range of time reads few files, and leaves the output in an order
- * that later refreshes can prune by. This gives, in no order, the BIGINTs (least, greatest, rows) of the time
- * key for each stretch of it, with NULL bounds for the rows that have none. NULL if the stage has no such
- * key. */
+ * that later refreshes can prune by. This gives, in no order, the BIGINTs (end, rows) for each stretch of the
+ * time key, with a NULL end for the rows that have none. NULL if the stage has no such key. */
 Rel *slice_time_histogram(Tree *tree, const Stage *stage);
 
 /* One BIGINT: about how many groups a stage with keys has. */

@@ -76,7 +76,11 @@ def stray_files(data: Path) -> list[str]:
         )
         known = {Path(path).name for (path,) in paths}
     found = (file for file in (data / "tables").rglob("*.*") if file.suffix in (".parquet", ".bin"))
-    return [str(file) for file in found if file.parent.name not in ("_delta_log", "_weir_index") and file.name not in known]
+    return [
+        str(file)
+        for file in found
+        if file.parent.name not in ("_delta_log", "_weir_index") and file.name not in known
+    ]
 
 
 class Shop:

@@ -54,3 +54,21 @@ def test_a_window_looks_back_as_far_as_each_partition_needs(daemon, write):
         sources.add_rows({"a": a, "t": t} for a, t in batch)
         strategies = check(daemon, pipeline, queries)
     assert strategies == {"affected_keys"}
+
+
+def test_distinct_counts_of_a_snapshot_equal_a_query(daemon, write):
+    """Groups of every size, with repeats and NULLs, and whole vectors of one key."""
+    counts = "count(DISTINCT a) AS a, count(DISTINCT wide) FILTER (WHERE n % 3 = 0) AS wide, count(DISTINCT t) AS t"
+    views = {
+        f"by_{key}": f"SELECT {key}, {counts} FROM facts GROUP BY {key}"
+        for key in ("day", "size", "constant")
+    }
+    facts = """SELECT n, CAST(nullif(n * n % 5003, 4) AS SMALLINT) AS a, shiftleft(n % 70001, 47) AS wide,
+        timestamp_seconds(n % 977) AS t, CAST(log2(n) AS INT) AS size, 'one' AS constant,
+        date_add(DATE '1969-12-25', CAST(log2(n) AS INT)) AS day
+        FROM (SELECT explode(sequence(1L, 300000L)) AS n)"""
+    statements = {"facts": facts} | views
+    sql = "".join(f"CREATE MATERIALIZED VIEW {name} AS {query};" for name, query in statements.items())
+    daemon.define(write(sql)).update()
+    for name, query in views.items():
+        assert daemon.rows(f"SELECT * FROM {name} ORDER BY 1") == daemon.rows(f"{query} ORDER BY 1")
