@@ -33,11 +33,10 @@ foreach folder : ['base', 'sql', 'pipeline', 'pipeline/spec', 'plan', 'storage',
   subdir(folder)
 endforeach
 
-core = declare_dependency(
-  link_with: static_library('weir', sources, dependencies: libraries),
-  include_directories: '.',
-  dependencies: libraries)
-weir = executable('weir', 'cli/main.c', dependencies: core,
+archive = static_library('weir', sources, dependencies: libraries)
+core = declare_dependency(link_with: archive, include_directories: '.', dependencies: libraries)
+# Linked whole, so that a symbol that two files define is an error.
+weir = executable('weir', 'cli/main.c', link_whole: archive, dependencies: libraries,
   install: true, install_rpath: duckdb_is_bundled ? '$ORIGIN/../lib/weir' : '')
 
 executable('time-functions', 'bench/time_functions.c', dependencies: core)
