@@ -78,3 +78,21 @@ bool fs_remove_all_for_good(const GPtrArray *paths, GError **error)
             return false;
     return true;
 }
+
+/* openat2 would do this in one call, but systemd's RestrictSUIDSGID forbids it. */
+int fs_open_resolved(const char *path)
+{
+    g_autofree char *parts = g_strdup(path);
+    int fd = AT_FDCWD;
+    for (char *part = parts, *slash; part && fd != -1; part = slash ? slash + 1 : NULL) {
+        if ((slash = strchr(part + (*part == '/'), '/')))
+            *slash = '\0';
+        int folder = fd;
+        fd = openat(folder, part, O_CLOEXEC | O_NOFOLLOW | (slash ? O_PATH | O_DIRECTORY : O_NONBLOCK));
+        int cause = errno;
+        if (folder != AT_FDCWD)
+            (void)close(folder);
+        errno = cause;
+    }
+    return fd;
+}

@@ -17,3 +17,7 @@ bool fs_remove_tree(const char *path, GError **error);
 bool fs_remove_for_good(const char *path, GError **error);
 /* The same for many paths, with one sync for each folder. */
 bool fs_remove_all_for_good(const GPtrArray *paths, GError **error);
+
+/* Opens an absolute path that had no symbolic link in it when it was checked, for reading. Returns -1, with
+ * errno, if any part of it has become one. It does not wait for the writer of a pipe. */
+int fs_open_resolved(const char *path);

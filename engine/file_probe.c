@@ -1,6 +1,7 @@
 #include "engine/file_probe.h"
 
 #include "base/clock.h"
+#include "base/fs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +36,7 @@ static bool is_remote(int fd)
  * before the close raises a signal, so that is made one which is ignored. */
 Writer file_probe_writer(const char *path)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = fs_open_resolved(path);
     if (fd < 0)
         return WRITER_UNKNOWN;
     Writer writer = WRITER_UNKNOWN;

@@ -18,7 +18,7 @@ static bool check_unlisted(const FlowRun *run, const ReadFile *stored, const Fil
                            GError **error)
 {
     struct stat status;
-    if (lstat(stored->path, &status) != 0 || !access_allows(run->job->session->access, stored->path))
+    if (!access_find_again(run->job->session->access, stored->path, &status))
         return refresh_guard_refuse(run, stored->path, "was read, and is gone", error);
     if (record->is_outside)
         return refresh_guard_refuse(run, stored->path, "was read, and has been rotated out of the source",

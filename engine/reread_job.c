@@ -25,12 +25,13 @@ static bool check_file(Job *job, const ReadSince *read, const char *pushed, GErr
         (now.digest.bytes == then.digest.bytes && now.digest.whole == then.digest.whole))
         return true;
     struct stat status;
-    if (!(g_str_has_prefix(path, pushed) || access_allows(job->session->access, path)) ||
-        lstat(path, &status) != 0)
+    bool is_pushed = g_str_has_prefix(path, pushed);
+    if (is_pushed ? lstat(path, &status) != 0 : !access_find_again(job->session->access, path, &status))
         return refuse(path, "is gone", error);
     if (now.is_outside && !read->facts_then)
         return refuse(path, "has been rotated out of the source", error);
     SourceFile file = listing_describe(path, &status);
+    file.is_pushed = is_pushed;
     Likeness likeness;
     return file_record_compare(&now, &read->now, &file, &likeness, error) &&
            (likeness.is_same || refuse(path, "has changed since", error));

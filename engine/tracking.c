@@ -35,11 +35,11 @@ static Arrival *add_arrival(Matcher *matcher, SourceFile *file, bool is_outside)
     return arrival;
 }
 
-/* NULL unless it is a regular file that may be read. Its folder is resolved already. */
+/* NULL unless it is a regular file that may be read. */
 static SourceFile *describe(const Matcher *matcher, const char *path)
 {
     struct stat status;
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || !access_allows(matcher->access, path))
+    if (!access_find_again(matcher->access, path, &status))
         return NULL;
     SourceFile *file = ARENA_NEW(matcher->arena, SourceFile);
     *file = listing_describe(path, &status);

@@ -32,13 +32,13 @@ static void start_crew(Build *build)
 static void load_files(Build *build)
 {
     cJSON *warnings = cJSON_AddArrayToObject(build->report, "warnings");
-    SourceFiles files = source_files_find(build->arena, build->spec, build->hooks->surroundings.access,
-                                          build->errors, warnings);
+    const Access *access = build->hooks->surroundings.access;
+    SourceFiles files = source_files_find(build->arena, build->spec, access, build->errors, warnings);
     build->lacks_sources = build->errors->child != NULL;
-    build->global =
-        global_read(build->arena, files.global, build->hooks->check_property, build->errors, warnings);
+    build->global = global_read(build->arena, access, files.global, build->hooks->check_property,
+                                build->errors, warnings);
     start_crew(build);
-    build->bundle = bundle_load(build->arena, build->crew, &files);
+    build->bundle = bundle_load(build->arena, build->crew, access, &files);
 }
 
 /* The first line of a stamp. The warnings count so that a new one is reported. */

@@ -31,6 +31,7 @@ typedef struct {
 struct Bundle {
     Arena *arena;
     Crew *crew;
+    const Access *access;
     GPtrArray *files, *units;
     const Settings *settings;
     Mappings *mappings;
@@ -40,10 +41,11 @@ struct Bundle {
 
 static void load_file(void *context, guint number, Arena *arena)
 {
-    File *file = ((Bundle *)context)->files->pdata[number];
+    const Bundle *bundle = context;
+    File *file = bundle->files->pdata[number];
     g_autoptr(GError) error = NULL;
     file->problems.arena = arena;
-    file->text = source_files_read(arena, file->problems.path, &error);
+    file->text = source_files_read(arena, bundle->access, file->problems.path, &error);
     if (!file->text)
         problems_add(&file->problems, error->message);
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
@@ -62,10 +64,10 @@ static void add_files(Bundle *bundle, const GPtrArray *paths, bool are_mappings)
     }
 }
 
-Bundle *bundle_load(Arena *arena, Crew *crew, const SourceFiles *files)
+Bundle *bundle_load(Arena *arena, Crew *crew, const Access *access, const SourceFiles *files)
 {
     Bundle *bundle = ARENA_NEW(arena, Bundle);
-    *bundle = (Bundle){arena, crew, arena_list(arena), arena_list(arena)};
+    *bundle = (Bundle){arena, crew, access, arena_list(arena), arena_list(arena)};
     add_files(bundle, files->mappings, true);
     add_files(bundle, files->definitions, false);
     crew_run(crew, bundle->files->len, load_file, bundle);

@@ -9,7 +9,7 @@
 typedef struct Bundle Bundle;
 
 /* Loads the files' bytes. It lives in `arena`, and borrows the crew. */
-Bundle *bundle_load(Arena *arena, Crew *crew, const SourceFiles *files);
+Bundle *bundle_load(Arena *arena, Crew *crew, const Access *access, const SourceFiles *files);
 /* Adds the files' paths and contents. */
 void bundle_digest(const Bundle *bundle, GChecksum *digest);
 

@@ -69,13 +69,13 @@ static void append_messages(const Problems *problems, cJSON *array)
         cJSON_AddItemToArray(array, cJSON_CreateString(message));
 }
 
-const Global *global_read(Arena *arena, const char *path, PropertyCheck *check, cJSON *errors,
-                          cJSON *warnings)
+const Global *global_read(Arena *arena, const Access *access, const char *path, PropertyCheck *check,
+                          cJSON *errors, cJSON *warnings)
 {
     Global *global = ARENA_NEW(arena, Global);
     Reader reader = {check, {arena, path}, {arena, path}};
     g_autoptr(GError) error = NULL;
-    const char *text = path ? source_files_read(arena, path, &error) : NULL;
+    const char *text = path ? source_files_read(arena, access, path, &error) : NULL;
     if (error)
         problems_add(&reader.errors, error->message);
     global->text = text ?: "";

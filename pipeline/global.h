@@ -1,4 +1,5 @@
 #pragma once
+#include "pipeline/access.h"
 #include "pipeline/settings.h"
 
 /* A bundle's global configuration. What is unfit in the file is left out. */
@@ -15,8 +16,8 @@ typedef bool PropertyCheck(const char *key, const char *value, bool *has_effect,
 
 /* `path` and `check` may be NULL. The result lives in `arena`. Messages are appended to the two JSON arrays.
  */
-const Global *global_read(Arena *arena, const char *path, PropertyCheck *check, cJSON *errors,
-                          cJSON *warnings);
+const Global *global_read(Arena *arena, const Access *access, const char *path, PropertyCheck *check,
+                          cJSON *errors, cJSON *warnings);
 
 /* `settings` with what `global` adds to each flow's configuration: the objects mandatory_table_properties and
  * spark_config, and the time zone. The pipeline's own keys win over spark_config. */

@@ -1,6 +1,7 @@
 #include "pipeline/source_files.h"
 
 #include <fnmatch.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "pipeline/spec/read.h"
@@ -160,7 +161,11 @@ static bool add_notebook(Search *search, const char *path, GError **error)
 {
     g_autofree char *absolute = access_absolute(search->access, path);
     g_autofree char *exported = g_strconcat(absolute, ".sql", NULL);
-    return add_glob(search, g_file_test(exported, G_FILE_TEST_EXISTS) ? exported : path, error);
+    /* The error for a path that is not allowed must not tell what lies there. */
+    g_autofree char *allowed = access_resolve(search->access, path, NULL);
+    g_autofree char *file = access_resolve(search->access, exported, NULL);
+    return add_glob(search, (allowed || file) && g_file_test(exported, G_FILE_TEST_EXISTS) ? exported : path,
+                    error);
 }
 
 static bool add_library(Search *search, const cJSON *library, GError **error)
@@ -182,9 +187,14 @@ static bool add_library(Search *search, const cJSON *library, GError **error)
                 text);
 }
 
-static bool check_python(const char *path, const char *root, GError **error)
+static bool check_python(const Search *search, const char *path, GError **error)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+    struct stat status;
+    int fd = access_open(search->access, path, &status, error);
+    if (fd < 0)
+        return false;
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, error);
+    (void)close(fd);
     if (!file)
         return false;
     g_autoptr(GRegex) import = g_regex_new(PIPELINE_IMPORT, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
@@ -195,7 +205,7 @@ static bool check_python(const char *path, const char *root, GError **error)
         error, WEIR_ERROR_INVALID,
         "%s is Python pipeline code, which Weir does not run. To run only the SQL, name one .sql file or "
         "a folder without such code, or give the API the library {\"glob\": {\"include\": \"%s/**/*.sql\"}}",
-        path, root);
+        path, search->root);
 }
 
 /* A project's folder may hold scripts and tests, so only Python that defines datasets is refused. */
@@ -211,7 +221,7 @@ static bool add_root(Search *search, GError **error)
     FOR_EACH (char, path, found)
         if (!g_str_has_suffix(path, ".py") && !g_str_has_suffix(path, ".ipynb"))
             g_ptr_array_add(definitions, path);
-        else if (!check_python(path, root, error))
+        else if (!check_python(search, path, error))
             return false;
     return add_found(search, root, definitions, error);
 }
@@ -291,20 +301,32 @@ SourceFiles source_files_find(Arena *arena, const cJSON *spec, const Access *acc
     return files;
 }
 
-const char *source_files_read(Arena *arena, const char *path, GError **error)
+static char *read_text(Arena *arena, int fd, const char *path, size_t bytes, GError **error)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && status.st_size > MAX_SOURCE_BYTES) {
-        fail(error, WEIR_ERROR_INVALID, "%s: the file is longer than %d bytes", path, MAX_SOURCE_BYTES);
-        return NULL;
-    }
-    char *text = NULL;
-    size_t bytes = 0;
-    if (!g_file_get_contents(path, &text, &bytes, error))
-        return NULL;
-    arena_own(arena, text, g_free);
-    if (strlen(text) == bytes)
+    char *text = arena_alloc(arena, bytes + 1);
+    size_t length = 0;
+    for (ssize_t count; length < bytes && (count = read(fd, text + length, bytes - length)); length += count)
+        if (count < 0) {
+            fail_errno(error, "cannot read %s", path);
+            return NULL;
+        }
+    if (strlen(text) == length)
         return text;
     fail(error, WEIR_ERROR_INVALID, "%s: the file holds NUL bytes, as UTF-16 does: save it as UTF-8", path);
     return NULL;
+}
+
+const char *source_files_read(Arena *arena, const Access *access, const char *path, GError **error)
+{
+    struct stat status;
+    int fd = access_open(access, path, &status, error);
+    if (fd < 0)
+        return NULL;
+    const char *text = NULL;
+    if (status.st_size > MAX_SOURCE_BYTES)
+        fail(error, WEIR_ERROR_INVALID, "%s: the file is longer than %d bytes", path, MAX_SOURCE_BYTES);
+    else
+        text = read_text(arena, fd, path, status.st_size, error);
+    (void)close(fd);
+    return text;
 }

@@ -24,4 +24,4 @@ SourceFiles source_files_find(Arena *arena, const cJSON *spec, const Access *acc
                               cJSON *warnings);
 
 /* One such file's text, in `arena`. */
-const char *source_files_read(Arena *arena, const char *path, GError **error);
+const char *source_files_read(Arena *arena, const Access *access, const char *path, GError **error);

@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <unistd.h>
 
 #include "base/error.h"
+#include "base/fs.h"
 #include "pipeline/glob.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
@@ -55,6 +57,8 @@ static bool take(Walker *walker, char *path, const struct stat *status, char **p
         g_autofree char *shown = g_utf8_make_valid(path, -1);
         return fail(error, WEIR_ERROR_DATA, "the name of %s is not valid UTF-8: rename it", shown);
     }
+    if (!access_check_file(walker->walk->access, path, status, error))
+        return false;
     if (S_ISDIR(status->st_mode))
         add_folder(walker, path, parts);
     else if (g_hash_table_add(walker->visited, path))
@@ -116,6 +120,15 @@ static bool part_takes(const Walker *walker, const Folder *folder, int folder_fd
     return false;
 }
 
+static DIR *open_folder(const char *path)
+{
+    int fd = fs_open_resolved(path);
+    DIR *entries = fd < 0 ? NULL : fdopendir(fd);
+    if (!entries && fd >= 0)
+        (void)close(fd);
+    return entries;
+}
+
 static bool read_folder(Walker *walker, const Folder *folder, GError **error)
 {
     const char *part = *folder->parts;
@@ -123,7 +136,7 @@ static bool read_folder(Walker *walker, const Folder *folder, GError **error)
         add_folder(walker, folder->path, folder->parts + 1);
     char **rest = part && !is_any_depth(part) ? folder->parts + 1 : folder->parts;
 
-    g_autoptr(DIR) entries = opendir(folder->path);
+    g_autoptr(DIR) entries = open_folder(folder->path);
     if (!entries)
         return errno == ENOENT || fail_errno(error, "cannot read the folder %s", folder->path);
     if (walker->walk->entered)

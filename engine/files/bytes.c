@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include "base/error.h"
+#include "base/fs.h"
 
 enum { PACKED_BYTES = 64 * 1024, GZIP_WINDOW = MAX_WBITS + 16 };
 
@@ -33,7 +34,9 @@ bool bytes_check(const Bytes *bytes, GError **error)
     const SourceFile *listed = bytes->file, now = listing_describe(listed->path, &status);
     bool is_same = listed->may_grow ? now.bytes >= listed->end
                                     : now.bytes == listed->bytes && now.modified_ns == listed->modified_ns;
-    return (S_ISREG(status.st_mode) && is_same) || fail_changed(error);
+    /* It would be a hard link that was not checked. Some file systems keep no inode numbers otherwise. */
+    bool is_another = status.st_nlink > 1 && now.inode != listed->inode;
+    return (S_ISREG(status.st_mode) && is_same && !is_another) || fail_changed(error);
 }
 
 static bool read_plain(Bytes *bytes, char *buffer, size_t wanted, size_t *got, GError **error)
@@ -71,8 +74,8 @@ static bool choose_unpacker(Bytes *bytes, GError **error)
 
 Bytes *bytes_open(const SourceFile *file, GError **error)
 {
-    /* A link or a pipe may have taken the listed file's place. */
-    int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    /* A link or a pipe may have taken the place of the listed file, or of a folder above it. */
+    int fd = file->is_pushed ? open(file->path, O_RDONLY | O_CLOEXEC) : fs_open_resolved(file->path);
     if (fd < 0) {
         fail_errno(error, "cannot open the file");
         return NULL;

@@ -1,8 +1,9 @@
 #include <fcntl.h>
 
 #include "base/error.h"
-#include "engine/listing.h"
+#include "engine/files/bytes.h"
 #include "pipeline/glob.h"
+#include "pipeline/source_files.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/user_files.h"
 
@@ -155,6 +156,39 @@ START_TEST(the_data_folder_stays_private_wherever_it_lies)
 }
 END_TEST
 
+static bool can_be_read(const SourceFile *file)
+{
+    g_autoptr(Bytes) bytes = bytes_open(file, NULL);
+    struct stat status;
+    bool is_read = source_files_read(scratch.arena, scratch.access, file->path, NULL) != NULL;
+    ck_assert_int_eq(bytes != NULL, is_read);
+    ck_assert_int_eq(access_find_again(scratch.access, file->path, &status), is_read);
+    return is_read;
+}
+
+/* Every file has the same size and time, so only the check of the path can tell them apart. */
+START_TEST(what_is_swapped_in_after_the_listing_is_not_read)
+{
+    write_files("in/day/a ../../outside/day/a ../token");
+    access_hide(scratch.access, NULL);
+    const FileSource source = {scratch_path("in")};
+    const SourceFile *file = listing_read(scratch.arena, &source, scratch.access, NULL)->pdata[0];
+    ck_assert(can_be_read(file));
+
+    ck_assert(fs_remove_tree(file->path, NULL));
+    link_to(scratch_path("../../outside/day/a"), "in/day/a");
+    ck_assert(!can_be_read(file));
+
+    ck_assert(fs_remove_tree(file->path, NULL));
+    ck_assert_int_eq(link(scratch_path("../token"), file->path), 0);
+    ck_assert(!can_be_read(file));
+
+    ck_assert(fs_remove_tree(scratch_path("in"), NULL));
+    link_to("../../outside", "in");
+    ck_assert(!can_be_read(file));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests = NULL;
@@ -168,5 +202,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, only_regular_files_count);
     tcase_add_test(tests, nothing_outside_the_roots_is_listed);
     tcase_add_test(tests, the_data_folder_stays_private_wherever_it_lies);
+    tcase_add_test(tests, what_is_swapped_in_after_the_listing_is_not_read);
     return suite;
 }
