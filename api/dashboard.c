@@ -5,7 +5,7 @@ extern const char embedded_index_html[], embedded_main_js[], embedded_main_css[]
 
 cJSON *get_dashboard(Request *request, G_GNUC_UNUSED GError **error)
 {
-    return request_send_text(request, "text/html; charset=utf-8", embedded_index_html);
+    return request_send_static(request, "text/html; charset=utf-8", embedded_index_html);
 }
 
 cJSON *get_dashboard_file(Request *request, GError **error)
@@ -20,7 +20,7 @@ cJSON *get_dashboard_file(Request *request, GError **error)
     const char *name = json_string(request->parameters, "file");
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         if (g_str_equal(files[i].name, name))
-            return request_send_text(request, files[i].type, files[i].text);
+            return request_send_static(request, files[i].type, files[i].text);
     fail(error, WEIR_ERROR_NOT_FOUND, "The dashboard has no file '%s'.", name);
     return NULL;
 }

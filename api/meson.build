@@ -4,6 +4,7 @@ sources += embed.process('../openapi.yaml')
 
 sources += files(
   'arguments.c',
+  'connections.c',
   'dashboard.c',
   'event_stream.c',
   'events.c',

@@ -23,5 +23,5 @@ cJSON *get_readiness(Request *request, G_GNUC_UNUSED GError **error)
 
 cJSON *get_openapi(Request *request, G_GNUC_UNUSED GError **error)
 {
-    return request_send_text(request, "application/yaml", embedded_openapi_yaml);
+    return request_send_static(request, "application/yaml", embedded_openapi_yaml);
 }

@@ -18,11 +18,13 @@ struct Request {
 };
 
 /* Puts the answer off until the update or statement `id` ends or the time is up, and then lets `then` give
- * it. Returns NULL. */
+ * it, which has the parameters but no longer the body or the arguments. Returns NULL. */
 cJSON *request_wait(Request *request, const char *id, int64_t limit_ms, Handler then);
 
 /* Answers with a copy of `text` in place of JSON. Returns NULL. */
 cJSON *request_send_text(Request *request, const char *content_type, const char *text);
+/* The same for a text that lasts as long as the program. */
+cJSON *request_send_static(Request *request, const char *content_type, const char *text);
 
 /* For answers that need the HTTP library. The first takes `response` and returns NULL. */
 struct MHD_Response;

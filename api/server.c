@@ -1,6 +1,7 @@
 #include "api/server.h"
 
 #include "api/arguments.h"
+#include "api/connections.h"
 #include "api/event_stream.h"
 #include "api/pipeline_spec.h"
 #include "api/routes.h"
@@ -11,12 +12,18 @@
 #include <microhttpd.h>
 
 enum {
-    CONNECTIONS_MAX = 2000,
-    PATIENCE_SECONDS = 30,
     ANSWERING_US = 1000,
     KEY_LENGTH_MAX = 255,
+    HEAD_BYTES_MAX = 32 << 10,
+    MESSAGE_BYTES_MAX = 8 << 10,
+    WAITING_MAX = 1500,
     LARGE_BYTES_MAX = 16 << 20,
-    HELD_LARGE_BYTES_MAX = 128 << 20
+    /* A refused body is read to its end, unless it is said to be longer than this. */
+    DROPPED_BYTES_MAX = 64 << 20,
+    /* A request or reply of this size always finds room. The larger ones share the next two. */
+    SMALL_BYTES = 16 << 10,
+    HELD_REQUEST_BYTES_MAX = 64 << 20,
+    HELD_REPLY_BYTES_MAX = 32 << 20,
 };
 
 struct Server {
@@ -28,7 +35,8 @@ struct Server {
     GQueue waiting; /* Exchange */
     GQueue due;     /* those whose wait is over */
     Timer *next_answers;
-    size_t held_large_bytes; /* in the bodies of all requests that may be large */
+    Connections connections;
+    size_t held_request_bytes, held_reply_bytes;
     bool closing;
 };
 
@@ -43,8 +51,11 @@ typedef struct {
     bool is_reader; /* it came with the read-only token */
     const Route *route;
     GString *body;
+    size_t request_bytes; /* the memory that the body and the arguments take */
     unsigned status;
     struct MHD_Response *response;
+    size_t reply_bytes;
+    bool is_endless; /* its reply is a stream */
     bool deferred;
     bool suspended;
     GList place; /* among those waiting or due */
@@ -79,17 +90,80 @@ static void set_content(Exchange *exchange, unsigned status, const char *content
                                   "default-src 'self'; base-uri 'none'; frame-ancestors 'none'");
 }
 
-/* Takes `text`. */
-static void set_text(Exchange *exchange, unsigned status, const char *content_type, char *text)
+static size_t shared_part(size_t bytes)
 {
+    return bytes > SMALL_BYTES ? bytes : 0;
+}
+
+/* Takes `text`. */
+static void hold_text(Exchange *exchange, unsigned status, const char *content_type, char *text)
+{
+    exchange->reply_bytes = strlen(text);
+    exchange->server->held_reply_bytes += shared_part(exchange->reply_bytes);
     set_content(exchange, status, content_type,
-                MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free));
+                MHD_create_response_from_buffer_with_free_callback(exchange->reply_bytes, text, g_free));
+}
+
+/* Takes `value`. */
+static char *print(cJSON *value)
+{
+    char *text = json_print(value);
+    cJSON_Delete(value);
+    if (g_utf8_validate(text, -1, NULL))
+        return text;
+    /* Messages quote users' files, which need not be UTF-8. */
+    g_autofree char *invalid = text;
+    return g_utf8_make_valid(invalid, -1);
+}
+
+static void refuse(Exchange *exchange, unsigned status, const char *code, const char *message)
+{
+    /* It may quote whatever the client sent. */
+    g_autofree char *start = g_strndup(message, MESSAGE_BYTES_MAX);
+    cJSON *reply = cJSON_CreateObject();
+    json_add_string(reply, "error_code", code);
+    json_add_string(reply, "message", start);
+    hold_text(exchange, status, "application/json", print(reply));
+}
+
+static void refuse_for_now(Exchange *exchange, const char *message)
+{
+    refuse(exchange, MHD_HTTP_TOO_MANY_REQUESTS, "RESOURCE_EXHAUSTED", message);
+    (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
+}
+
+/* Takes `text`. The routes that change something have small replies, so a refusal here hides no change. */
+static void set_text(Exchange *exchange, const char *content_type, char *text)
+{
+    if (exchange->server->held_reply_bytes < HELD_REPLY_BYTES_MAX || !shared_part(strlen(text))) {
+        hold_text(exchange, MHD_HTTP_OK, content_type, text);
+        return;
+    }
+    g_free(text);
+    refuse_for_now(exchange, "Too many large replies are waiting to be read. Ask again shortly.");
+}
+
+cJSON *request_send_text(Request *request, const char *content_type, const char *text)
+{
+    set_text((Exchange *)request, content_type, g_strdup(text));
+    request_defer(request);
+    return NULL;
+}
+
+cJSON *request_send_static(Request *request, const char *content_type, const char *text)
+{
+    set_content((Exchange *)request, MHD_HTTP_OK, content_type,
+                MHD_create_response_from_buffer(strlen(text), (char *)text, MHD_RESPMEM_PERSISTENT));
+    request_defer(request);
+    return NULL;
 }
 
 cJSON *request_send_response(Request *request, unsigned status, const char *content_type,
                              struct MHD_Response *response)
 {
-    set_content((Exchange *)request, status, content_type, response);
+    Exchange *exchange = (Exchange *)request;
+    set_content(exchange, status, content_type, response);
+    exchange->is_endless = g_str_equal(content_type, "text/event-stream");
     request_defer(request);
     return NULL;
 }
@@ -97,34 +171,6 @@ cJSON *request_send_response(Request *request, unsigned status, const char *cont
 struct MHD_Connection *request_connection(const Request *request)
 {
     return ((const Exchange *)request)->connection;
-}
-
-/* Takes `reply`. */
-static void set_response(Exchange *exchange, unsigned status, cJSON *reply)
-{
-    char *text = json_print(reply);
-    cJSON_Delete(reply);
-    /* Messages quote users' files, which need not be UTF-8. */
-    if (!g_utf8_validate(text, -1, NULL)) {
-        g_autofree char *invalid = text;
-        text = g_utf8_make_valid(invalid, -1);
-    }
-    set_text(exchange, status, "application/json", text);
-}
-
-cJSON *request_send_text(Request *request, const char *content_type, const char *text)
-{
-    set_text((Exchange *)request, MHD_HTTP_OK, content_type, g_strdup(text));
-    request_defer(request);
-    return NULL;
-}
-
-static void refuse(Exchange *exchange, unsigned status, const char *code, const char *message)
-{
-    cJSON *reply = cJSON_CreateObject();
-    json_add_string(reply, "error_code", code);
-    json_add_string(reply, "message", message);
-    set_response(exchange, status, reply);
 }
 
 static void refuse_for(Exchange *exchange, const GError *error)
@@ -156,7 +202,7 @@ void request_answer(Request *request, cJSON *reply, const GError *error)
     if (exchange->is_reader)
         pipeline_spec_hide_webhooks(reply);
     if (reply)
-        set_response(exchange, MHD_HTTP_OK, reply);
+        set_text(exchange, "application/json", print(reply));
     else
         refuse_for(exchange, error);
     if (!exchange->suspended)
@@ -207,6 +253,9 @@ static void answer_some(void *context)
 cJSON *request_wait(Request *request, const char *id, int64_t limit_ms, Handler then)
 {
     Exchange *exchange = (Exchange *)request;
+    /* Nothing shows that the client of a suspended connection has gone, so waits could take every place. */
+    if (exchange->server->waiting.length >= WAITING_MAX)
+        end_wait(exchange->server->waiting.head->data);
     request_defer(request);
     exchange->awaited_id = g_strdup(id);
     exchange->then = then;
@@ -261,6 +310,11 @@ static void refuse_size(Exchange *exchange)
     refuse(exchange, MHD_HTTP_CONTENT_TOO_LARGE, "REQUEST_TOO_LARGE", message);
 }
 
+static guint64 stated_length(const Exchange *exchange)
+{
+    return g_ascii_strtoull(header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10);
+}
+
 static void read_head(Exchange *exchange, const char *method)
 {
     g_autoptr(GString) allowed = g_string_new(NULL);
@@ -280,10 +334,34 @@ static void read_head(Exchange *exchange, const char *method)
     } else if (exchange->is_reader && !exchange->route->for_readers) {
         refuse(exchange, MHD_HTTP_FORBIDDEN, "PERMISSION_DENIED",
                "The read-only token may only read and run queries.");
-    } else if (g_ascii_strtoull(header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10) >
-               body_limit(exchange)) {
+    } else if (stated_length(exchange) > body_limit(exchange)) {
         refuse_size(exchange);
     }
+}
+
+static void set_weight(Exchange *exchange, size_t bytes)
+{
+    exchange->server->held_request_bytes += shared_part(bytes) - shared_part(exchange->request_bytes);
+    exchange->request_bytes = bytes;
+}
+
+/* Refuses the request if there is no room for `bytes` more of it. */
+static bool add_weight(Exchange *exchange, size_t bytes)
+{
+    set_weight(exchange, exchange->request_bytes + bytes);
+    if (exchange->server->held_request_bytes <= HELD_REQUEST_BYTES_MAX ||
+        !shared_part(exchange->request_bytes))
+        return true;
+    refuse_for_now(exchange, "Too many large requests are under way. Send this one again shortly.");
+    return false;
+}
+
+static void release_request(Exchange *exchange)
+{
+    g_clear_pointer(&exchange->request.arguments, cJSON_Delete);
+    if (exchange->body)
+        g_string_free(g_steal_pointer(&exchange->body), true);
+    set_weight(exchange, 0);
 }
 
 /* The body of a refused request is read and dropped, so that the client gets to hear why. */
@@ -291,17 +369,13 @@ static void read_body(Exchange *exchange, const char *bytes, size_t count)
 {
     if (exchange->response || exchange->route->needs_no_token)
         return;
-    size_t large_bytes = exchange->route->is_large ? count : 0;
-    if (exchange->body->len + count > body_limit(exchange)) {
+    connection_note_progress(exchange->connection);
+    if (exchange->body->len + count > body_limit(exchange))
         refuse_size(exchange);
-    } else if (exchange->server->held_large_bytes + large_bytes > HELD_LARGE_BYTES_MAX) {
-        refuse(exchange, MHD_HTTP_TOO_MANY_REQUESTS, "RESOURCE_EXHAUSTED",
-               "Too many large bodies are arriving at once. Send this one again shortly.");
-        (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
-    } else {
+    else if (add_weight(exchange, count))
         g_string_append_len(exchange->body, bytes, (gssize)count);
-        exchange->server->held_large_bytes += large_bytes;
-    }
+    if (exchange->response)
+        release_request(exchange);
 }
 
 static bool read_idempotency_key(Exchange *exchange, GError **error)
@@ -328,6 +402,10 @@ static cJSON *handle(Request *request, GError **error)
                              : arguments_from_body(exchange->body->str, exchange->body->len, error);
     if (!request->arguments || !arguments_add_query(request->arguments, exchange->query, error))
         return NULL;
+    if (!add_weight(exchange, json_weight(request->arguments))) {
+        request_defer(request);
+        return NULL;
+    }
     const cJSON *argument;
     /* A client may repeat the path's parameters in the body. */
     cJSON_ArrayForEach (argument, request->arguments)
@@ -337,11 +415,12 @@ static cJSON *handle(Request *request, GError **error)
     return exchange->route->handler(request, error);
 }
 
-/* Runs while a connection is idle or its request is still arriving. The library's own limit starts anew at
- * each byte. */
-static Timer *patience_with(struct MHD_Connection *connection)
+static enum MHD_Result send_response(Exchange *exchange)
 {
-    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    release_request(exchange);
+    if (!exchange->is_endless)
+        connection_await(exchange->connection, exchange->reply_bytes);
+    return MHD_queue_response(exchange->connection, exchange->status, exchange->response);
 }
 
 static enum MHD_Result on_request(G_GNUC_UNUSED void *server, struct MHD_Connection *connection,
@@ -353,18 +432,21 @@ static enum MHD_Result on_request(G_GNUC_UNUSED void *server, struct MHD_Connect
     if (!exchange->head_is_read) {
         exchange->head_is_read = true;
         read_head(exchange, method);
-        if (!exchange->response || !*header(exchange, MHD_HTTP_HEADER_EXPECT))
+        if (!exchange->response ||
+            (!*header(exchange, MHD_HTTP_HEADER_EXPECT) && stated_length(exchange) <= DROPPED_BYTES_MAX))
             return MHD_YES;
     } else if (*count > 0) {
         read_body(exchange, bytes, *count);
         *count = 0;
         return MHD_YES;
     }
-    timer_cancel(patience_with(connection));
+    connection_serve(connection);
     if (!exchange->response)
         call(exchange, handle);
     if (exchange->response)
-        return MHD_queue_response(connection, exchange->status, exchange->response);
+        return send_response(exchange);
+    if (exchange->awaited_id)
+        release_request(exchange);
     exchange->suspended = true;
     MHD_suspend_connection(connection);
     return MHD_YES;
@@ -385,7 +467,7 @@ static void *on_target(void *context, const char *target, struct MHD_Connection 
     char *mark = strchrnul(exchange->path, '?');
     exchange->query = *mark ? mark + 1 : mark;
     *mark = '\0';
-    timer_set(patience_with(connection), (int64_t)PATIENCE_SECONDS * 1000);
+    connection_await(connection, 0);
     return exchange;
 }
 
@@ -393,34 +475,15 @@ static void on_completed(G_GNUC_UNUSED void *server, struct MHD_Connection *conn
                          G_GNUC_UNUSED enum MHD_RequestTerminationCode code)
 {
     Exchange *exchange = g_steal_pointer(context);
-    timer_set(patience_with(connection), (int64_t)PATIENCE_SECONDS * 1000);
+    connection_await(connection, 0);
     if (!exchange)
         return;
     g_clear_pointer(&exchange->response, MHD_destroy_response);
-    cJSON_Delete(exchange->request.arguments);
+    exchange->server->held_reply_bytes -= shared_part(exchange->reply_bytes);
+    release_request(exchange);
     cJSON_Delete(exchange->request.parameters);
-    if (exchange->route && exchange->route->is_large)
-        exchange->server->held_large_bytes -= exchange->body->len;
-    g_string_free(exchange->body, true);
     g_free(exchange->path);
     g_free(exchange);
-}
-
-static void hang_up(void *connection)
-{
-    (void)shutdown(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-                   SHUT_RDWR);
-}
-
-static void on_connection(void *server, struct MHD_Connection *connection, void **patience,
-                          enum MHD_ConnectionNotificationCode code)
-{
-    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
-        timer_free(*patience);
-        return;
-    }
-    *patience = timer_new(((Server *)server)->daemon->loop, hang_up, connection);
-    timer_set(*patience, (int64_t)PATIENCE_SECONDS * 1000);
 }
 
 Server *server_new(Daemon *daemon, Listener *listener, GError **error)
@@ -441,9 +504,10 @@ Server *server_new(Daemon *daemon, Listener *listener, GError **error)
                                     MHD_OPTION_ARRAY, tls,
                                     MHD_OPTION_CONNECTION_LIMIT, CONNECTIONS_MAX,
                                     MHD_OPTION_CONNECTION_TIMEOUT, PATIENCE_SECONDS,
+                                    MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)HEAD_BYTES_MAX,
                                     MHD_OPTION_URI_LOG_CALLBACK, on_target, server,
                                     MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
-                                    MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+                                    MHD_OPTION_NOTIFY_CONNECTION, connections_notify, &server->connections,
                                     MHD_OPTION_END);
     // clang-format on
     if (!server->http) {
@@ -455,6 +519,7 @@ Server *server_new(Daemon *daemon, Listener *listener, GError **error)
     (void)event_add(server->activity, NULL);
     server->next_answers = timer_new(daemon->loop, answer_some, server);
     server->next_run = timer_new(daemon->loop, run_http, server);
+    server->connections = (Connections){daemon->loop, .next_run = server->next_run};
     server->streams = event_streams_new(daemon, server->next_run);
     daemon->on_end = on_end;
     daemon->listener = server;

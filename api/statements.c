@@ -199,8 +199,7 @@ cJSON *execute_statement(Request *request, GError **error)
     cJSON *arguments = request->arguments;
     int64_t wait_ms = WAIT_DEFAULT_MS;
     cJSON *query = check_request(arguments, &wait_ms, error) ? make_query(arguments, error) : NULL;
-    const Statement *statement =
-        query ? statement_start(request->daemon, query, (int64_t)request->body->len, error) : NULL;
+    const Statement *statement = query ? statement_start(request->daemon, query, error) : NULL;
     if (!statement)
         return NULL;
     json_add_string(request->parameters, "statement_id", statement->id);

@@ -77,3 +77,14 @@ cJSON *json_append_object(cJSON *array)
     cJSON_AddItemToArray(array, object);
     return object;
 }
+
+size_t json_weight(const cJSON *value)
+{
+    enum { ALLOCATION_BYTES = 32 };
+    size_t bytes = sizeof *value + ALLOCATION_BYTES;
+    bytes += value->string ? strlen(value->string) + ALLOCATION_BYTES : 0;
+    bytes += value->valuestring ? strlen(value->valuestring) + ALLOCATION_BYTES : 0;
+    for (const cJSON *item = value->child; item; item = item->next)
+        bytes += json_weight(item);
+    return bytes;
+}

@@ -27,3 +27,6 @@ void json_add_string(cJSON *object, const char *key, const char *value);
 void json_add_copy(cJSON *object, const char *key, const cJSON *value);
 /* Appends an empty object to `array` and returns it. */
 cJSON *json_append_object(cJSON *array);
+
+/* About how many bytes of memory `value` takes. */
+size_t json_weight(const cJSON *value);

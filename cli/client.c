@@ -5,6 +5,8 @@
 
 #include <curl/curl.h>
 
+enum { TRIES_MAX = 30 };
+
 struct Client {
     CURL *curl;
     char *base_url, *token, *token_file, *pin_file;
@@ -119,6 +121,16 @@ typedef struct {
     const char *type, *idempotency_key;
 } Body;
 
+/* The daemon says so, having changed nothing, when it has no room for a large request or reply. */
+static bool is_asked_to_retry(CURL *curl)
+{
+    long status = 0;
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds);
+    return status == 429 && seconds > 0;
+}
+
 static cJSON *perform(Client *client, const char *method, const char *url, Body body, GError **error)
 {
     if (!read_credentials(client, error))
@@ -137,6 +149,12 @@ static cJSON *perform(Client *client, const char *method, const char *url, Body 
     else
         curl_easy_setopt(client->curl, CURLOPT_HTTPGET, 1L);
     CURLcode outcome = curl_easy_perform(client->curl);
+    for (int tries = 1; tries < TRIES_MAX && outcome == CURLE_OK && is_asked_to_retry(client->curl);
+         tries++) {
+        g_usleep(G_USEC_PER_SEC);
+        g_string_truncate(received, 0);
+        outcome = curl_easy_perform(client->curl);
+    }
     if (outcome == CURLE_PEER_FAILED_VERIFICATION) {
         fail(error, WEIR_ERROR_INVALID,
              "the certificate of %s is not trusted. It must be current, be for that host name, and come from "

@@ -233,9 +233,10 @@ static void submit(Statement *statement, cJSON *request)
     (void)step_end(daemon, NULL);
 }
 
-Statement *statement_start(Daemon *daemon, cJSON *query, int64_t bytes, GError **error)
+Statement *statement_start(Daemon *daemon, cJSON *query, GError **error)
 {
     g_autoptr(cJSON) request = query;
+    int64_t bytes = (int64_t)json_weight(request);
     if (!admit(daemon, bytes, error))
         return NULL;
     g_autofree char *id = g_uuid_string_random();

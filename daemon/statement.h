@@ -25,9 +25,9 @@ typedef struct {
     Timer *timer;
 } Statement;
 
-/* Takes `query`, which came in so many `bytes` and has the members of a query request (engine/protocol.h) but
- * kind and folder. The daemon owns the result. WEIR_ERROR_OUT_OF_MEMORY if too many are unfinished. */
-Statement *statement_start(Daemon *daemon, cJSON *query, int64_t bytes, GError **error);
+/* Takes `query`, which has the members of a query request (engine/protocol.h) but kind and folder. The daemon
+ * owns the result. WEIR_ERROR_OUT_OF_MEMORY if too many are unfinished. */
+Statement *statement_start(Daemon *daemon, cJSON *query, GError **error);
 Statement *statement_find(Daemon *daemon, const char *id, GError **error);
 /* Does nothing once it has ended. */
 void statement_cancel(Statement *statement);
