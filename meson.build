@@ -42,4 +42,5 @@ weir = executable('weir', 'cli/main.c', link_whole: archive, dependencies: libra
 executable('time-functions', 'bench/time_functions.c', dependencies: core)
 
 subdir('packaging')
+subdir('tests/faults')
 subdir('tests/unit')

@@ -94,6 +94,9 @@ static void take_message(Worker *worker, const char *line)
     g_autoptr(cJSON) message = json_parse(line, NULL);
     const cJSON *progress = json_get(message, "progress");
     if (worker->job && json_string(message, "outcome")) {
+        /* DuckDB keeps its spill file after a write to it fails, and that may be what fills the disk. */
+        if (error_code_from_name(json_string(json_get(message, "error"), "code")) == WEIR_ERROR_PASSING)
+            close_input(worker);
         worker->pool->options.on_reply(g_steal_pointer(&worker->job), g_steal_pointer(&message));
     } else if (worker->job && cJSON_IsNumber(progress)) {
         worker->pool->options.on_progress(worker->job, CLAMP(progress->valuedouble, 0, 1));

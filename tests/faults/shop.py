@@ -93,7 +93,8 @@ class Shop:
         self._random = random.Random(0)
 
     def define(self, daemon: Daemon, **settings: object) -> Pipeline:
-        settings = {"input": self.sources.input, "weir.sliceRows": FIRST_ROWS // 2 + 50, **settings}
+        as_if_large = {"weir.sliceRows": FIRST_ROWS // 2 + 50, "weir.indexAtRows": 1}
+        settings = {"input": self.sources.input, **as_if_large, **settings}
         return daemon.create("shop", self.sources.root, settings)
 
     def _make_orders(self, count: int) -> list[Json]:

@@ -1,0 +1,114 @@
+"""A crash or a power cut before any call that changes the data folder loses nothing and doubles nothing."""
+
+import re
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+from disk import KILL, Call, Disk, Image
+from shop import VACUUMED, Shop
+from shopkeeper import Shopkeeper, recover
+from sweep import run_all, share
+
+# The recorded run is itself killed, so that recovery's steps are among its own: at the second call of each
+# pair, once the first has been seen. These leave an unsynced folder, an unsynced commit, an unsynced log
+# entry, and the files of a dead job.
+KILLS = [
+    ("create tables/main/default/orders$", "sync tables/main/default$"),
+    ("sync .*/totals/part", "sync state.db-wal"),
+    ("link .*/latest/_delta_log/0+1.json", "sync .*/latest/_delta_log$"),
+    ("sync .*/totals/deletion_vector", "write state.db-wal"),
+]
+ENTRY = re.compile(r"tables/main/default/(\w+)/_delta_log/\d+\.json")
+
+
+@dataclass
+class Crash:
+    name: str
+    image: Image = field(repr=False)
+    is_defined: bool
+    acknowledged: int
+    entries: Image = field(repr=False)  # those that readers could have seen, and that retention keeps
+
+
+class Recorder:
+    """Keeps each different state in which a crash could leave the folder."""
+
+    def __init__(self, disk: Disk, keeper: Shopkeeper) -> None:
+        self.disk, self.keeper = disk, keeper
+        self.kills, self.armed = list(KILLS), set()
+        self.crashes: dict[object, Crash] = {}
+        self.entries: Image = {}
+        self.steps = 0
+
+    def __call__(self, call: Call) -> int | None:
+        if call.is_step:
+            self.steps += 1
+            self.note(f"step {self.steps}, {call}")
+        for kill in self.kills:
+            if kill in self.armed and re.match(kill[1], str(call)):
+                self.kills.remove(kill)
+                self.keeper.daemon.process.kill()
+                return KILL
+            if re.match(kill[0], str(call)):
+                self.armed.add(kill)
+        return None
+
+    def note(self, moment: str) -> None:
+        present = self.disk.after_kill()
+        for path, pages in present.items():
+            if (entry := ENTRY.fullmatch(path)) and entry[1] not in VACUUMED and path not in self.entries:
+                self.entries = self.entries | {path: pages}
+        images = {
+            "a kill": present,
+            "a power cut": self.disk.after_power_cut(),
+            "a power cut that keeps names": self.disk.after_power_cut_that_keeps_names(),
+        }
+        for kind, image in images.items():
+            # Of equal states the last is kept, since it has the most promises to keep.
+            self.crashes[frozenset(image.items())] = Crash(
+                f"{kind} before {moment}",
+                image,
+                self.keeper.is_defined,
+                self.keeper.acknowledged,
+                self.entries,
+            )
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recording")
+    shop = Shop(folder / "shop")
+    with Disk(folder / "data") as disk:
+        keeper = Shopkeeper(shop, disk.folder, disk.environment)
+        disk.fault = recorder = Recorder(disk, keeper)
+        with keeper:
+            for act in keeper.acts():
+                act()
+                disk.await_quiet()
+            upkeep = [event["details"].get("maintenance_progress", {}) for event in keeper.events()]
+        recorder.note("the end")
+    assert recorder.kills == []
+    assert {job.get("strategy") for job in upkeep} >= {"compact", "vacuum"}
+    # Had a call escaped the library, its file would never count as synced.
+    present, synced = disk.after_kill(), disk.after_power_cut()
+    kept = [path for path in present if path.startswith("tables") and "_weir_index" not in path]
+    assert [path for path in kept if synced.get(path, "lost") != present[path]] == []
+    shop.check(disk.folder)
+    print(f"{recorder.steps} steps leave {len(recorder.crashes)} different states")
+    return shop, list(recorder.crashes.values())
+
+
+def check_recovery(shop: Shop, crash: Crash, scratch: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        data = Path(folder) / "data"
+        recover(shop, crash.image, data, crash.is_defined, crash.acknowledged)
+        for path, pages in crash.entries.items():
+            assert (data / path).read_bytes() == b"".join(pages), f"{path} has changed"
+
+
+def test_recovery_from_a_crash_at_any_step(recording, everything, seed, tmp_path):
+    shop, crashes = recording
+    run_all(lambda crash: check_recovery(shop, crash, tmp_path), share(crashes, 24, everything, seed))
