@@ -935,7 +935,11 @@ components:
           description: The tables to build again.
         validate_only: {type: boolean, description: Checks the sources and touches no table.}
         continuous: {type: boolean, description: "Keeps running until it is stopped. The default is the spec's."}
-        force: {type: boolean, description: Allows a full refresh that would lose rows.}
+        force:
+          type: boolean
+          description: >
+            Allows a full refresh that would lose rows, takes a source that has lost all its files for empty, and
+            goes on after a line that was read cut short.
         reset_checkpoint_selection:
           type: array
           items: {type: string}

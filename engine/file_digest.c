@@ -5,7 +5,7 @@
 
 #include <xxhash.h>
 
-enum { HEAD_BYTES = 4096, BLOCK_BYTES = 64 * 1024 };
+enum { BLOCK_BYTES = 64 * 1024 };
 
 typedef struct {
     SourceFile *file;
@@ -50,7 +50,7 @@ static void move_to(Reader *reader, int64_t offset)
 static uint64_t hash_head(Reader *reader, int64_t bytes)
 {
     move_to(reader, 0);
-    return XXH3_64bits(reader->buffer, read_next(reader, MIN(bytes, HEAD_BYTES)));
+    return XXH3_64bits(reader->buffer, read_next(reader, MIN(bytes, DIGEST_HEAD_BYTES)));
 }
 
 /* The digest as it was before its last block, which is never empty. */
@@ -68,7 +68,7 @@ static char hash_blocks(Reader *reader, Digest *digest, int64_t end)
     for (int64_t got;
          digest->bytes < end && (got = read_next(reader, MIN(end - digest->bytes, BLOCK_BYTES)));) {
         if (digest->bytes == 0)
-            digest->head = XXH3_64bits(reader->buffer, MIN(got, HEAD_BYTES));
+            digest->head = XXH3_64bits(reader->buffer, MIN(got, DIGEST_HEAD_BYTES));
         digest->blocks = digest->whole;
         digest->whole = XXH3_64bits_withSeed(reader->buffer, got, digest->blocks);
         digest->bytes += got;
@@ -79,13 +79,13 @@ static char hash_blocks(Reader *reader, Digest *digest, int64_t end)
 
 static void peek_further(Reader *reader, Likeness *likeness)
 {
-    int64_t got = read_next(reader, HEAD_BYTES);
+    int64_t got = read_next(reader, DIGEST_HEAD_BYTES);
     reader->buffer[got] = '\0';
     const char *first = reader->buffer + (got > 1 && !reader->buffer[0]);
     likeness->has_more = got > 0 || reader->error;
     likeness->breaks_line = *first == '\n' || *first == '\r';
     likeness->more_is_blank =
-        got < HEAD_BYTES && !reader->error && (int64_t)strspn(reader->buffer, " \t\r\n") == got;
+        got < DIGEST_HEAD_BYTES && !reader->error && (int64_t)strspn(reader->buffer, " \t\r\n") == got;
 }
 
 bool file_digest_compare(const SourceFile *file, const Digest *digest, bool ends_only, Likeness *likeness,
@@ -116,10 +116,17 @@ bool file_digest_extend(const SourceFile *file, Digest *digest, Extent *extent, 
     return reader_close(&reader, file, error);
 }
 
+bool file_digest_head(const SourceFile *file, uint64_t *head, GError **error)
+{
+    Reader reader = reader_open(file);
+    *head = hash_head(&reader, DIGEST_HEAD_BYTES);
+    return reader_close(&reader, file, error);
+}
+
 bool file_digest_skip(const SourceFile *file, int64_t bytes, Digest *digest, GError **error)
 {
     Reader reader = reader_open(file);
-    int64_t got = read_next(&reader, MIN(bytes, HEAD_BYTES));
+    int64_t got = read_next(&reader, MIN(bytes, DIGEST_HEAD_BYTES));
     int64_t from = reader.bytes && bytes_are_packed(reader.bytes) ? got : bytes;
     *digest = (Digest){from, from, XXH3_64bits(reader.buffer, got)};
     return reader_close(&reader, file, error);

@@ -1,6 +1,8 @@
 #pragma once
 #include "engine/listing.h"
 
+enum { DIGEST_HEAD_BYTES = 4096 };
+
 /* What tells whether a file still begins with the bytes that were read of it. All counts are of unpacked
  * bytes, so a file stays the same when it is compressed. These may be called from any thread. */
 typedef struct {
@@ -27,6 +29,9 @@ typedef enum { EXTENT_WHOLE_LINES, EXTENT_OPEN_LINE, EXTENT_CUT_OFF, EXTENT_DAMA
 /* Extends `digest`, which may be all zero, to the file's `end`. The last two extents are of packed data.
  * Fails with WEIR_ERROR_PASSING. */
 bool file_digest_extend(const SourceFile *file, Digest *digest, Extent *extent, GError **error);
+
+/* A digest's `head`, if the file has DIGEST_HEAD_BYTES. Fails with WEIR_ERROR_PASSING. */
+bool file_digest_head(const SourceFile *file, uint64_t *head, GError **error);
 
 /* The digest of a file whose first `bytes` are passed over. */
 bool file_digest_skip(const SourceFile *file, int64_t bytes, Digest *digest, GError **error);

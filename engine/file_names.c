@@ -40,6 +40,17 @@ const char *file_name_unrotated(Arena *arena, const char *path)
     return *end && has_extension ? arena_printf(arena, "%.*s", (int)(end - unpacked), unpacked) : unpacked;
 }
 
+const char *file_name_undated(Arena *arena, const char *path)
+{
+    const char *unpacked = file_name_unpacked(arena, path), *name = basename(unpacked);
+    const char *extension = strrchr(name, '.') ?: name + strlen(name), *end = extension;
+    while (end > name && (is_in_count(end[-1]) || (end[-1] == 'T' && g_ascii_isdigit(*end))))
+        end--;
+    end += strspn(end, "T0123456789");
+    bool is_dated = end > name && end < extension && g_ascii_isdigit(end[1]);
+    return is_dated ? arena_printf(arena, "%.*s%s", (int)(end - unpacked), unpacked, extension) : unpacked;
+}
+
 bool file_name_could_be_rotation(const char *path, const char *other)
 {
     size_t length = strlen(path),

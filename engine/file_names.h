@@ -15,3 +15,6 @@ const char *file_name_unrotated(Arena *arena, const char *path);
 
 /* Whether `other` is a name that rotation might give to `path`, as "app.log.1" or "app-2027-01-02.log". */
 bool file_name_could_be_rotation(const char *path, const char *other);
+/* The same as file_name_unrotated for a count or date before the extension: app-2027-01-02.log.gz gives
+ * app.log. */
+const char *file_name_undated(Arena *arena, const char *path);

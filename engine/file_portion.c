@@ -15,31 +15,33 @@ enum {
 static const char *const UNFINISHED = "it is not written to its end";
 static const char *const OPEN_LINE = "its last line has no line break, and it is still being written";
 
-static const char *why_unsure_line_waits(const SourceFile *file, bool comes_back)
+static const char *why_unsure_line_waits(const SourceFile *file, int64_t quiet_ms, bool comes_back)
 {
     Writer writer = file_probe_writer(file->path);
-    int64_t quiet_ms = file_probe_quiet_ms(file);
-    if (writer == WRITER_PRESENT || (comes_back && quiet_ms < PATIENT_QUIET_MS))
+    if (writer == WRITER_PRESENT || (comes_back && quiet_ms >= 0 && quiet_ms < PATIENT_QUIET_MS))
         return OPEN_LINE;
-    int64_t needed_ms = writer == WRITER_NONE ? CLOSED_QUIET_MS : UNKNOWN_QUIET_MS;
+    int64_t needed_ms = comes_back              ? PATIENT_QUIET_MS
+                        : writer == WRITER_NONE ? CLOSED_QUIET_MS
+                                                : UNKNOWN_QUIET_MS;
     if (quiet_ms < needed_ms)
-        g_usleep((needed_ms - quiet_ms) * 1000);
+        g_usleep((needed_ms - MAX(quiet_ms, 0)) * 1000);
     return file_probe_writer(file->path) != WRITER_PRESENT && file_probe_is_as_listed(file) ? NULL
                                                                                             : OPEN_LINE;
 }
 
-static const char *why_tail_waits(const SourceFile *file, const FileEnd *end, bool comes_back)
+static const char *why_tail_waits(const Portion *portion, const FileEnd *end, bool comes_back)
 {
+    const SourceFile *file = &portion->range;
+    int64_t quiet_ms = file_probe_quiet_ms(file, portion->jump);
     if (end->tail == TAIL_UNSURE)
-        return why_unsure_line_waits(file, comes_back);
+        return why_unsure_line_waits(file, quiet_ms, comes_back);
     if (!end->can_resume && file_probe_writer(file->path) == WRITER_PRESENT)
         return UNFINISHED;
     if (end->tail != TAIL_UNFINISHED)
         return NULL;
     if (!end->can_resume)
         return UNFINISHED;
-    bool is_abandoned =
-        file_probe_quiet_ms(file) >= ABANDONED_MS && file_probe_writer(file->path) != WRITER_PRESENT;
+    bool is_abandoned = quiet_ms >= ABANDONED_MS && file_probe_writer(file->path) != WRITER_PRESENT;
     return is_abandoned ? NULL : "its last line is not written to its end";
 }
 
@@ -68,7 +70,8 @@ static bool find_packing(Portion *portion, GError **error)
 static void begin(Portion *portion)
 {
     portion->range = *portion->arrival->file;
-    portion->range.start = portion->record.digest.bytes;
+    portion->range.start =
+        portion->repeats_last_line ? portion->record.last_line : portion->record.digest.bytes;
     portion->range.may_grow = true;
 }
 
@@ -83,14 +86,17 @@ static bool choose_plain(const FileSource *source, Portion *portion, bool comes_
         *growth = portion->arrival->likeness.more_is_blank ? GROWTH_FITS : GROWTH_REWRITES;
         return true;
     }
-    portion->waiting = why_tail_waits(range, &end, comes_back);
+    portion->waiting = why_tail_waits(portion, &end, comes_back);
     if (portion->waiting)
         range->end = end.can_resume ? end.records_end : range->start;
     portion->has_rows = range->end > range->start;
+    if (!portion->has_rows)
+        return true;
+    portion->record.knows_last_line = true;
+    portion->record.last_line = end.records_end;
     /* The two halves of a line of JSON are each malformed, and so neither passes for a row. */
-    if (portion->has_rows)
-        portion->record.may_be_cut = !portion->waiting && end.can_resume && source->format != FORMAT_JSON &&
-                                     (end.tail == TAIL_UNSURE || end.tail == TAIL_UNFINISHED);
+    portion->record.may_be_cut = !portion->waiting && end.can_resume && source->format != FORMAT_JSON &&
+                                 (end.tail == TAIL_UNSURE || end.tail == TAIL_UNFINISHED);
     return true;
 }
 
@@ -98,7 +104,8 @@ bool file_portion_choose(const FileSource *source, Portion *portion, bool comes_
                          GError **error)
 {
     begin(portion);
-    bool is_cut = portion->record.may_be_cut && !portion->arrival->likeness.breaks_line;
+    bool is_cut =
+        portion->record.may_be_cut && !portion->arrival->likeness.breaks_line && !portion->repeats_last_line;
     *growth = is_cut ? GROWTH_CUTS_LINE : GROWTH_FITS;
     if (is_cut)
         return true;
@@ -126,8 +133,10 @@ void file_portion_digest(const FileSource *source, Portion *portion)
         return;
     }
     portion->record.digest = digest;
-    if (portion->is_packed)
+    if (portion->is_packed) {
         portion->record.may_be_cut = extent == EXTENT_OPEN_LINE && source->format != FORMAT_JSON;
+        portion->record.knows_last_line = false;
+    }
 }
 
 bool file_portion_skip(const FileSource *source, Portion *portion, GError **error)
@@ -137,7 +146,7 @@ bool file_portion_skip(const FileSource *source, Portion *portion, GError **erro
     FileEnd end = {0};
     if (!find_packing(portion, error) || (!portion->is_packed && !file_end_find(source, file, &end, error)))
         return false;
-    portion->waiting = end.can_resume ? why_tail_waits(file, &end, false) : NULL;
+    portion->waiting = end.can_resume ? why_tail_waits(portion, &end, false) : NULL;
     portion->record.is_ignored = !end.can_resume;
     portion->record.may_be_cut = end.can_resume && end.tail == TAIL_UNSURE && !portion->waiting;
     return file_digest_skip(file, portion->waiting ? end.records_end : file->bytes, &portion->record.digest,

@@ -1,10 +1,13 @@
 #pragma once
 #include "engine/tracking.h"
+#include "storage/clock_jumps.h"
 
 /* How much of a file that may still be in the writing a stream can safely read now. */
 typedef struct {
     Arrival *arrival;
-    SourceFile range; /* for the reader; there is nothing to read unless `has_rows` */
+    const ClockJump *jump;  /* the last one */
+    bool repeats_last_line; /* the range starts with the line that was read cut short */
+    SourceFile range;       /* for the reader; there is nothing to read unless `has_rows` */
     bool has_rows;
     bool is_packed;
     FileRecord record;   /* once the range is read */

@@ -48,9 +48,15 @@ Writer file_probe_writer(const char *path)
     return writer;
 }
 
-int64_t file_probe_quiet_ms(const SourceFile *file)
+int64_t file_probe_quiet_ms(const SourceFile *file, const ClockJump *jump)
 {
-    return MAX(clock_now_ms() - MIN(file->modified_ns, file->arrived_ns) / NS_PER_MS, 0);
+    int64_t now_ms = clock_now_ms(), written_ms = MIN(file->modified_ns, file->arrived_ns) / NS_PER_MS;
+    int64_t left_ms = jump->landed_ms - jump->by_ms;
+    bool is_from_before = jump->by_ms && written_ms <= left_ms && (jump->by_ms > 0 || written_ms > now_ms);
+    /* After a return, it may be from either side of the first jump. */
+    if (is_from_before)
+        written_ms = jump->is_return ? jump->landed_ms : written_ms + jump->by_ms;
+    return now_ms - written_ms;
 }
 
 bool file_probe_is_as_listed(const SourceFile *file)

@@ -1,5 +1,6 @@
 #pragma once
 #include "engine/listing.h"
+#include "storage/clock_jumps.h"
 
 /* What the kernel knows of a file beyond its listing. */
 
@@ -15,8 +16,8 @@ typedef enum {
 /* Whether a process has it open for writing. */
 Writer file_probe_writer(const char *path);
 
-/* How long ago its bytes were last written. */
-int64_t file_probe_quiet_ms(const SourceFile *file);
+/* How long ago, at least, its bytes were last written. Negative if its time lies in the future. */
+int64_t file_probe_quiet_ms(const SourceFile *file, const ClockJump *jump);
 
 /* Whether it is still as it was listed. */
 bool file_probe_is_as_listed(const SourceFile *file);

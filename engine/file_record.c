@@ -15,6 +15,8 @@ FileRecord file_record_load(Arena *arena, const ReadFile *stored)
         .birth_ns = json_wide_int(json, "birth"),
         .is_ignored = json_bool(json, "ignored"),
         .may_be_cut = json_bool(json, "cut"),
+        .knows_last_line = json_get(json, "line"),
+        .last_line = json_int(json, "line"),
         .is_outside = json_bool(json, "outside"),
         .lost = arena_strdup(arena, json_string(json, "lost")),
     };
@@ -39,6 +41,8 @@ ReadFile *file_record_store(Arena *arena, int source, const SourceFile *file, Fi
     json_add_wide_int(json, "birth", file_probe_birth_ns(file->path));
     add_flag(json, "ignored", record.is_ignored);
     add_flag(json, "cut", record.may_be_cut);
+    if (record.may_be_cut && record.knows_last_line)
+        json_add_int(json, "line", record.last_line);
     add_flag(json, "outside", record.is_outside);
     json_add_string(json, "lost", record.lost);
     is_settled = is_settled && !record.is_outside;

@@ -6,6 +6,7 @@
 #include "engine/inference/inference.h"
 #include "engine/lull.h"
 #include "engine/quarantine.h"
+#include "engine/source_loss.h"
 #include "engine/spark/spark.h"
 #include "engine/table_flows.h"
 #include "pipeline/column_list.h"
@@ -169,6 +170,6 @@ bool flow_run_commit(FlowRun *run, TableChange change, GError **error)
     lull_record(run);
     change.checkpoint = run->next;
     change.table = run->table;
-    return target_commit(run->target, change, run->metadata, error) &&
+    return source_loss_check_commit(run, error) && target_commit(run->target, change, run->metadata, error) &&
            quarantine_commit(run->job, &change, run->metadata, error);
 }

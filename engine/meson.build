@@ -37,6 +37,7 @@ sources += files(
   'run.c',
   'scan.c',
   'slicing.c',
+  'source_loss.c',
   'stage_refresh.c',
   'store.c',
   'stored_form.c',

@@ -82,16 +82,36 @@ static bool check_something_is_found(const FlowRun *run, GError **error)
     return !empty || refresh_guard_refuse(run, empty, "holds no files", error);
 }
 
-bool refresh_guard_check(const FlowRun *run, GError **error)
+static gboolean is_in(void *path, G_GNUC_UNUSED void *stored, void *files)
+{
+    return g_hash_table_contains(files, path);
+}
+
+/* Passes over the files that `done`, which may be NULL, has read again. */
+static bool check_sources(const FlowRun *run, const Checkpoint *done, GError **error)
 {
     if (!run->live || json_bool(run->job->request, "force"))
         return true;
     bool has_read_files = false;
     for (int source = 0; source < cJSON_GetArraySize(json_get(run->live->state, "streams")); source++) {
         GHashTable *read = flow_run_files_read(run, run->live, source, error);
-        if (!read || !check_files_remain(run, source, read, error))
+        GHashTable *read_again = read ? flow_run_files_read(run, done, source, error) : NULL;
+        if (!read_again)
+            return false;
+        g_hash_table_foreach_remove(read, is_in, read_again);
+        if (!check_files_remain(run, source, read, error))
             return false;
         has_read_files = has_read_files || g_hash_table_size(read);
     }
     return !has_read_files || check_something_is_found(run, error);
+}
+
+bool refresh_guard_check(const FlowRun *run, GError **error)
+{
+    return check_sources(run, NULL, error);
+}
+
+bool refresh_guard_check_rest(const FlowRun *run, GError **error)
+{
+    return check_sources(run, run->staged, error);
 }

@@ -7,3 +7,5 @@ bool refresh_guard_check(const FlowRun *run, GError **error);
 
 /* Fails because of the file at `path`, which `trouble` describes. */
 bool refresh_guard_refuse(const FlowRun *run, const char *path, const char *trouble, GError **error);
+/* After the last of several slices: the same for the files that the earlier ones did not read. */
+bool refresh_guard_check_rest(const FlowRun *run, GError **error);

@@ -5,6 +5,7 @@
 #include "engine/file_probe.h"
 #include "engine/inference/inference.h"
 #include "engine/lull.h"
+#include "engine/source_loss.h"
 
 enum {
     SLICE_FILES = 20000, /* the daemon records them all in one step */
@@ -21,6 +22,7 @@ typedef struct {
     GPtrArray *chosen; /* Portion, each with rows; the first `digested` have their digest */
     guint digested;
     int64_t bytes;
+    ClockJump jump;
 } Picker;
 
 static void report_waiting(const Picker *picker, const char *path, const char *reason)
@@ -112,23 +114,41 @@ static const char *lost_with(const Picker *picker, const Arrival *arrival)
     return file_record_has_rows(&displaced) ? arrival->displaced->path : arrival->record.lost ?: displaced.lost;
 }
 
-static bool fail_replaced(const Picker *picker, const SourceFile *file, GError **error)
+static bool fail_replaced(const Picker *picker, const Arrival *arrival, GError **error)
 {
+    const SourceFile *file = arrival->file;
+    const char *former = arrival->displaced ? arrival->displaced->path : file->path;
     return fail(
         error, WEIR_ERROR_DATA,
-        "%s has changed since %s read it. Put it back as it was and deliver new rows in a new file; or set "
+        "%s has changed since %s read it%s. Put it back as it was and deliver new rows in a new file; or set "
         "allowOverwrites => true to read it again and keep its old rows too; or force a full refresh to "
         "keep only what the files hold now",
-        file->path, picker->chooser->run->flow->name);
+        file->path, picker->chooser->run->flow->name,
+        g_str_equal(former, file->path) ? "" : arena_printf(picker->job->arena, " as %s", former));
 }
 
-static bool fail_cut(const Picker *picker, const SourceFile *file, GError **error)
+static bool fail_cut(const Picker *picker, const Portion *portion, GError **error)
 {
     return fail(
         error, WEIR_ERROR_DATA,
         "the last line of %s had no line break when %s read it, and has since gone on, so the table holds "
-        "that line cut short. Run a full refresh",
-        file->path, picker->chooser->run->flow->name);
+        "that line cut short. Run a full refresh, which puts that row right; or %s",
+        portion->arrival->file->path, picker->chooser->run->flow->name,
+        portion->record.knows_last_line
+            ? "force an update, which keeps it, and goes on from the start of the line"
+            : "move the file out of the source, and deliver the rest in a new one");
+}
+
+static void warn_of_cut(const Picker *picker, const SourceFile *file)
+{
+    Job *job = picker->job;
+    if (!json_get(job->reply, "warning"))
+        json_add_string(
+            job->reply, "warning",
+            arena_printf(
+                job->arena,
+                "a line of %s is read again whole; the row that it gave while it was cut short stays",
+                file->path));
 }
 
 static bool is_replacement(const Picker *picker, const Arrival *arrival)
@@ -164,9 +184,15 @@ static bool choose_portion(Picker *picker, Portion *portion, GError **error)
     GError *failure = NULL;
     if (!file_portion_choose(picker->source, portion, comes_back, &growth, &failure))
         return take_file_error(picker, file, failure, error);
+    if (growth == GROWTH_CUTS_LINE && portion->record.knows_last_line &&
+        json_bool(picker->job->request, "force")) {
+        portion->repeats_last_line = true;
+        warn_of_cut(picker, file);
+        return choose_portion(picker, portion, error);
+    }
     if (growth != GROWTH_FITS && !picker->source->allow_overwrites)
-        return growth == GROWTH_CUTS_LINE ? fail_cut(picker, file, error)
-                                          : fail_replaced(picker, file, error);
+        return growth == GROWTH_CUTS_LINE ? fail_cut(picker, portion, error)
+                                          : fail_replaced(picker, portion->arrival, error);
     if (growth != GROWTH_FITS) {
         portion->record =
             (FileRecord){.is_outside = portion->record.is_outside, .lost = portion->record.lost};
@@ -208,7 +234,7 @@ static bool take_rows(Picker *picker, Arrival *arrival, FileRecord record, GErro
         return true;
     }
     Portion *portion = ARENA_NEW(picker->job->arena, Portion);
-    *portion = (Portion){arrival, .record = record};
+    *portion = (Portion){arrival, &picker->jump, .record = record};
     return choose_portion(picker, portion, error);
 }
 
@@ -226,7 +252,7 @@ static bool take_arrival(Picker *picker, Arrival *arrival, GError **error)
         if (waiting || file->bytes == 0)
             return true;
         if (is_replacement(picker, arrival) && !picker->source->allow_overwrites)
-            return fail_replaced(picker, file, error);
+            return fail_replaced(picker, arrival, error);
         return take_rows(picker, arrival, record, error);
     }
     /* A move is recorded even if the file's new rows are left for later: its old path may be taken now. */
@@ -271,7 +297,7 @@ static bool skip_existing(Picker *picker, const GPtrArray *listed, GPtrArray *ar
     if (!tracking_match(job->arena, job->session->access, listed, read, &tracking, error))
         return false;
     FOR_EACH (Arrival, found, tracking.arrivals) {
-        Portion portion = {found, .record.is_ignored = found->record.is_ignored};
+        Portion portion = {found, &picker->jump, .record.is_ignored = found->record.is_ignored};
         bool skips_as_before = keeps_start || found->file->is_pushed || found->file->arrived_ns > began_ns;
         int64_t skipped = found->record.digest.from;
         if (found->is_outside || found->file->bytes == 0)
@@ -300,11 +326,16 @@ static GPtrArray *find_arrivals(Picker *picker, GError **error)
     lull_note_listing(chooser->run, picker->source, listing.files);
     FOR_EACH (char, path, listing.temporary)
         report_waiting(picker, path, "its name marks it as not yet in place");
+    if (listing.files->len == 0 &&
+        !source_loss_check_stream(chooser->run, picker->source, picker->source_number, error))
+        return NULL;
     if (!chooser->from && !picker->source->include_existing_files) {
         GPtrArray *arrivals = arena_list(job->arena);
         return skip_existing(picker, listing.files, arrivals, error) ? arrivals : NULL;
     }
     GHashTable *read = flow_run_files_read(chooser->run, chooser->from, picker->source_number, error);
+    if (read && g_hash_table_size(read) && !listing.files->len && !listing.folders->len)
+        report_waiting(picker, picker->source->path, "it has been read from, and is no longer there");
     Tracking tracking;
     return read && tracking_match(job->arena, job->session->access, listing.files, read, &tracking, error)
                ? tracking.arrivals
@@ -323,7 +354,9 @@ bool stream_files_choose(const Chooser *chooser, Input *input, int source_number
     Job *job = chooser->run->job;
     Picker picker = {chooser, job, store_of(input)->source, source_number, arena_list(job->arena)};
     int64_t fresh_since_ns = (g_get_real_time() - (int64_t)TICK_MS * 1000) * 1000;
-    const GPtrArray *arrivals = find_arrivals(&picker, error);
+    db_begin(job->session->db);
+    picker.jump = clock_jumps_last(job->session->db);
+    const GPtrArray *arrivals = db_end(job->session->db, error) ? find_arrivals(&picker, error) : NULL;
     if (!arrivals)
         return false;
     FOR_EACH (Arrival, arrival, arrivals)

@@ -4,7 +4,7 @@
 #include "engine/file_names.h"
 #include "engine/file_probe.h"
 
-enum { KIN_TRIED = 8 };
+enum { KIN_TRIED = 8, GONE_TRIED = 64 };
 
 typedef struct {
     Arena *arena;
@@ -14,6 +14,7 @@ typedef struct {
     GHashTable *arrival_at;        /* by path */
     GHashTable *siblings;          /* a folder to the paths in it that the source does not list */
     GHashTable *by_inode, *by_kin; /* lists of ReadFile */
+    GPtrArray *gone; /* the newest few ReadFile that no file was found for by its path, newest first */
 } Matcher;
 
 static GHashTable *new_table(Arena *arena, GHashFunc hash, GEqualFunc equal)
@@ -117,6 +118,16 @@ static void add_wanted_key(Matcher *matcher, GHashTable *index, const void *key)
     g_hash_table_insert(index, (void *)key, arena_list(matcher->arena));
 }
 
+static void note_gone(Matcher *matcher, ReadFile *stored)
+{
+    GPtrArray *gone = matcher->gone;
+    guint place = gone->len;
+    while (place && ((ReadFile *)gone->pdata[place - 1])->modified_ns < stored->modified_ns)
+        place--;
+    g_ptr_array_insert(gone, (int)place, stored);
+    g_ptr_array_set_size(gone, MIN((int)gone->len, GONE_TRIED));
+}
+
 static void index_record(G_GNUC_UNUSED void *path, void *data, void *context)
 {
     ReadFile *stored = data;
@@ -126,6 +137,7 @@ static void index_record(G_GNUC_UNUSED void *path, void *data, void *context)
         g_ptr_array_add(of_inode, stored);
     if (is_found(matcher, stored))
         return;
+    note_gone(matcher, stored);
     const char *keys[] = {name_and_time(matcher->arena, stored->path, stored->modified_ns),
                           file_name_unrotated(matcher->arena, stored->path)};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
@@ -182,6 +194,9 @@ static bool match_by_inode(Matcher *matcher, Arrival *arrival, GError **error)
         }
         if (!try_record(matcher, arrival, stored, error))
             return false;
+        /* Without a time of birth, other content more likely means another file. */
+        if (!arrival->known && file_record_load(matcher->arena, stored).birth_ns)
+            arrival->displaced = stored;
     }
     return true;
 }
@@ -212,6 +227,40 @@ static bool match_by_name(Matcher *matcher, Arrival *arrival, GError **error)
             !try_record(matcher, arrival, stored, error))
             return false;
     }
+    const ReadFile *undated =
+        g_hash_table_lookup(matcher->read, file_name_undated(matcher->arena, file->path));
+    return !undated || try_record(matcher, arrival, undated, error);
+}
+
+/* Keyed by the head of their digest. A short file may be the start of another by chance. */
+static GHashTable *index_gone(const Matcher *matcher)
+{
+    GHashTable *by_head = new_table(matcher->arena, g_int64_hash, g_int64_equal);
+    FOR_EACH (ReadFile, stored, matcher->gone) {
+        Digest *digest = ARENA_NEW(matcher->arena, Digest);
+        *digest = file_record_load(matcher->arena, stored).digest;
+        if (digest->bytes - digest->from >= DIGEST_HEAD_BYTES && !is_found(matcher, stored) &&
+            !g_hash_table_contains(by_head, &digest->head))
+            g_hash_table_insert(by_head, &digest->head, stored);
+    }
+    return by_head;
+}
+
+/* A file that holds all of one that is gone, and more, is that one, whatever became of its name and inode. */
+static bool match_by_start(Matcher *matcher, GHashTable *by_head, Arrival *arrival, GError **error)
+{
+    uint64_t head = 0;
+    /* What keeps it from being read is told when it is to be. */
+    if (arrival->known || !g_hash_table_size(by_head) || !file_digest_head(arrival->file, &head, NULL))
+        return true;
+    const ReadFile *stored = g_hash_table_lookup(by_head, &head);
+    Arrival trial = *arrival;
+    if (stored && !try_record(matcher, &trial, stored, error))
+        return false;
+    if (trial.likeness.has_more)
+        *arrival = trial;
+    else if (trial.known)
+        g_hash_table_remove(matcher->found, stored);
     return true;
 }
 
@@ -227,10 +276,10 @@ static bool is_read(const Matcher *matcher, const char *path, bool counts_new)
 static bool find_original(Matcher *matcher, Arrival *arrival, GError **error)
 {
     const SourceFile *file = arrival->file;
-    const char *names[] = {file_name_unpacked(matcher->arena, file->path),
-                           file_name_unrotated(matcher->arena, file->path),
-                           arena_printf(matcher->arena, "%s.gz", file->path),
-                           arena_printf(matcher->arena, "%s.zst", file->path)};
+    const char *names[] = {
+        file_name_unpacked(matcher->arena, file->path), file_name_unrotated(matcher->arena, file->path),
+        file_name_undated(matcher->arena, file->path), arena_printf(matcher->arena, "%s.gz", file->path),
+        arena_printf(matcher->arena, "%s.zst", file->path)};
     for (size_t i = 0; i < G_N_ELEMENTS(names) && !arrival->original; i++) {
         /* Of two new files, the one with the longer name is the copy. */
         bool is_candidate = is_read(matcher, names[i], strlen(names[i]) < strlen(file->path));
@@ -271,7 +320,10 @@ static bool conclude(Matcher *matcher, Tracking *tracking, GError **error)
         if (!arrival->known && arrival->is_outside && !is_missed_rotation(arrival, moved))
             continue;
         const ReadFile *stored = g_hash_table_lookup(matcher->read, arrival->file->path);
-        arrival->displaced = stored && !is_found(matcher, stored) ? stored : NULL;
+        const ReadFile *former = arrival->known ? NULL : arrival->displaced;
+        arrival->displaced = stored && !is_found(matcher, stored)   ? stored
+                             : former && !is_found(matcher, former) ? former
+                                                                    : NULL;
         if (!arrival->known && arrival->file->bytes > 0 && !find_original(matcher, arrival, error))
             return false;
         g_ptr_array_add(tracking->arrivals, arrival);
@@ -304,6 +356,10 @@ static bool match_moved(Matcher *matcher, GError **error)
     FOR_EACH (Arrival, arrival, matcher->arrivals)
         if (!match_by_name(matcher, arrival, error))
             return false;
+    GHashTable *by_head = index_gone(matcher);
+    FOR_EACH (Arrival, arrival, matcher->arrivals)
+        if (!match_by_start(matcher, by_head, arrival, error))
+            return false;
     return true;
 }
 
@@ -319,6 +375,7 @@ bool tracking_match(Arena *arena, const Access *access, const GPtrArray *listed,
                        .arrival_at = new_table(arena, g_str_hash, g_str_equal),
                        .siblings = new_table(arena, g_str_hash, g_str_equal),
                        .by_inode = new_table(arena, g_int64_hash, g_int64_equal),
+                       .gone = arena_list(arena),
                        .by_kin = new_table(arena, g_str_hash, g_str_equal)};
     FOR_EACH (SourceFile, file, listed) {
         ReadFile *stored = g_hash_table_lookup(read, file->path);

@@ -10,7 +10,7 @@ typedef struct {
     const ReadFile *known; /* what it begins with, possibly under another path; or NULL */
     FileRecord record;     /* `known`'s, or empty */
     Likeness likeness;
-    const ReadFile *displaced; /* what was read at its path, and is now nowhere; or NULL */
+    const ReadFile *displaced; /* what was read at its path or from its inode, and is now nowhere; or NULL */
     const char *original;      /* a file that is being read, of which it is a copy; or NULL */
     bool is_outside;           /* as for a FileRecord */
 } Arrival;

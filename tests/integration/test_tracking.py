@@ -87,6 +87,18 @@ def test_a_last_line_that_turns_out_cut_stops_the_flow(make):
     assert s.update(full_refresh=True) == [1, 23]
 
 
+def test_a_forced_update_goes_on_from_the_start_of_a_cut_line(make):
+    s = make(", header => true", kind="csv")
+    (s / "a.csv").write_text("n\n1\n2")
+    assert s.update() == [1, 2]
+    append(s / "a.csv", b"3\n4\n")
+    assert "force an update" in s.failure()
+    assert s.update(force=True) == [1, 2, 4, 23]
+    assert "a.csv is read again whole" in str(s.last["jobs"])
+    append(s / "a.csv", b"5\n")
+    assert s.update() == [1, 2, 4, 5, 23]
+
+
 def test_an_abandoned_half_line_is_quarantined_and_blocks_nothing(make):
     s = make()
     (s / "a.json").write_bytes(lines(1) + b'{"n": 2')
@@ -189,6 +201,14 @@ def test_equal_deliveries_are_each_read(make):
         (s / name).unlink()
 
 
+def test_large_equal_deliveries_are_each_read(make):
+    s = make()
+    for count, name in enumerate(["monday.json", "tuesday.json"], 1):
+        (s / name).write_bytes(lines(*[7] * 1000))
+        assert s.update() == [7] * 1000 * count
+        (s / name).unlink()
+
+
 def test_a_temporary_name_is_read_once_it_is_in_place(make):
     s = make()
     for n, name in enumerate([".0.json.Xy12ab", "1.json.tmp", "2.json.part"]):
@@ -244,6 +264,55 @@ def test_rotation_neither_doubles_nor_loses_rows(make, path, way, packs):
         assert "would lose rows" in s.failure(full_refresh=True)
     else:
         assert s.update(full_refresh=True) == written
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "keeps_inode"),
+    [
+        ("other.json", 3, True),
+        ("app-2027-01-02T10.log", 3, False),
+        ("app-20270102.log.gz", 3, False),
+        ("old/app.log", 1000, False),
+        ("archive.gz", 1000, False),
+    ],
+)
+def test_a_file_that_grows_and_is_renamed_gives_only_its_new_rows(make, name, count, keeps_inode):
+    s, log = make(), "app.log"
+    (s / "old").mkdir()
+    (s / log).write_bytes(lines(*range(count)))
+    s.update()
+    append(s / log, lines(count))
+    if keeps_inode:
+        (s / log).rename(s / name)
+    else:
+        content = (s / log).read_bytes()
+        (s / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
+        (s / log).unlink()
+    assert s.update() == list(range(count + 1))
+    (s / log).write_bytes(lines(count + 1))
+    assert s.update() == s.update(full_refresh=True) == list(range(count + 2))
+
+
+def test_a_dated_copy_waits_for_its_log_to_be_emptied(make):
+    s = make()
+    (s / "app.log").write_bytes(lines(1))
+    s.update()
+    append(s / "app.log", lines(2))
+    shutil.copy(s / "app.log", s / "app-20270102.log")
+    assert (s.update(), s.waiting()) == ([1, 2], ["app-20270102.log"])
+    (s / "app.log").write_bytes(lines(3))
+    assert s.update() == [1, 2, 3]
+
+
+def test_a_file_that_is_edited_and_renamed_stops_the_flow(make):
+    s = make()
+    (s / "a.json").write_bytes(lines(1, 2))
+    s.update()
+    (s / "a.json").write_bytes(lines(1, 3, 4))
+    (s / "a.json").rename(s / "b.json")
+    assert f"b.json has changed since numbers read it as {s / 'a.json'}" in s.failure()
+    (s / "b.json").write_bytes(lines(1, 2, 4))
+    assert s.update() == [1, 2, 4]
 
 
 def test_an_editors_backup_is_no_rotation(make):
