@@ -10,6 +10,7 @@ from pathlib import Path
 from arrival import ARRIVAL_SCENARIOS
 from bundles import BUILD_SCENARIOS
 from change_capture import changes, one_change
+from endurance import endurance
 from features import features
 from harness import ROOT
 from harness.duck import Duck
@@ -30,7 +31,7 @@ SCENARIOS.update(
 )
 SCENARIOS.update(changes=changes, one_change=one_change, spark=spark)
 SCENARIOS.update(ARRIVAL_SCENARIOS)
-SCENARIOS.update(status=status, idle=idle)
+SCENARIOS.update(status=status, idle=idle, endurance=endurance)
 SCENARIOS.update(star=star, wide=wide, features=features)
 ALL_SCENARIOS = {**SCENARIOS, **BUILD_SCENARIOS}
 
@@ -56,7 +57,7 @@ def parse_arguments() -> argparse.Namespace:
         ("--batch", 10_000, "events in an update"),
         ("--snapshots", 3, "timed snapshots of each side"),
         ("--updates", 15, "timed updates of each side"),
-        ("--endurance-updates", 1000, "updates in a row"),
+        ("--endurance-updates", 5000, "updates in a row"),
         ("--specs", 5000, "specs in the largest bundle; dry_run takes a 25th as many"),
         ("--builds", 5, "timed validations of each bundle"),
     ):

@@ -1,12 +1,10 @@
 """Clocks and gauges."""
 
-import json
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import ceil
-from pathlib import Path
 from statistics import median
 
 from harness.daemon import Daemon, Json
@@ -77,17 +75,6 @@ def await_idle(daemon: Daemon) -> None:
     while (now := [cpu_ticks(pid) for pid in daemon.processes()]) != before:
         before = now
         time.sleep(0.2)
-
-
-def live_files(table: Path) -> int:
-    """Counts a table's data files by replaying its Delta log, which must still reach back to version 0."""
-    count = 0
-    for version, commit in enumerate(sorted((table / "_delta_log").glob("[0-9]*.json"))):
-        if int(commit.stem) != version:
-            raise ValueError(f"the log of {table} lacks version {version}")
-        for action in map(json.loads, commit.read_text().splitlines()):
-            count += ("add" in action) - ("remove" in action)
-    return count
 
 
 def print_jobs(update: Json) -> None:

@@ -12,7 +12,7 @@ from functions import time_functions
 from harness import workload
 from harness.daemon import Daemon, Pipeline
 from harness.duck import Duck
-from measure import MIB, PeakMemory, Timings, await_idle, compare, live_files, print_jobs
+from measure import MIB, PeakMemory, Timings, await_idle, compare, print_jobs
 from results import Results
 
 
@@ -146,38 +146,11 @@ def update(bench: Bench) -> None:
         bench.check_peer("expert-update.sql", expert, str)
 
 
-def _around(timings: Timings, first: int, last: int) -> Timings:
-    part = Timings(f"updates {first}-{last}")
-    part.seconds = timings.seconds[first - 1 : last]
-    return part
-
-
-def endurance(bench: Bench) -> None:
-    """many updates with no pause: the last ones beside those around the 10th, and the number of live files"""
-    count = bench.settings.endurance_updates
-    every = Timings("all updates")
-    tables = bench.data / "tables" / "main" / "default"
-    file_counts = {}
-    with bench.new_pipeline() as pipeline:
-        pipeline.update()
-        for number, file in enumerate(bench.batches(count), start=1):
-            bench.landing.deliver(file)
-            bench.time_update(pipeline, every)
-            if number in (10, count // 4, count // 2, count * 3 // 4, count):
-                file_counts[number] = {table: live_files(tables / table) for table in workload.TABLES}
-    every.report()
-    compare(_around(every, max(count - 10, 1), count), _around(every, min(5, count), min(15, count)))
-    print(f"  {'live files after':<20}" + "".join(f"{number:>9}" for number in file_counts))
-    for table in workload.TABLES:
-        print(f"    {table:<18}" + "".join(f"{counts[table]:>9}" for counts in file_counts.values()))
-    bench.check()
-
-
 def functions(bench: Bench) -> None:
     """The 40 commonest functions over --events rows, against DuckDB's nearest expressions."""
     time_functions(bench.settings.events)
 
 
 SCENARIOS: dict[str, Callable[[Bench], None]] = {
-    scenario.__name__: scenario for scenario in (snapshot, memory, update, endurance, functions)
+    scenario.__name__: scenario for scenario in (snapshot, memory, update, functions)
 }

@@ -41,3 +41,10 @@ def proportional_bytes(pid: int) -> int:
     """As resident_bytes, but each shared page is divided among the processes that map it."""
     lines = _read(pid, "smaps_rollup").splitlines()
     return sum(int(line.split()[1]) for line in lines if line.startswith("Pss:")) * 1024
+
+
+def descriptor_count(pid: int) -> int:
+    try:
+        return len(os.listdir(f"/proc/{pid}/fd"))
+    except (FileNotFoundError, ProcessLookupError):
+        return 0

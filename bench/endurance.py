@@ -1,0 +1,94 @@
+"""Thousands of small updates in a row, with what the daemon holds along the way."""
+
+import re
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import median
+
+from harness import workload
+from harness.daemon import Daemon
+from harness.footprint import Footprint, footprint
+from harness.processes import cpu_ticks
+from measure import MIB, await_idle
+from scenarios import Bench
+
+# The tables grow little, so that what else grows stands out.
+MOST_EVENTS, BATCH = 1_000_000, 20
+# Short enough to be reached many times over.
+RETENTION = "interval 10 seconds"
+POINTS, WINDOW = 5, 100
+
+
+@dataclass
+class Sample:
+    updates: int
+    seconds: float  # the median of the last few
+    cpu_seconds: float  # their mean, with upkeep
+    held: Footprint
+
+
+def _copy_with_short_retention(folder: Path) -> Path:
+    folder.mkdir()
+    keys = ("delta.deletedFileRetentionDuration", "delta.logRetentionDuration")
+    properties = ", ".join(f"'{key}' = '{RETENTION}'" for key in keys)
+    for file in workload.PIPELINE.glob("*.sql"):
+        text = re.sub(r"(CREATE [^;]*?)\sAS\n", rf"\1 TBLPROPERTIES ({properties}) AS\n", file.read_text())
+        (folder / file.name).write_text(text)
+    return folder
+
+
+def _cpu_seconds(daemon: Daemon) -> float:
+    return sum(map(cpu_ticks, daemon.processes())) / 100
+
+
+def _print_row(label: str, values: Iterable[float], digits: int = 0) -> None:
+    print(f"  {label:<24}" + "".join(f"{value:>10,.{digits}f}" for value in values))
+
+
+def _report(samples: list[Sample]) -> None:
+    rows: list[tuple[str, Callable[[Sample], float], int]] = [
+        ("after updates", lambda sample: sample.updates, 0),
+        ("ms an update", lambda sample: sample.seconds * 1000, 1),
+        ("ms of CPU an update", lambda sample: sample.cpu_seconds * 1000, 1),
+        ("summed RSS, MiB", lambda sample: sample.held.resident_bytes / MIB, 0),
+        ("descriptors", lambda sample: sample.held.descriptors, 0),
+        ("live files", lambda sample: sample.held.live_files, 0),
+        ("files on disk", lambda sample: sample.held.files_on_disk, 0),
+        ("state.db, MiB", lambda sample: sample.held.state_bytes / MIB, 1),
+        ("state.db-wal, MiB", lambda sample: sample.held.wal_bytes / MIB, 1),
+    ]
+    for label, gauge, digits in rows:
+        _print_row(label, map(gauge, samples), digits)
+    for name, count in samples[-1].held.state_rows.items():
+        if count >= WINDOW:
+            _print_row(f"  {name}", (sample.held.state_rows[name] for sample in samples))
+
+
+def endurance(bench: Bench) -> None:
+    """small updates with no pause: time, memory, descriptors, files and the rows of state.db along the way"""
+    bench.settings = replace(bench.settings, events=min(bench.settings.events, MOST_EVENTS), batch=BATCH)
+    count = bench.settings.endurance_updates
+    window = max(min(WINDOW, count // POINTS // 2), 1)
+    points = {2 * window, *(count * point // POINTS for point in range(1, POINTS + 1))}
+    sources, files = _copy_with_short_retention(bench.folder / "sql"), bench.batches(count)
+    seconds, samples, cpu_before = [], [], 0.0
+    with Daemon(bench.data, "--allow-path", sources, "--allow-path", bench.landing.folder) as daemon:
+        pipeline = daemon.create("transactions", sources, {"landing": bench.landing.folder})
+        pipeline.update()
+        await_idle(daemon)
+        for number, file in enumerate(files, start=1):
+            if number + window - 1 in points:
+                cpu_before = _cpu_seconds(daemon)
+            bench.landing.deliver(file)
+            start = time.perf_counter()
+            pipeline.update()
+            seconds.append(time.perf_counter() - start)
+            if number in points:
+                cpu_seconds = (_cpu_seconds(daemon) - cpu_before) / window
+                await_idle(daemon)
+                samples.append(Sample(number, median(seconds[-window:]), cpu_seconds, footprint(daemon)))
+    print(f"  {BATCH} events each, on {bench.settings.events:,}; history is kept for an {RETENTION}")
+    _report(samples)
+    bench.check()
