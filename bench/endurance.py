@@ -1,21 +1,19 @@
 """Thousands of small updates in a row, with what the daemon holds along the way."""
 
-import re
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 from statistics import median
 
-from harness import workload
 from harness.daemon import Daemon
 from harness.footprint import Footprint, footprint
 from harness.processes import cpu_ticks
+from harness.treadmill import Treadmill
 from measure import MIB, await_idle
 from scenarios import Bench
 
 # The tables grow little, so that what else grows stands out.
-MOST_EVENTS, BATCH = 1_000_000, 20
+FIRST_ROWS, CUSTOMERS, BATCH = 200_000, 25_000, 10
 # Short enough to be reached many times over.
 RETENTION = "interval 10 seconds"
 POINTS, WINDOW = 5, 100
@@ -27,16 +25,6 @@ class Sample:
     seconds: float  # the median of the last few
     cpu_seconds: float  # their mean, with upkeep
     held: Footprint
-
-
-def _copy_with_short_retention(folder: Path) -> Path:
-    folder.mkdir()
-    keys = ("delta.deletedFileRetentionDuration", "delta.logRetentionDuration")
-    properties = ", ".join(f"'{key}' = '{RETENTION}'" for key in keys)
-    for file in workload.PIPELINE.glob("*.sql"):
-        text = re.sub(r"(CREATE [^;]*?)\sAS\n", rf"\1 TBLPROPERTIES ({properties}) AS\n", file.read_text())
-        (folder / file.name).write_text(text)
-    return folder
 
 
 def _cpu_seconds(daemon: Daemon) -> float:
@@ -68,20 +56,23 @@ def _report(samples: list[Sample]) -> None:
 
 def endurance(bench: Bench) -> None:
     """small updates with no pause: time, memory, descriptors, files and the rows of state.db along the way"""
-    bench.settings = replace(bench.settings, events=min(bench.settings.events, MOST_EVENTS), batch=BATCH)
     count = bench.settings.endurance_updates
     window = max(min(WINDOW, count // POINTS // 2), 1)
     points = {2 * window, *(count * point // POINTS for point in range(1, POINTS + 1))}
-    sources, files = _copy_with_short_retention(bench.folder / "sql"), bench.batches(count)
+    retentions = dict.fromkeys(
+        ("delta.deletedFileRetentionDuration", "delta.logRetentionDuration"), RETENTION
+    )
+    treadmill = Treadmill(bench.folder / "treadmill", CUSTOMERS, retentions)
     seconds, samples, cpu_before = [], [], 0.0
-    with Daemon(bench.data, "--allow-path", sources, "--allow-path", bench.landing.folder) as daemon:
-        pipeline = daemon.create("transactions", sources, {"landing": bench.landing.folder})
+    with Daemon(bench.data, "--allow-path", treadmill.folder) as daemon:
+        pipeline = treadmill.define(daemon)
+        treadmill.deliver(FIRST_ROWS)
         pipeline.update()
         await_idle(daemon)
-        for number, file in enumerate(files, start=1):
+        for number in range(1, count + 1):
             if number + window - 1 in points:
                 cpu_before = _cpu_seconds(daemon)
-            bench.landing.deliver(file)
+            treadmill.deliver(BATCH)
             start = time.perf_counter()
             pipeline.update()
             seconds.append(time.perf_counter() - start)
@@ -89,6 +80,7 @@ def endurance(bench: Bench) -> None:
                 cpu_seconds = (_cpu_seconds(daemon) - cpu_before) / window
                 await_idle(daemon)
                 samples.append(Sample(number, median(seconds[-window:]), cpu_seconds, footprint(daemon)))
-    print(f"  {BATCH} events each, on {bench.settings.events:,}; history is kept for an {RETENTION}")
-    _report(samples)
-    bench.check()
+        print(f"  {BATCH} rows each, on {FIRST_ROWS:,}; history is kept for an {RETENTION}")
+        _report(samples)
+        treadmill.check(daemon)
+    print("  all tables hold what was delivered")
