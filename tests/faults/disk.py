@@ -1,4 +1,4 @@
-"""The disk below a data folder, as intercept.c shows it: every call that changes it, and what a crash leaves."""
+"""The disk below a data folder, as intercept.c shows it: each change, and what a crash would leave."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""A call fails, the disk fills up, or a worker is killed, at each kind of step. The daemon says so and goes on."""
+"""At each kind of step a call fails, the disk fills up, or a worker dies. The daemon says so and goes on."""
 
 import errno
 import json

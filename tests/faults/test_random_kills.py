@@ -8,16 +8,31 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
+from harness.daemon import wait_for
 from shop import VACUUMED, Shop, check_history, table_folder
 from shopkeeper import Shopkeeper
 
 KILLS_A_ROUND = 50
 
 
+def await_a_version(data: Path, over: threading.Event) -> None:
+    def last_change() -> int:
+        return max((log.stat().st_mtime_ns for log in data.glob("tables/*/*/*/_delta_log")), default=0)
+
+    before = last_change()
+    wait_for(lambda: over.is_set() or last_change() != before, "a new version")
+
+
 def strike(keeper: Shopkeeper, chance: random.Random, count: int, over: threading.Event) -> Counter:
     kills = Counter()
-    while kills.total() < count and not over.wait(chance.expovariate(1 / 0.25)):
+    while kills.total() < count and not over.is_set():
+        # Otherwise, on a slow machine, all kills would hit start-up.
+        if chance.random() < 0.7:
+            await_a_version(keeper.daemon.data, over)
+        time.sleep(chance.expovariate(1 / 0.08))
         daemon = keeper.daemon.process
         workers = keeper.daemon.processes()[1:]
         if workers and chance.random() < 0.6:
@@ -42,7 +57,9 @@ def run_round(shop: Shop, keeper: Shopkeeper, chance: random.Random, count: int)
                 keeper.push()
                 # The update is left to run while more arrives; one that is under way answers 409.
                 request = {"full_refresh_selection": ["totals"]} if chance.random() < 0.1 else {}
-                keeper.insist(lambda: keeper.daemon.request("POST", f"{route}/updates", request), "an answer")  # noqa: B023
+                keeper.insist(
+                    partial(keeper.daemon.request, "POST", f"{route}/updates", request), "an answer"
+                )
                 time.sleep(0.1)
         finally:
             over.set()
@@ -59,7 +76,7 @@ def test_random_kills(shop, data, everything, seed):
     """After each round the tables are compared, and earlier versions must be as they were."""
     chance, kills, entries = random.Random(seed), Counter(), {}
     keeper = Shopkeeper(shop, data)
-    for count in [KILLS_A_ROUND] * 10 if everything else [20]:
+    for count in [KILLS_A_ROUND] * 10 if everything else [15]:
         with keeper:
             shop.add_file()
             keeper.define()
