@@ -70,9 +70,9 @@ static void carry_out(Restore *restore)
                               : rehearse(request, restore->table, restore->version, &restore->error);
     if (restore->result && is_real) {
         add_event(daemon, restore);
-        tables_publish_afterwards(daemon, restore->table);
+        tables_publish_afterwards(daemon, restore->table, false);
         if (json_get(restore->result, "quarantine"))
-            tables_publish_afterwards(daemon, json_string(restore->result, "quarantine"));
+            tables_publish_afterwards(daemon, json_string(restore->result, "quarantine"), false);
     }
     step_then(daemon, note_commit, restore, answer);
 }

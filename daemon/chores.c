@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "daemon/job.h"
 #include "daemon/log.h"
+#include "daemon/publisher.h"
 #include "daemon/step.h"
 #include "daemon/tables.h"
 #include "storage/attempts.h"
@@ -151,9 +152,15 @@ static void look(void *context)
     g_autoptr(GPtrArray) due = g_ptr_array_new_with_free_func(g_free);
     GHashTableIter tables;
     g_hash_table_iter_init(&tables, chores->to_look_at);
-    for (void *table; g_hash_table_iter_next(&tables, &table, NULL); g_hash_table_iter_remove(&tables))
+    for (void *table; g_hash_table_iter_next(&tables, &table, NULL);) {
+        if (publisher_has(chores->daemon->publisher, table)) {
+            timer_set(chores->look, LOOK_DELAY_MS);
+            continue;
+        }
         if (wants_job(chores, table))
             g_ptr_array_add(due, g_strdup(table));
+        g_hash_table_iter_remove(&tables);
+    }
     step_begin(chores->daemon);
     FOR_EACH (char, table, due)
         submit(chores, table);

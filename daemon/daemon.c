@@ -9,6 +9,7 @@
 #include "daemon/log.h"
 #include "daemon/mending.h"
 #include "daemon/metrics.h"
+#include "daemon/publisher.h"
 #include "daemon/run.h"
 #include "daemon/schedule.h"
 #include "daemon/spark_lane.h"
@@ -155,6 +156,7 @@ Daemon *daemon_new(const DaemonOptions *options, GError **error)
         .statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, statement_free),
     };
     make_loop(daemon);
+    daemon->publisher = publisher_new(daemon);
     daemon->pool = pool_new(daemon->loop, &(PoolOptions){.folder = options->folder->path,
                                                          .allowed_paths = options->allowed_paths,
                                                          .secret_paths = options->secret_paths,
@@ -201,6 +203,7 @@ void daemon_free(Daemon *daemon)
     g_autoptr(GError) why = g_error_new(WEIR_ERROR, WEIR_ERROR_PASSING, "the daemon was stopped");
     drop_work(daemon, why);
     background_free(daemon->background);
+    publisher_free(daemon->publisher);
     watcher_free(daemon->watcher);
     pool_free(daemon->pool);
     spark_lane_free(daemon->spark);

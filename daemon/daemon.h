@@ -51,6 +51,7 @@ typedef struct Daemon {
     GHashTable
         *push_targets; /* "pipeline-id name" to the table that takes pushes, until a pipeline changes */
     struct Chores *chores;
+    struct Publisher *publisher;
     struct Mending *mending;
     struct Duty *runs;
     struct Duty *schedules;

@@ -225,9 +225,9 @@ static void take_success(Job *job, const cJSON *reply, bool has_more)
                                    .peak_memory_bytes = json_int(reply, "peak_memory_bytes")});
     const char *quarantine = json_string(json_get(json_get(reply, "commit"), "quarantine"), "table");
     if (quarantine)
-        tables_publish_afterwards(job->daemon, quarantine);
+        tables_publish_afterwards(job->daemon, quarantine, true);
     if (json_get(reply, "commit"))
-        tables_publish_afterwards(job->daemon, job->work.table);
+        tables_publish_afterwards(job->daemon, job->work.table, job->work.kind == WORK_FLOW);
     if (job->work.lane == LANE_SPARK)
         spark_lane_note_slice(job->daemon->spark, job, reply);
     if (!has_more) {

@@ -20,6 +20,7 @@ sources += files(
   'pipeline.c',
   'pool.c',
   'process.c',
+  'publisher.c',
   'push.c',
   'run.c',
   'schedule.c',

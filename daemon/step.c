@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "daemon/spark_lane.h"
+#include "daemon/tables.h"
 #include "daemon/timekeeper.h"
 
 enum { EVENTS_GATHERED_MS = 20 };
@@ -46,8 +47,10 @@ bool step_end(Daemon *daemon, GError **error)
     FOR_EACH (Job, job, actions.start) {
         job_start(job);
         /* Upkeep leaves a table alone while its log lacks a commit, which may be this step's. */
-        if (job->work.kind == WORK_UPKEEP)
+        if (job->work.kind == WORK_UPKEEP) {
+            tables_hasten_publishing(daemon, job->work.table);
             step_then(daemon, send_job, job, NULL);
+        }
     }
     if (actions.wake_at_ms)
         timer_set(daemon->next_step, actions.wake_at_ms - now_ms);

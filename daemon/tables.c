@@ -5,6 +5,7 @@
 #include "daemon/continuous.h"
 #include "daemon/job.h"
 #include "daemon/mending.h"
+#include "daemon/publisher.h"
 #include "daemon/step.h"
 #include "storage/attempts.h"
 #include "storage/catalog.h"
@@ -13,6 +14,7 @@
 
 bool tables_publish(Daemon *daemon, const char *table, GError **error)
 {
+    publisher_hand_over(daemon->publisher, table);
     if (g_hash_table_contains(daemon->unpublished, table) && !delta_log_publish(daemon->db, table, error))
         return false;
     g_hash_table_remove(daemon->unpublished, table);
@@ -26,16 +28,29 @@ static void publish_or_warn(Daemon *daemon, void *table)
         mending_note_publish(daemon->mending, table, error);
 }
 
-void tables_publish_afterwards(Daemon *daemon, const char *table)
+static void publish_in_background(Daemon *daemon, void *table)
+{
+    publisher_add(daemon->publisher, table);
+}
+
+void tables_hasten_publishing(Daemon *daemon, const char *table)
+{
+    if (table && g_hash_table_contains(daemon->unpublished, table))
+        step_then(daemon, publish_or_warn, g_strdup(table), g_free);
+}
+
+void tables_publish_afterwards(Daemon *daemon, const char *table, bool in_background)
 {
     g_hash_table_add(daemon->unpublished, g_strdup(table));
-    step_then(daemon, publish_or_warn, g_strdup(table), g_free);
+    step_then(daemon, in_background ? publish_in_background : publish_or_warn, g_strdup(table), g_free);
     chores_consider(daemon->chores, table);
     continuous_note_commit(daemon, table);
 }
 
 void tables_empty_trash(Daemon *daemon, G_GNUC_UNUSED void *unused)
 {
+    /* A publish that began before a drop would make the table's folder again. */
+    publisher_await(daemon->publisher);
     g_autoptr(GError) error = NULL;
     if (!catalog_empty_trash(daemon->db, &error))
         mending_note_removal(daemon->mending, error);

@@ -1,15 +1,16 @@
 #pragma once
 #include "daemon/daemon.h"
 
-/* Keeps the tables' folders in step with state.db. Only tables_publish_afterwards and tables_note_dropped are
- * called within a step. */
+/* Keeps the tables' folders in step with state.db. Call outside a step, unless it says otherwise. */
 
 /* At start-up: publishes what a crash left unpublished, and empties the trash. A table whose log is ahead of
  * state.db is only reported. */
 bool tables_recover(Daemon *daemon, GError **error);
 
-/* The step has committed to the table. */
-void tables_publish_afterwards(Daemon *daemon, const char *table);
+/* Within a step that has committed to the table. */
+void tables_publish_afterwards(Daemon *daemon, const char *table, bool in_background);
+/* Within a step: what the table's log lacks is published straight after it. Accepts NULL. */
+void tables_hasten_publishing(Daemon *daemon, const char *table);
 /* Does nothing if the table's log is known to be complete. */
 bool tables_publish(Daemon *daemon, const char *table, GError **error);
 

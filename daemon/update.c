@@ -143,6 +143,10 @@ static void end(Update *update, const char *state)
                               daemon->now_ms - json_int(update->record, "creation_time"), failed ? ": " : "",
                               failed ? update->errors->child->valuestring : ""),
               g_free);
+    FOR_EACH (FlowRun, flow, update->flows) {
+        tables_hasten_publishing(daemon, flow->node->table);
+        tables_hasten_publishing(daemon, json_string(flow->node->json, "quarantine"));
+    }
     daemon_announce_end(daemon, update->origin.update_uuid);
     g_hash_table_remove(daemon->updates, update->origin.pipeline_id);
 }

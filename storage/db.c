@@ -97,6 +97,8 @@ Db *db_open(const char *folder, bool writes, GError **error)
     sqlite3_busy_timeout(db->connection, BUSY_TIMEOUT_MS);
     if (writes) {
         run_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+        /* Otherwise a nested transaction that touches 16 pages journals them to a file. */
+        run_script(db, "PRAGMA temp_store = MEMORY");
         secure_last_commits(db);
     }
     if (db->failure) {
