@@ -58,6 +58,8 @@ void client_free(Client *client)
 /* cJSON would end a string at an escaped NUL. */
 static void keep_nuls(char *json)
 {
+    if (!strstr(json, "\\u0000"))
+        return;
     char *to = json;
     for (const char *from = json; *from;) {
         if (*from == '\\' && strncmp(from, "\\u0000", strlen("\\u0000")) == 0) {

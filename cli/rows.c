@@ -22,7 +22,7 @@ struct RowWriter {
     int column_count;
     cJSON *heading; /* the columns' names, as a row */
     int64_t row_count;
-    GString *line;
+    GString *line, *cell;
 };
 
 static CellKind kind_of(const char *type_name)
@@ -54,6 +54,7 @@ RowWriter *row_writer_new(RowFormat format, const cJSON *columns)
     writer->columns = g_new0(ResultColumn, cJSON_GetArraySize(columns));
     writer->heading = cJSON_CreateArray();
     writer->line = g_string_new(NULL);
+    writer->cell = g_string_new(NULL);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     const cJSON *column = NULL;
     cJSON_ArrayForEach (column, columns) {
@@ -72,6 +73,7 @@ void row_writer_free(RowWriter *writer)
     g_free(writer->columns);
     cJSON_Delete(writer->heading);
     g_string_free(writer->line, true);
+    g_string_free(writer->cell, true);
     g_free(writer);
 }
 
@@ -88,19 +90,18 @@ static void append_repeated(GString *out, char character, size_t count)
     memset(out->str + start, character, count);
 }
 
-static GString *table_cell(const cJSON *cell)
+/* Valid until the next. */
+static const char *shown(const RowWriter *writer, const char *value)
 {
-    GString *text = g_string_new(NULL);
-    terminal_escape(text, cJSON_GetStringValue(cell) ?: "NULL", "");
-    return text;
+    terminal_escape(g_string_truncate(writer->cell, 0), value ?: "NULL", "");
+    return writer->cell->str;
 }
 
 static void widen_columns(RowWriter *writer, const cJSON *row)
 {
     ResultColumn *column = writer->columns;
     for (const cJSON *cell = row->child; cell; cell = cell->next, column++) {
-        g_autoptr(GString) text = table_cell(cell);
-        size_t width = terminal_width(text->str);
+        size_t width = terminal_width(shown(writer, cell->valuestring));
         column->width = CLAMP(width, column->width, WIDEST_PADDING);
     }
 }
@@ -109,11 +110,11 @@ static void append_table_row(RowWriter *writer, const cJSON *row)
 {
     const ResultColumn *column = writer->columns;
     for (const cJSON *cell = row->child; cell; cell = cell->next, column++) {
-        g_autoptr(GString) text = table_cell(cell);
-        size_t width = terminal_width(text->str), padding = column->width - MIN(width, column->width);
+        const char *text = shown(writer, cell->valuestring);
+        size_t width = terminal_width(text), padding = column->width - MIN(width, column->width);
         size_t before = column->kind == CELL_NUMBER ? padding : 0;
         append_repeated(writer->line, ' ', before);
-        g_string_append(writer->line, text->str);
+        g_string_append(writer->line, text);
         if (cell->next)
             append_repeated(writer->line, ' ', padding - before + 2);
     }
@@ -130,11 +131,11 @@ static void append_table_rule(RowWriter *writer)
 
 static void append_csv_field(RowWriter *writer, const char *value)
 {
-    g_autoptr(GString) escaped = NULL;
-    if (writer->to_terminal) {
-        escaped = g_string_new(NULL);
-        terminal_escape(escaped, value, "");
-        value = escaped->str;
+    value = writer->to_terminal ? shown(writer, value) : value;
+    size_t plain = strcspn(value, ",\"\r\n" TEXT_NUL);
+    if (plain && !value[plain]) {
+        g_string_append_len(writer->line, value, (gssize)plain);
+        return;
     }
     /* An empty field without quotes is NULL. */
     const char *quote = !*value || strpbrk(value, ",\"\r\n") ? "\"" : "";
@@ -160,6 +161,13 @@ static void append_csv_row(RowWriter *writer, const cJSON *row)
 
 static void append_json_string(GString *out, const char *value)
 {
+    const char *end = value;
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+        end++;
+    if (!*end) {
+        g_string_append_c(g_string_append_len(g_string_append_c(out, '"'), value, end - value), '"');
+        return;
+    }
     const cJSON string = {.type = cJSON_String, .valuestring = (char *)value};
     g_autofree char *quoted = json_print(&string);
     terminal_escape(out, quoted, "");

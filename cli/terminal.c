@@ -11,9 +11,23 @@ static gunichar take_character(const char **at)
     return valid ? character : 0xfffd;
 }
 
+/* How many of the first characters are printable ASCII. */
+static size_t plain_length(const char *text)
+{
+    const char *end = text;
+    while (*end >= ' ' && *end <= '~')
+        end++;
+    return end - text;
+}
+
 void terminal_escape(GString *out, const char *text, const char *kept)
 {
-    while (*text) {
+    for (;;) {
+        size_t plain = plain_length(text);
+        g_string_append_len(out, text, (gssize)plain);
+        text += plain;
+        if (!*text)
+            return;
         bool is_kept = strchr(kept, *text) != NULL;
         gunichar character = take_character(&text);
         if (is_kept || !g_unichar_iscntrl(character))
@@ -46,8 +60,8 @@ static size_t character_width(gunichar character)
 
 size_t terminal_width(const char *text)
 {
-    size_t width = 0;
-    while (*text)
+    size_t width = plain_length(text);
+    for (text += width; *text;)
         width += character_width(take_character(&text));
     return width;
 }

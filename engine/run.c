@@ -10,7 +10,8 @@
 
 static DuckThreads threads_needed(const Job *job)
 {
-    enum { LEAST_SHARED_ROWS = 50000 };
+    /* A row group, which one thread reads alone. */
+    enum { LEAST_SHARED_ROWS = 122880 };
     if (json_bool(job->request, "one_thread"))
         return THREADS_ONE;
     return job->printed_rows < LEAST_SHARED_ROWS ? THREADS_ANY : THREADS_ALL;

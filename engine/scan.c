@@ -215,13 +215,15 @@ static bool print_table(Job *job, const Rel *leaf, GString *out, GError **error)
 
 static GPtrArray *choose_source_files(Job *job, const Scan *scan)
 {
-    enum { ROWS_PER_OPENING = 1000 };
+    /* In what they cost beside a stored row. */
+    enum { ROWS_PER_OPENING = 2000, ROWS_PER_RECORD = 4 };
     GPtrArray *chosen = arena_list(job->arena);
     int64_t rows_before = 0;
     FOR_EACH (SourceFile, file, store_of(scan->input)->source_files) {
         if (in_share(scan->share, rows_before, scan->input->rows)) {
             g_ptr_array_add(chosen, file);
-            job->printed_rows += ROWS_PER_OPENING + store_rows_in_bytes(file->end - file->start);
+            job->printed_rows +=
+                ROWS_PER_OPENING + ROWS_PER_RECORD * store_rows_in_bytes(file->end - file->start);
             if (job->spark)
                 job->spark->decoded_bytes += file->bytes;
         }

@@ -10,7 +10,8 @@ typedef struct Member Member;
 struct Member {
     Slot *slot;
     Member *children;
-    Text usual_key; /* "name": */
+    Text usual_key;           /* "name": */
+    Member *first, *follower; /* the key that came first within it last time, and next after it; or NULL */
     bool found;
     /* A key that is spelt otherwise counts only if the exact one is missing. */
     Text inexact; /* the key and its value */
@@ -142,18 +143,19 @@ static inline bool read_field(JsonRow *json, Member *field, idx_t index)
 static bool read_members(JsonRow *json, Member *object, idx_t index)
 {
     JsonCursor *cursor = &json->cursor;
-    /* Keys nearly always come in the schema's order. */
-    Member *likely = object->children, *end = likely + object->slot->child_count;
+    /* Keys nearly always come in the order in which they came before. */
+    Member **likely = &object->first;
     do {
-        Member *field = likely;
-        if ((likely == end || !take_usual_key(cursor, likely)) && !find_field(json, object, &field))
+        Member *field = *likely;
+        if ((!field || !take_usual_key(cursor, field)) && !find_field(json, object, &field))
             return false;
         if (!field)
             continue;
         if (field->found)
             return fail_repeated(json, field);
         field->found = true;
-        likely = field + 1;
+        *likely = field;
+        likely = &field->follower;
         if (!read_field(json, field, index))
             return false;
     } while (json_take(cursor, ','));

@@ -19,6 +19,7 @@ sources += files(
   'moment.c',
   'parquet.c',
   'parquet_file.c',
+  'parquet_footer.c',
   'piece.c',
   'piece_reader.c',
   'row.c',

@@ -52,7 +52,8 @@ static bool take_month_name(Text *text, int *month)
     while (word.end < text->end && g_ascii_isalpha(*word.end))
         word.end++;
     for (*month = 12; *month && text_length(word) >= 3; --*month) {
-        if (g_ascii_strncasecmp(word.at, names[*month - 1], text_length(word)) == 0) {
+        if ((*word.at | ' ') == *names[*month - 1] &&
+            g_ascii_strncasecmp(word.at, names[*month - 1], text_length(word)) == 0) {
             text->at = word.end;
             return true;
         }

@@ -1,6 +1,7 @@
 #include "engine/files/parquet_file.h"
 
 #include "base/error.h"
+#include "engine/files/parquet_footer.h"
 #include "sql/print_duckdb.h"
 
 enum { MAX_DEPTH = 64 };
@@ -18,11 +19,21 @@ struct ParquetFile {
     duckdb_data_chunk chunk;
 };
 
+/* The columns of the last file that DuckDB was asked about. That takes far longer than reading a small file,
+ * and a folder's files are mostly alike. */
+static struct {
+    GMutex lock;
+    GBytes *schema; /* as the footer has it */
+    cJSON *type;
+    duckdb_type *stored;
+} last;
+
 /* Never closed: chunks that the worker's DuckDB still holds may use its memory. */
 static void *open_database(void *unused G_GNUC_UNUSED)
 {
     static const char *const settings[][2] = {
         {"threads", "1"},
+        {"async_threads", "0"},
         {"temp_directory", ""},
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
@@ -35,6 +46,13 @@ static void *open_database(void *unused G_GNUC_UNUSED)
         duckdb_set_config(config, settings[i][0], settings[i][1]);
     duckdb_open_ext(NULL, &database, config, NULL);
     duckdb_destroy_config(&config);
+    /* These are unknown until the database is open. With the second, the schema alone decides the types. */
+    const char *sql = "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL enable_geoparquet_conversion = false";
+    duckdb_connection connection = NULL;
+    if (duckdb_connect(database, &connection) != DuckDBSuccess ||
+        duckdb_query(connection, sql, NULL) != DuckDBSuccess)
+        duckdb_close(&database);
+    duckdb_disconnect(&connection);
     return database;
 }
 
@@ -118,9 +136,7 @@ static const Type *type_of(Arena *arena, duckdb_logical_type stored, int depth)
 static bool read_columns(ParquetFile *parquet, GError **error)
 {
     Arena *arena = parquet->arena;
-    if (!run(parquet,
-             arena_printf(arena, "SET TimeZone = 'UTC'; FROM read_parquet('%s') LIMIT 0", parquet->path),
-             error))
+    if (!run(parquet, arena_printf(arena, "FROM read_parquet('%s') LIMIT 0", parquet->path), error))
         return false;
     GPtrArray *fields = arena_list(arena);
     parquet->stored = arena_alloc(arena, duckdb_column_count(&parquet->result) * sizeof(duckdb_type));
@@ -155,6 +171,41 @@ static bool correct_columns(ParquetFile *parquet, GError **error)
     return true;
 }
 
+static bool recall_columns(ParquetFile *parquet, GBytes *schema)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&last.lock);
+    if (!last.schema || !g_bytes_equal(schema, last.schema) ||
+        !(parquet->type = type_from_json(parquet->arena, last.type, NULL)))
+        return false;
+    parquet->stored = arena_own(
+        parquet->arena, g_memdup2(last.stored, parquet->type->fields->len * sizeof(duckdb_type)), g_free);
+    return true;
+}
+
+static void remember_columns(const ParquetFile *parquet, GBytes *schema)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&last.lock);
+    g_bytes_unref(last.schema);
+    cJSON_Delete(last.type);
+    g_free(last.stored);
+    last.schema = g_bytes_ref(schema);
+    last.type = type_to_json(parquet->type);
+    last.stored = g_memdup2(parquet->stored, parquet->type->fields->len * sizeof(duckdb_type));
+}
+
+static bool find_columns(ParquetFile *parquet, const SourceFile *file, GError **error)
+{
+    g_autoptr(GBytes) schema = parquet_footer_schema(parquet->bytes, file->bytes);
+    if (schema && recall_columns(parquet, schema))
+        return true;
+    if (!read_columns(parquet, error) || !correct_columns(parquet, error))
+        return false;
+    /* A file that was written to meanwhile may have shown DuckDB other columns. */
+    if (schema && bytes_check(parquet->bytes, NULL))
+        remember_columns(parquet, schema);
+    return true;
+}
+
 static void close_file(void *data)
 {
     ParquetFile *parquet = data;
@@ -176,7 +227,7 @@ ParquetFile *parquet_file_open(Arena *arena, const SourceFile *file, GError **er
         fail(error, WEIR_ERROR_PASSING, "cannot start DuckDB to read Parquet");
         return NULL;
     }
-    return read_columns(parquet, error) && correct_columns(parquet, error) ? parquet : NULL;
+    return find_columns(parquet, file, error) ? parquet : NULL;
 }
 
 const Type *parquet_file_type(const ParquetFile *parquet)

@@ -28,6 +28,12 @@ static size_t take_group_mark(Text *text, char mark)
     return 0;
 }
 
+/* Rules out most words and times quickly. */
+static bool may_be_number(Text text)
+{
+    return text_length(text) && !g_ascii_isalpha(*text.at) && !memchr(text.at, ':', text_length(text));
+}
+
 static bool is_network_address(Text text)
 {
     enum { PARTS = 4, LARGEST = 255 };
@@ -45,7 +51,7 @@ static char *put(char *out, Text text)
 /* Writes the number as it would be without groups and with a point, or returns false if it is none. */
 static bool respell(Text text, char mark, char out[MAX_NUMBER_BYTES])
 {
-    if (text_length(text) >= MAX_NUMBER_BYTES || is_network_address(text))
+    if (text_length(text) >= MAX_NUMBER_BYTES || !may_be_number(text) || is_network_address(text))
         return false;
     if (text_take(&text, '-') || text_take_word(&text, "\u2212"))
         *out++ = '-';

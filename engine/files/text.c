@@ -8,7 +8,8 @@ bool text_is_special_number(Text text)
 {
     if (!text_take(&text, '+'))
         text_take(&text, '-');
-    return text_is_word(text, "NaN") || text_is_word(text, "Inf") || text_is_word(text, "Infinity");
+    return text_length(text) && !is_digit(*text.at) &&
+           (text_is_word(text, "NaN") || text_is_word(text, "Inf") || text_is_word(text, "Infinity"));
 }
 
 char *text_excerpt(Text text)

@@ -161,7 +161,7 @@ Facts facts_of_text(Spelling *spelling, Text text, bool tries_moments)
     text = text_trim(text);
     if (!text_length(text))
         return (Facts){0};
-    if (text_is_word(text, "true") || text_is_word(text, "false"))
+    if (g_ascii_isalpha(*text.at) && (text_is_word(text, "true") || text_is_word(text, "false")))
         return (Facts){SEEN_BOOLEAN};
     /* A stated format such as yyyyMMdd may look like a number. */
     bool has_pattern = spelling->date_pattern || spelling->timestamp_pattern;

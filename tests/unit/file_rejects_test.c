@@ -1,5 +1,8 @@
 /* Nothing that a file holds may vanish. */
+#include "engine/files/parquet_footer.h"
 #include "tests/unit/scan_fixture.h"
+
+#include <sys/stat.h>
 
 /* An expected text that starts with "!" is part of a failure. */
 static void check_rejecting(const char *options, const char *schema, const char *content,
@@ -181,6 +184,40 @@ START_TEST(parquet_files_may_differ)
 }
 END_TEST
 
+static GBytes *footer_schema(const char *name)
+{
+    SourceFile file = {scratch_place(name), .may_grow = true};
+    struct stat status;
+    ck_assert_int_eq(stat(file.path, &status), 0);
+    file.bytes = file.end = status.st_size;
+    g_autoptr(Bytes) bytes = bytes_open(&file, NULL);
+    return arena_own(scratch.arena, parquet_footer_schema(bytes, file.bytes), (GDestroyNotify)g_bytes_unref);
+}
+
+START_TEST(a_footer_tells_whether_the_columns_are_the_same)
+{
+    write_parquet("a", "SELECT range AS id, {'t': [now()], 'd': 1.5} AS s FROM range(3)");
+    write_parquet("same", "SELECT -range AS id, {'t': [now()], 'd': 2.5} AS s FROM range(3000)");
+    write_parquet("other", "SELECT range AS id, {'t': [now()], 'd': 1.55} AS s FROM range(3)");
+    GBytes *schema = footer_schema("a");
+    ck_assert(g_bytes_equal(schema, footer_schema("same")));
+    ck_assert(!g_bytes_equal(schema, footer_schema("other")));
+
+    g_autofree char *content = NULL;
+    gsize size = 0;
+    ck_assert(g_file_get_contents(scratch_place("a"), &content, &size, NULL));
+    char *start = memmem(content, size, g_bytes_get_data(schema, NULL), g_bytes_get_size(schema));
+    for (char *at = start; at < content + size; at++) {
+        *at = (char)~*at;
+        ck_assert(g_file_set_contents_full(scratch_place("torn"), content, (gssize)size,
+                                           G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+        GBytes *torn = footer_schema("torn");
+        ck_assert(at >= start + g_bytes_get_size(schema) || !torn || !g_bytes_equal(schema, torn));
+        *at = (char)~*at;
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests = NULL;
@@ -194,5 +231,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, each_damaged_line_is_a_row_or_a_reject);
     tcase_add_test(tests, parquet_values_are_exact_or_set_aside);
     tcase_add_test(tests, parquet_files_may_differ);
+    tcase_add_test(tests, a_footer_tells_whether_the_columns_are_the_same);
     return suite;
 }
