@@ -17,9 +17,18 @@ T = TypeVar("T")
 class Shopkeeper:
     """Runs a daemon from `with` to its end."""
 
-    def __init__(self, shop: Shop, data: Path, environment: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, shop: Shop, data: Path, environment: dict[str, str] | None = None, workers: int = 2
+    ) -> None:
         self.shop = shop
-        options = ("--allow-path", shop.sources.root.parents[1], "--memory", "2G")
+        options = (
+            "--allow-path",
+            shop.sources.root.parents[1],
+            "--memory",
+            "2G",
+            "--incremental-workers",
+            str(workers),
+        )
         self.daemon = Daemon(data, *options, environment=environment)
         self.pipeline = Pipeline(self.daemon, "shop")
         self.acknowledged = 0  # pushes
@@ -155,7 +164,7 @@ def recover(shop: Shop, image: Image, data: Path, is_defined: bool, acknowledged
     """Catches up in what a crash has left. What the daemon had acknowledged is not sent again."""
     write_image(image, data)
     check_history(data)
-    with Shopkeeper(shop, data) as keeper:
+    with Shopkeeper(shop, data, workers=1) as keeper:
         keeper.acknowledged = acknowledged
         if not is_defined:
             keeper.define()

@@ -12,7 +12,7 @@ AT_ONCE = 4
 
 
 def share(trials: list[T], count: int, everything: bool, seed: int) -> list[T]:
-    return trials if everything else random.Random(seed).sample(trials, count)
+    return random.Random(seed).sample(trials, len(trials) if everything else count)
 
 
 def run_all(trial: Callable[[T], object], cases: Iterable[T]) -> None:

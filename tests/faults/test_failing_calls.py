@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
@@ -25,8 +26,8 @@ class Trial:
     occurrence: int
 
     def may_pass_in_silence(self) -> bool:
-        """SQLite leaves a failed checkpoint to the next, and an index only saves time."""
-        return self.site.endswith("state.db") or "_weir_index" in self.site
+        """SQLite's checkpoint and a new folder's marker are retried unasked. An index only saves time."""
+        return bool(re.search(r"state\.db$|^remove .*\.making|_weir_index", self.site))
 
 
 def verdicts_for(call: Call, in_worker: bool) -> list[int]:
