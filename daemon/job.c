@@ -117,8 +117,7 @@ void job_start(Job *job)
 void job_send(Job *job)
 {
     set_member(job->request, "split", job->splits ? cJSON_CreateNumber(job->splits) : NULL);
-    int slot = scheduler_slot_of(job->daemon->scheduler, job);
-    job->worker = pool_run(job->daemon->pool, job->work.lane, slot, job->request, job);
+    job->worker = pool_run(job->daemon->pool, job->work.lane, job->request, job);
 }
 
 void job_take_progress(void *context, double progress)

@@ -23,7 +23,6 @@ enum {
 struct Worker {
     Pool *pool;
     Lane lane;
-    int slot;                  /* of its latest job, or -1 */
     Process process;           /* pid 0 if it could not be started */
     struct bufferevent *input; /* NULL once it is to take no more requests */
     struct event *readable;
@@ -154,7 +153,7 @@ static Worker *start_worker(Pool *pool, Lane lane)
     g_auto(GStrv) arguments = command_line(&pool->options, lane);
     const Launch launch = {arguments, .errors = -1, SIGKILL, .is_background = lane != LANE_LIGHT};
     Worker *worker = g_new(Worker, 1);
-    *worker = (Worker){.pool = pool, .lane = lane, .slot = -1, .line = g_string_new(NULL)};
+    *worker = (Worker){.pool = pool, .lane = lane, .line = g_string_new(NULL)};
     g_ptr_array_add(pool->workers, worker);
     if (!process_launch(&worker->process, &launch, &worker->doom)) {
         g_prefix_error(&worker->doom, "cannot start a worker: ");
@@ -335,25 +334,19 @@ Pool *pool_new(struct event_base *loop, const PoolOptions *options)
     return pool;
 }
 
-static Worker *idle_worker(Pool *pool, Lane lane, int slot)
+static Worker *idle_worker(Pool *pool, Lane lane)
 {
-    Worker *spare = NULL;
     for (guint i = 0; i < pool->workers->len; i++) {
         Worker *worker = pool->workers->pdata[i];
-        if (worker->lane != lane || !worker->input || worker->job)
-            continue;
-        if (worker->slot == slot)
+        if (worker->lane == lane && worker->input && !worker->job)
             return worker;
-        if (!spare || (worker->slot < 0 && spare->slot >= 0))
-            spare = worker;
     }
-    return spare ?: start_worker(pool, lane);
+    return start_worker(pool, lane);
 }
 
-Worker *pool_run(Pool *pool, Lane lane, int slot, const cJSON *request, void *job)
+Worker *pool_run(Pool *pool, Lane lane, const cJSON *request, void *job)
 {
-    Worker *worker = idle_worker(pool, lane, slot);
-    worker->slot = slot;
+    Worker *worker = idle_worker(pool, lane);
     worker->job = job;
     worker->peak_memory_bytes = 0;
     g_clear_pointer(&worker->stall, stall_free);

@@ -25,9 +25,9 @@ Pool *pool_new(struct event_base *loop, const PoolOptions *options);
 /* Returns when every worker has ended. No more replies come. Accepts NULL. */
 void pool_free(Pool *pool);
 
-/* Gives the request to the worker that last had `slot`, or else to another idle one or a new one; the caller
- * keeps count of the slots. The result is valid until the reply. */
-Worker *pool_run(Pool *pool, Lane lane, int slot, const cJSON *request, void *job);
+/* Gives the request to an idle worker or a new one; the caller keeps count of the slots. The result is valid
+ * until the reply. */
+Worker *pool_run(Pool *pool, Lane lane, const cJSON *request, void *job);
 void pool_kill(Worker *worker);
 /* What the lane's workers hold now. */
 int64_t pool_memory_bytes(const Pool *pool, Lane lane);

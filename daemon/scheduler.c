@@ -1,8 +1,5 @@
 #include "daemon/scheduler.h"
 
-/* LOOK_AHEAD is how far down a party's queue a free slot looks for a job of its own. */
-enum { NO_SLOT = -1, LOOK_AHEAD = 32 };
-
 /* Jobs that share a turn: a pipeline's, or the queries, or upkeep that has aged. */
 typedef struct {
     char *name;
@@ -14,7 +11,6 @@ typedef struct {
 
 typedef struct {
     int slots;
-    bool *taken; /* by slot */
     int running;
     int running_queries;
     GHashTable *parties; /* by name */
@@ -26,7 +22,6 @@ typedef struct {
 typedef struct {
     bool busy;
     int expected_writes;
-    int home;          /* the light slot of its last flow, or NO_SLOT */
     GSequence *parked; /* tickets that wait for one of those to change */
 } Table;
 
@@ -37,7 +32,6 @@ typedef struct {
     char *party;
     Table *table;
     bool running;
-    int slot;
     int64_t ages_at_ms;   /* 0 but for upkeep */
     int64_t alarm_at_ms;  /* when it has to be placed anew */
     GSequenceIter *place; /* in one queue, or NULL */
@@ -103,16 +97,13 @@ static void ticket_free(void *data)
 Scheduler *scheduler_new(int light_slots, int heavy_slots)
 {
     Scheduler *scheduler = g_new0(Scheduler, 1);
-    for (Lane lane = 0; lane < LANE_COUNT; lane++) {
-        int slots = lane == LANE_LIGHT ? light_slots : heavy_slots;
+    for (Lane lane = 0; lane < LANE_COUNT; lane++)
         scheduler->lanes[lane] = (LaneState){
-            .slots = slots,
-            .taken = g_new0(bool, slots),
+            .slots = lane == LANE_LIGHT ? light_slots : heavy_slots,
             .parties = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, party_free),
             .promoted = g_sequence_new(NULL),
             .upkeep = g_sequence_new(NULL),
         };
-    }
     scheduler->tickets = g_hash_table_new_full(NULL, NULL, NULL, ticket_free);
     scheduler->tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, table_free);
     scheduler->alarms = g_sequence_new(NULL);
@@ -125,7 +116,6 @@ void scheduler_free(Scheduler *scheduler)
     if (!scheduler)
         return;
     for (Lane lane = 0; lane < LANE_COUNT; lane++) {
-        g_free(scheduler->lanes[lane].taken);
         g_hash_table_unref(scheduler->lanes[lane].parties);
         g_sequence_free(scheduler->lanes[lane].promoted);
         g_sequence_free(scheduler->lanes[lane].upkeep);
@@ -142,7 +132,6 @@ static Table *table_named(Scheduler *scheduler, const char *name)
     Table *table = g_hash_table_lookup(scheduler->tables, name);
     if (!table) {
         table = g_new0(Table, 1);
-        table->home = NO_SLOT;
         table->parked = g_sequence_new(NULL);
         g_hash_table_insert(scheduler->tables, g_strdup(name), table);
     }
@@ -228,7 +217,6 @@ static void set_running(Scheduler *scheduler, Ticket *ticket, bool running, int6
     LaneState *lane = &scheduler->lanes[ticket->work.lane];
     int change = running ? 1 : -1;
     ticket->running = running;
-    lane->taken[ticket->slot] = running;
     lane->running += change;
     lane->running_queries += ticket->work.kind == WORK_QUERY ? change : 0;
     /* At the job's end too, so that a pipeline which arrived meanwhile goes next. */
@@ -281,41 +269,12 @@ static Party *next_party(LaneState *lane)
     return NULL;
 }
 
-static int home_of(const Ticket *ticket)
-{
-    return ticket->table && ticket->work.lane == LANE_LIGHT ? ticket->table->home : NO_SLOT;
-}
-
-/* The most urgent that would not be taken away from its home; failing that, the most urgent. */
-static Ticket *choice_of(const Party *party, const LaneState *lane)
-{
-    GSequenceIter *place = g_sequence_get_begin_iter(party->tickets);
-    for (int i = 0; i < LOOK_AHEAD && !g_sequence_iter_is_end(place); i++) {
-        Ticket *ticket = g_sequence_get(place);
-        if (home_of(ticket) == NO_SLOT || !lane->taken[home_of(ticket)])
-            return ticket;
-        place = g_sequence_iter_next(place);
-    }
-    return first_of(party->tickets);
-}
-
-static void give_slot(const LaneState *lane, Ticket *ticket)
-{
-    int slot = home_of(ticket);
-    if (slot == NO_SLOT || lane->taken[slot])
-        for (slot = 0; lane->taken[slot];)
-            slot++;
-    ticket->slot = slot;
-    if (ticket->table && ticket->work.kind == WORK_FLOW && ticket->work.lane == LANE_LIGHT)
-        ticket->table->home = slot;
-}
-
 static Ticket *next_ticket(LaneState *lane, int64_t now_ms)
 {
     Party *party = next_party(lane);
     Ticket *promoted = first_of(lane->promoted);
     if (party && (!promoted || now_ms - party->waiting_since_ms >= SCHEDULER_PATIENCE_MS))
-        return choice_of(party, lane);
+        return first_of(party->tickets);
     if (promoted)
         return promoted;
     return lane->running == 0 ? first_of(lane->upkeep) : NULL;
@@ -336,7 +295,6 @@ static void fill_lane(Scheduler *scheduler, LaneState *lane, int64_t now_ms)
             continue;
         }
         take_out(ticket);
-        give_slot(lane, ticket);
         set_running(scheduler, ticket, true, now_ms);
         g_ptr_array_add(scheduler->started, ticket->job);
     }
@@ -351,9 +309,4 @@ SchedulerActions scheduler_step(Scheduler *scheduler, int64_t now_ms)
         fill_lane(scheduler, &scheduler->lanes[lane], now_ms);
     const Ticket *next = first_of(scheduler->alarms);
     return (SchedulerActions){scheduler->started, next ? next->alarm_at_ms : 0};
-}
-
-int scheduler_slot_of(const Scheduler *scheduler, const void *job)
-{
-    return ((const Ticket *)g_hash_table_lookup(scheduler->tickets, job))->slot;
 }

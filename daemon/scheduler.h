@@ -56,6 +56,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scheduler, scheduler_free)
 
 void scheduler_tell(Scheduler *scheduler, const SchedulerEvent *event, int64_t now_ms);
 SchedulerActions scheduler_step(Scheduler *scheduler, int64_t now_ms);
-/* Which of its lane's slots a started job holds, from 0. A light job gets the slot in which its table was
- * last written if that is free, since the worker there may still have the table's files in memory. */
-int scheduler_slot_of(const Scheduler *scheduler, const void *job);

@@ -119,32 +119,6 @@ START_TEST(light_pipelines_take_turns_longest_chain_first)
 }
 END_TEST
 
-static int slot_of(const char *name)
-{
-    return scheduler_slot_of(scheduler, g_intern_string(name));
-}
-
-START_TEST(a_light_flow_goes_back_to_its_slot_unless_that_would_leave_one_idle)
-{
-    submit("x", LIGHT("a", "x"));
-    submit("y", LIGHT("a", "y"));
-    submit("z", LIGHT("a", "z"));
-    ck_assert_str_eq(step(), "x y");
-    ck_assert_str_eq(after("y"), "z");
-    leave("x");
-    leave("z");
-
-    submit("y", LIGHT("a", "y", .chain_ms = 3));
-    submit("z", LIGHT("a", "z", .chain_ms = 2));
-    submit("x", LIGHT("a", "x", .chain_ms = 1));
-    ck_assert_str_eq(step(), "y x");
-    ck_assert_int_eq(slot_of("y"), 1);
-    ck_assert_int_eq(slot_of("x"), 0);
-    ck_assert_str_eq(after("x"), "z");
-    ck_assert_int_eq(slot_of("z"), 0);
-}
-END_TEST
-
 START_TEST(queries_leave_a_slot_free)
 {
     submit("q1", (Work){WORK_QUERY});
@@ -371,7 +345,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_flow_that_has_begun_finishes_its_slices_first);
     tcase_add_test(tests, a_promoted_job_goes_next_but_cannot_starve_a_snapshot);
     tcase_add_test(tests, light_pipelines_take_turns_longest_chain_first);
-    tcase_add_test(tests, a_light_flow_goes_back_to_its_slot_unless_that_would_leave_one_idle);
     tcase_add_test(tests, queries_leave_a_slot_free);
     tcase_add_test(tests, a_busy_table_holds_back_only_its_own_jobs);
     tcase_add_test(tests, upkeep_waits_for_updates_and_for_an_idle_lane);
