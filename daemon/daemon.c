@@ -9,6 +9,7 @@
 #include "daemon/log.h"
 #include "daemon/mending.h"
 #include "daemon/metrics.h"
+#include "daemon/priority.h"
 #include "daemon/publisher.h"
 #include "daemon/run.h"
 #include "daemon/schedule.h"
@@ -123,6 +124,7 @@ static void make_loop(Daemon *daemon)
 
 static void prepare_process(void)
 {
+    priority_start_daemon();
     /* A closed pipe or a file size limit is a failed write, which is reported. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);

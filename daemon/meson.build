@@ -19,6 +19,7 @@ sources += files(
   'metrics.c',
   'pipeline.c',
   'pool.c',
+  'priority.c',
   'process.c',
   'publisher.c',
   'push.c',

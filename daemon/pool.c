@@ -1,8 +1,10 @@
 #include "daemon/pool.h"
 
+#include "base/arena.h"
 #include "base/error.h"
 #include "base/fs.h"
 #include "daemon/log.h"
+#include "daemon/priority.h"
 #include "daemon/process.h"
 #include "daemon/stall.h"
 #include "daemon/timer.h"
@@ -30,6 +32,7 @@ struct Worker {
     void *job;
     int64_t peak_memory_bytes; /* in this job */
     Stall *stall;              /* likewise */
+    bool gives_way;
     int64_t doomed_ms;
     GError *doom; /* why it is being ended; what it still says is ignored */
 };
@@ -39,6 +42,7 @@ struct Pool {
     PoolOptions options;
     GPtrArray *workers;
     struct event *child_ended;
+    Courtesy courtesy;
     Timer *memory_watch;
     Timer *stall_watch;
     Timer *rest; /* runs from the light lane's latest job */
@@ -237,9 +241,22 @@ static void reap(G_GNUC_UNUSED int signal_number, G_GNUC_UNUSED short what, void
     }
 }
 
+static void weigh_lanes(Pool *pool)
+{
+    bool is_busy[LANE_COUNT] = {false};
+    FOR_EACH (Worker, worker, pool->workers)
+        is_busy[worker->lane] |= worker->job != NULL;
+    bool gives_way =
+        courtesy_gives_way(&pool->courtesy, is_busy[LANE_LIGHT] && is_busy[LANE_HEAVY], timer_now_ms());
+    FOR_EACH (Worker, worker, pool->workers)
+        if (worker->lane == LANE_HEAVY && worker->process.alive && worker->gives_way != gives_way)
+            priority_give_way(worker->process.pid, worker->gives_way = gives_way);
+}
+
 static void watch_memory(void *context)
 {
     Pool *pool = context;
+    weigh_lanes(pool);
     for (guint i = 0; i < pool->workers->len; i++) {
         Worker *worker = pool->workers->pdata[i];
         if (!worker->job || worker->doom)
@@ -355,6 +372,7 @@ Worker *pool_run(Pool *pool, Lane lane, const cJSON *request, void *job)
         timer_set(pool->rest, REST_MS);
     if (!worker->input)
         return worker;
+    weigh_lanes(pool);
     g_autofree char *text = json_print(request);
     size_t length = strlen(text);
     text[length++] = '\n';

@@ -1,15 +1,11 @@
 #include "daemon/process.h"
 
+#include "daemon/priority.h"
+
 #include <fcntl.h>
 #include <glib-unix.h>
-#include <linux/ioprio.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
-
-/* Low, but short of the idle classes, which any other load could starve. */
-enum { HEAVY_NICENESS = 10, HEAVY_IO_LEVEL = 7 };
 
 typedef struct {
     pid_t daemon;
@@ -44,11 +40,7 @@ static void prepare_child(void *context)
     /* Until the exec, the daemon's handler would take a signal meant for this child as the daemon's own. */
     (void)signal(SIGTERM, SIG_DFL);
     offer_to_die_first();
-    if (child->launch->is_background) {
-        (void)setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + HEAVY_NICENESS);
-        (void)syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0,
-                      IOPRIO_PRIO_VALUE(IOPRIO_CLASS_BE, HEAVY_IO_LEVEL));
-    }
+    priority_start_child(child->launch->is_background);
 }
 
 bool process_launch(Process *process, const Launch *launch, GError **error)

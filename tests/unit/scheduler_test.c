@@ -1,4 +1,5 @@
 #include "daemon/flow_graph.h"
+#include "daemon/priority.h"
 #include "daemon/scheduler.h"
 #include "tests/unit/runner.h"
 
@@ -116,6 +117,24 @@ START_TEST(light_pipelines_take_turns_longest_chain_first)
     submit("b", LIGHT("b"));
     ck_assert_str_eq(step(), "a-long b");
     ck_assert_str_eq(after("b"), "a-short");
+}
+END_TEST
+
+START_TEST(heavy_workers_give_way_to_short_work_always_and_to_endless_work_half_the_time)
+{
+    enum { TICK_MS = 20, TICKS = 10000 };
+    Courtesy courtesy = {0};
+    for (int tick = 0; tick < TICKS; tick++) {
+        bool runs = tick % 25 < 10;
+        ck_assert_int_eq(courtesy_gives_way(&courtesy, runs, now_ms += TICK_MS), runs);
+    }
+    int given = 0;
+    for (int tick = 0, stretch = 0; tick < TICKS; tick++) {
+        stretch = courtesy_gives_way(&courtesy, true, now_ms += TICK_MS) ? stretch + 1 : 0;
+        given += stretch > 0;
+        ck_assert_int_le(stretch, COURTESY_MOST_MS / TICK_MS);
+    }
+    ck_assert_double_eq_tol((double)given / TICKS, 0.5, 0.02);
 }
 END_TEST
 
@@ -345,6 +364,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_flow_that_has_begun_finishes_its_slices_first);
     tcase_add_test(tests, a_promoted_job_goes_next_but_cannot_starve_a_snapshot);
     tcase_add_test(tests, light_pipelines_take_turns_longest_chain_first);
+    tcase_add_test(tests, heavy_workers_give_way_to_short_work_always_and_to_endless_work_half_the_time);
     tcase_add_test(tests, queries_leave_a_slot_free);
     tcase_add_test(tests, a_busy_table_holds_back_only_its_own_jobs);
     tcase_add_test(tests, upkeep_waits_for_updates_and_for_an_idle_lane);
