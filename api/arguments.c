@@ -32,15 +32,15 @@ static bool check_text(const char *body, GError **error)
 static bool tidy(cJSON *value, GError **error)
 {
     g_autoptr(GHashTable) keys = cJSON_IsObject(value) ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+    if (cJSON_GetArraySize(value) > MEMBERS_MAX)
+        return fail(error, WEIR_ERROR_INVALID, "An object or a list in the body has more than %d members.",
+                    MEMBERS_MAX);
     for (cJSON *item = value->child, *next; item; item = next) {
         next = item->next;
         if (keys && cJSON_IsNull(item))
             cJSON_Delete(cJSON_DetachItemViaPointer(value, item));
         else if (keys && !g_hash_table_add(keys, item->string))
             return fail(error, WEIR_ERROR_INVALID, "The body gives '%s' twice.", item->string);
-        else if (keys && g_hash_table_size(keys) > MEMBERS_MAX)
-            return fail(error, WEIR_ERROR_INVALID, "An object in the body has more than %d members.",
-                        MEMBERS_MAX);
         else if (!tidy(item, error))
             return false;
     }

@@ -82,6 +82,17 @@ static bool read_search(const cJSON *choice, EventSearch *search, cJSON *allowed
     return terms != NULL;
 }
 
+typedef struct {
+    Db *db;
+    const EventSearch *search;
+} EventFetch;
+
+static cJSON *fetch_events(void *context, const ListPart *range)
+{
+    const EventFetch *fetch = context;
+    return events_list(fetch->db, fetch->search, range);
+}
+
 cJSON *list_events(Request *request, GError **error)
 {
     static const Field fields[] = {{"filter", FIELD_STRING}, {"order_by", FIELD_REPEATED}, {0}};
@@ -94,7 +105,8 @@ cJSON *list_events(Request *request, GError **error)
         return NULL;
     Db *db = request->daemon->db;
     db_begin(db);
-    g_autoptr(cJSON) reply = page_reply(&page, "events", events_list(db, &search, &page.range));
+    g_autoptr(cJSON) reply =
+        page_reply(&page, "events", page_fill(&page, fetch_events, &(EventFetch){db, &search}));
     return db_end(db, error) ? g_steal_pointer(&reply) : NULL;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-enum { DEFAULT_SIZE = 25 };
+enum { DEFAULT_SIZE = 25, PAGE_BYTES = 16 << 20 };
 
 static cJSON *decode_token(const char *text)
 {
@@ -57,6 +57,26 @@ void page_clear(Page *page)
 {
     cJSON_Delete(page->choice);
     cJSON_Delete(page->token);
+}
+
+cJSON *page_fill(Page *page, PageFetch fetch, void *context)
+{
+    cJSON *items = cJSON_CreateArray();
+    ListPart next = {page->range.after, page->range.backward, 1};
+    size_t bytes = 0;
+    for (int64_t count = 1; count <= page->range.limit; count++) {
+        g_autoptr(cJSON) found = fetch(context, &next);
+        cJSON *item = cJSON_DetachItemFromArray(found, 0);
+        if (!item)
+            break;
+        /* This one then only shows that there are more. */
+        if (bytes >= PAGE_BYTES)
+            page->range.limit = count;
+        bytes += json_weight(item);
+        next.after = json_get(item, "key");
+        cJSON_AddItemToArray(items, item);
+    }
+    return items;
 }
 
 cJSON *page_reply(const Page *page, const char *name, cJSON *items)

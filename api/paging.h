@@ -17,3 +17,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Page, page_clear)
 
 /* Takes the items that were read, and returns the reply that holds them, without their keys, as `name`. */
 cJSON *page_reply(const Page *page, const char *name, cJSON *items);
+
+/* The items for page_reply, of a list whose items may be large: it fetches one at a time, and ends the page
+ * early once they take much memory. */
+typedef cJSON *(*PageFetch)(void *context, const ListPart *range);
+cJSON *page_fill(Page *page, PageFetch fetch, void *context);

@@ -47,6 +47,7 @@ typedef struct {
     struct MHD_Connection *connection;
     char *path;
     const char *query;
+    const char *target_end; /* in the library's copy of the request line */
     bool head_is_read;
     bool is_reader; /* it came with the read-only token */
     const Route *route;
@@ -315,13 +316,16 @@ static guint64 stated_length(const Exchange *exchange)
     return g_ascii_strtoull(header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10);
 }
 
-static void read_head(Exchange *exchange, const char *method)
+static void read_head(Exchange *exchange, const char *method, const char *version)
 {
     g_autoptr(GString) allowed = g_string_new(NULL);
     exchange->route = route_find(method, exchange->path, exchange->request.parameters, allowed);
     TokenKind token = exchange->route && exchange->route->needs_no_token ? TOKEN_FULL : token_of(exchange);
     exchange->is_reader = token == TOKEN_READ_ONLY;
-    if (token == TOKEN_NONE) {
+    /* The library would cut the target short at a NUL, so that it named something else. */
+    if (version != exchange->target_end + 1) {
+        refuse(exchange, MHD_HTTP_BAD_REQUEST, "INVALID_PARAMETER_VALUE", "The request line is malformed.");
+    } else if (token == TOKEN_NONE) {
         refuse(exchange, MHD_HTTP_UNAUTHORIZED, "UNAUTHENTICATED",
                "Send the contents of the data folder's file 'token' as 'Authorization: Bearer TOKEN'.");
         (void)MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
@@ -424,14 +428,13 @@ static enum MHD_Result send_response(Exchange *exchange)
 }
 
 static enum MHD_Result on_request(G_GNUC_UNUSED void *server, struct MHD_Connection *connection,
-                                  G_GNUC_UNUSED const char *url, const char *method,
-                                  G_GNUC_UNUSED const char *version, const char *bytes, size_t *count,
-                                  void **context)
+                                  G_GNUC_UNUSED const char *url, const char *method, const char *version,
+                                  const char *bytes, size_t *count, void **context)
 {
     Exchange *exchange = *context;
     if (!exchange->head_is_read) {
         exchange->head_is_read = true;
-        read_head(exchange, method);
+        read_head(exchange, method, version);
         if (!exchange->response ||
             (!*header(exchange, MHD_HTTP_HEADER_EXPECT) && stated_length(exchange) <= DROPPED_BYTES_MAX))
             return MHD_YES;
@@ -462,10 +465,14 @@ static void *on_target(void *context, const char *target, struct MHD_Connection 
         .server = server,
         .connection = connection,
         .path = g_strdup(target ?: ""),
+        .target_end = target ? strchr(target, '\0') : "",
         .body = g_string_new(NULL),
         .place.data = exchange};
     char *mark = strchrnul(exchange->path, '?');
     exchange->query = *mark ? mark + 1 : mark;
+    /* The library would parse the query too, and never answers if it runs out of room for the arguments. */
+    if (target && *mark)
+        strchr(target, '?')[1] = '\0';
     *mark = '\0';
     connection_await(connection, 0);
     return exchange;

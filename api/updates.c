@@ -8,7 +8,7 @@
 #include "daemon/pipeline.h"
 #include "daemon/update.h"
 
-enum { PAGE_SIZE_MAX = 100, PAGE_BYTES = 16 << 20 };
+enum { PAGE_SIZE_MAX = 100 };
 
 bool settle_update_request(cJSON *arguments, GError **error)
 {
@@ -117,24 +117,18 @@ cJSON *get_update(Request *request, GError **error)
     return show_update(request, error);
 }
 
-/* An update holds its pipeline's spec and its jobs, so the page of a large pipeline ends early. */
-static cJSON *fill_page(Daemon *daemon, const char *pipeline_id, int64_t newest, ListPart *range)
+typedef struct {
+    Daemon *daemon;
+    const char *pipeline_id;
+    int64_t newest;
+} UpdateSearch;
+
+static cJSON *fetch_updates(void *context, const ListPart *range)
 {
-    cJSON *updates = cJSON_CreateArray();
-    ListPart next = {range->after, range->backward, 1};
-    size_t bytes = 0;
-    for (int64_t count = 1; count <= range->limit; count++) {
-        g_autoptr(cJSON) found = updates_list(daemon->db, pipeline_id, newest, &next);
-        cJSON *update = cJSON_DetachItemFromArray(found, 0);
-        if (!update)
-            break;
-        if (bytes >= PAGE_BYTES)
-            range->limit = count;
-        update_describe(daemon, update);
-        bytes += json_weight(update);
-        next.after = json_get(update, "key");
-        cJSON_AddItemToArray(updates, update);
-    }
+    const UpdateSearch *search = context;
+    cJSON *updates = updates_list(search->daemon->db, search->pipeline_id, search->newest, range), *update;
+    cJSON_ArrayForEach (update, updates)
+        update_describe(search->daemon, update);
     return updates;
 }
 
@@ -153,8 +147,9 @@ cJSON *list_updates(Request *request, GError **error)
         return NULL;
 
     db_begin(db);
-    int64_t newest = until ? json_int(json_get(until, "key"), "number") : G_MAXINT64;
-    cJSON *updates = fill_page(request->daemon, pipeline_id, newest, &page.range);
+    UpdateSearch search = {request->daemon, pipeline_id,
+                           until ? json_int(json_get(until, "key"), "number") : G_MAXINT64};
+    cJSON *updates = page_fill(&page, fetch_updates, &search);
     g_autoptr(cJSON) reply = page_reply(&page, "updates", updates);
     return db_end(db, error) ? g_steal_pointer(&reply) : NULL;
 }

@@ -27,9 +27,10 @@ const char *nearest_spelling(const char *word, const GPtrArray *candidates)
     size_t length = strlen(word), best = (length + 1) / 3 + 1;
     const char *nearest = NULL;
     FOR_EACH (const char, candidate, candidates) {
-        if (length > LONGEST_WORD || strlen(candidate) > LONGEST_WORD)
+        size_t other = strlen(candidate), longer = MAX(length, other);
+        if (longer > LONGEST_WORD || longer - MIN(length, other) >= best)
             continue;
-        size_t distance = edit_distance(word, length, candidate, strlen(candidate));
+        size_t distance = edit_distance(word, length, candidate, other);
         if (distance && distance < best) {
             best = distance;
             nearest = candidate;

@@ -18,6 +18,9 @@ struct Access {
 /* Like realpath, but parts of the absolute `path` may be missing. NULL, with errno, on other failures. */
 static char *resolve_links(const char *path)
 {
+    errno = ENAMETOOLONG;
+    if (strlen(path) >= PATH_MAX)
+        return NULL;
     char *whole = realpath(path, NULL);
     if (whole)
         return whole;

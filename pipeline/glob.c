@@ -5,8 +5,6 @@
 
 #include "base/error.h"
 
-enum { MAX_EXPANSIONS = 10000 };
-
 const char *glob_split(Arena *arena, const char *path, const char **pattern)
 {
     char *start = arena_strdup(arena, path);

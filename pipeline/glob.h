@@ -1,5 +1,7 @@
 #pragma once
 #include "base/arena.h"
+
+enum { MAX_EXPANSIONS = 10000 };
 #include <stdbool.h>
 
 /* Patterns of paths: ? * [abc] [a-z] [^a] {ab,cd}, a backslash before a character that stands for itself, and

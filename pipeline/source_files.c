@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "pipeline/glob.h"
 #include "pipeline/spec/read.h"
 #include "pipeline/walk.h"
 #include "sql/source.h"
@@ -28,6 +29,7 @@ typedef struct {
     GPtrArray *paths;
     cJSON *errors;
     GTree *lost, *ignored; /* what is not read, from path to message: errors, and warnings */
+    guint patterns;        /* of all libraries so far */
 } Search;
 
 static bool is_hidden(const char *name)
@@ -168,6 +170,17 @@ static bool add_notebook(Search *search, const char *path, GError **error)
                     error);
 }
 
+/* Each pattern is a walk of its own. */
+static bool count_patterns(Search *search, const char *path, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    search->patterns += list_length(glob_expand(arena, path, NULL)) ?: MAX_EXPANSIONS + 1;
+    return search->patterns <= MAX_EXPANSIONS || fail(error, WEIR_ERROR_INVALID,
+                                                      "the libraries may make %d paths in all, with their "
+                                                      "braces written out, of up to %d bytes each",
+                                                      MAX_EXPANSIONS, PATH_MAX - 1);
+}
+
 static bool add_library(Search *search, const cJSON *library, GError **error)
 {
     static const struct {
@@ -179,7 +192,7 @@ static bool add_library(Search *search, const cJSON *library, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         const char *path = json_string(json_get(library, kinds[i].kind), kinds[i].key);
         if (path && *path && cJSON_GetArraySize(library) == 1)
-            return kinds[i].add(search, path, error);
+            return count_patterns(search, path, error) && kinds[i].add(search, path, error);
     }
     g_autofree char *text = json_print(library);
     return fail(error, WEIR_ERROR_INVALID,
@@ -287,7 +300,7 @@ SourceFiles source_files_find(Arena *arena, const cJSON *spec, const Access *acc
     const cJSON *libraries = json_get(spec, "libraries"), *library = NULL;
     GError *error = NULL;
     cJSON_ArrayForEach (library, libraries)
-        if (!add_library(&search, library, &error))
+        if (search.patterns <= MAX_EXPANSIONS && !add_library(&search, library, &error))
             report(&search, &error);
     bool is_readable = cJSON_GetArraySize(libraries) || add_root(&search, &error);
     if (!is_readable || (root && !find_settings(&search, &files, &error)))

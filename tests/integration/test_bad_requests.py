@@ -158,7 +158,8 @@ BAD_JSON = [
     b'{"a": "\\u0000"}',
     b'{"a": "\\ud800"}',
     b'{"a":' * 33 + b"1" + b"}" * 33,
-    b'{"a": [' + b"0," * 200_000 + b"0]}",
+    json.dumps({"a": [[0] * 10_000] * 21}).encode(),
+    json.dumps({"a": [0] * 10_001}).encode(),
     json.dumps(dict.fromkeys(range(10_001), 0)).encode(),
 ]
 
@@ -171,7 +172,7 @@ def test_malformed_and_deep_bodies(subject):
 
 def test_malformed_queries_and_headers(subject):
     for route in OPERATIONS:
-        for tail in ("?a=%", "?a=%00", "?%ff=1", "?" + "a=1&" * 101):
+        for tail in ("?a=%", "?a=%00", "?%ff=1", "?" + "a=1&" * 101, "?" + "a&" * 5000):
             subject.assert_refused(route, tail=tail)
         for key in ("k" * 256, "\xe9"):
             request = head(subject.daemon, route[0], subject.target(route), f"Idempotency-Key: {key}")
@@ -201,6 +202,8 @@ def test_oversized_requests(subject):
         start = daemon, route[0], subject.target(route)
         assert status_for(daemon, head(*start, f"Content-Length: {1 << 40}")) == 413
         assert status_for(daemon, head(*start, f"Content-Length: {17 * MIB}", "Expect: 100-continue")) == 413
+        assert status_for(daemon, head(*start, *["a: b"] * 2000)) in (431, None)
+        assert status_for(daemon, head(*start, "Cookie: " + "a=b;" * 5000)) in (431, None)
         assert status_for(daemon, head(*start, "X-Long: " + "x" * 33_000)) in (431, None)
         assert status_for(daemon, head(daemon, route[0], start[2] + "?" + "x" * 33_000)) in (414, None)
     for route in GUARDED:
@@ -220,6 +223,7 @@ def test_malformed_http(subject):
             head(*start, "Transfer-Encoding: chunked") + b"no\r\n",
             head(*start, "Transfer-Encoding: chunked") + b"f" * 30 + b"\r\n",
             head(*start, "no colon"),
+            head(daemon, route[0], start[2] + "\0x"),
             head(*start).replace(b"HTTP/1.1", b"HTTP/9.9"),
         ):
             assert status_for(daemon, request) in (400, 413, 505, None), request
@@ -331,7 +335,7 @@ def test_waiting_requests_do_not_keep_their_values(daemon, write, links):
     sources = write(NUMBERS + ENDLESS)
     sources.add(range(ENDLESS_ROWS))
     pipeline = daemon.define(sources)
-    body = b'{"pipeline_id": [' + b"0," * 199_000 + b"0]}"
+    body = json.dumps({"pipeline_id": [[0] * 10_000] * 19}).encode()
     target = f"{pipeline.route}/updates/{pipeline.start()}?wait=3600s"
     request = head(daemon, "GET", target, f"Content-Length: {len(body)}") + body
     waiting = [links(connect(daemon, request)) for _ in range(30)]
@@ -355,12 +359,29 @@ def test_unread_replies_share_a_bounded_memory(daemon, data, links):
 
 
 def test_the_pages_of_a_large_pipeline_end_early(daemon, write):
-    pipeline = daemon.define(write(NUMBERS), notes=[0] * 100_000)
+    pipeline = daemon.define(write(NUMBERS), notes=[[0] * 10_000] * 10)
     ids = [pipeline.update(validate_only=True)["update_id"] for _ in range(5)]
     pages = daemon.pages(f"{pipeline.route}/updates", "updates", max_results=100)
     assert [len(page) for page in pages] == [2, 2, 1]
     assert [update["update_id"] for page in pages for update in page] == ids[::-1]
     assert_well(daemon)
+
+
+def test_a_page_of_long_events_ends_early(daemon, write):
+    pipeline = daemon.define(write(NUMBERS))
+    for _ in range(5):
+        pipeline.wait(pipeline.start(refresh_selection=["x" * 4_000_000]))
+    pages = daemon.pages(f"{pipeline.route}/events", "events", max_results=1000)
+    assert len(pages) > 1
+    one_by_one = daemon.pages(f"{pipeline.route}/events", "events", max_results=1)
+    assert [event["id"] for page in pages for event in page] == [page[0]["id"] for page in one_by_one]
+
+
+def test_libraries_that_would_take_long_to_find(subject):
+    for paths in (["{a,b}" * 12] * 1000, ["a/../" * 100_000]):
+        spec = {"libraries": [{"glob": {"include": path}} for path in paths]}
+        errors = subject.daemon.call("POST", f"{PIPELINES}/validate", spec)["errors"]
+        assert "the libraries may make 10000 paths" in errors[-1]
 
 
 def test_slow_and_silent_clients_are_hung_up_on(dawdlers):
