@@ -59,7 +59,7 @@ static bool run_stage(FlowRun *run, Stage *stage, bool is_first, GError **error)
         return flow_run_insert(run, stage, stage->query, error);
     if (stage->kind == STAGE_RECOMPUTE)
         return !cost_rows_changed(run->job->tree, stage->query) || stage_refresh_recompute(run, stage, error);
-    Refresh refresh = refresh_from_changes(run->plan, stage);
+    Refresh refresh = refresh_from_changes(run->plan, stage, NULL);
     return stage_refresh_prepare(run, &refresh, error) && stage_refresh_apply(run, &refresh, error);
 }
 

@@ -1,5 +1,9 @@
 #include "engine/view_changes.h"
 
+#include "engine/run.h"
+#include "plan/changes.h"
+#include "plan/cost.h"
+#include "plan/shape.h"
 #include "sql/widen.h"
 
 bool view_changes_list_files(FlowRun *run, GError **error)
@@ -75,4 +79,44 @@ bool view_changes_load(FlowRun *run, const char **gap, GError **error)
             *gap = arena_printf(job->arena, "%s %s", input->name, trouble);
     }
     return db_end(job->session->db, error);
+}
+
+bool view_changes_drop_idle(Job *job, const Stage *stage, GError **error)
+{
+    enum { MOST_CHANGED_ROWS = 200000 };
+    const GPtrArray *nodes = rel_nodes(job->tree, stage->query);
+    FOR_EACH (Rel, node, nodes) {
+        if (node->kind != REL_JOIN || cost_rows_read(job->tree, node) < job->least_indexed_rows)
+            continue;
+        const GPtrArray *leaves = rel_leaves(job->tree, node);
+        FOR_EACH (Rel, leaf, leaves) {
+            Scan *scan = leaf->binding;
+            bool is_due = !scan->net_changes && cost_rows_changed(job->tree, leaf) <= MOST_CHANGED_ROWS;
+            const Rel *changes = is_due ? changes_that_matter(job->tree, leaf) : NULL;
+            if (changes && !(scan->net_changes = run_into_scratch(job, changes, error)))
+                return false;
+        }
+    }
+    return true;
+}
+
+typedef struct {
+    Job *job;
+    GError *failure;
+} Keeping;
+
+static Rel *keep(void *context, Rel *rows)
+{
+    Keeping *keeping = context;
+    return (keeping->failure ? NULL : run_into_scratch(keeping->job, rows, &keeping->failure)) ?: rows;
+}
+
+bool view_changes_plan_refresh(FlowRun *run, Stage *stage, Refresh *refresh, GError **error)
+{
+    Keeping keeping = {run->job};
+    *refresh =
+        refresh_from_changes(run->plan, stage, &(Keeper){keep, &keeping, run->job->least_indexed_rows});
+    if (keeping.failure)
+        g_propagate_error(error, keeping.failure);
+    return !keeping.failure;
 }

@@ -100,6 +100,8 @@ static bool follow_changes(ViewRefresh *view, Stage *stage, GError **error)
     FlowRun *run = view->run;
     Job *job = run->job;
     bool may_choose = run->flow->refresh_policy == REFRESH_AUTO;
+    if (!view_changes_drop_idle(job, stage, error))
+        return false;
     Estimate estimate = cost_estimate(stage->query);
     double changed = estimate.inserted_rows + estimate.deleted_rows;
     if (may_choose && cost_favours_recompute(cost_of_changes(estimate), estimate.rows))
@@ -108,9 +110,10 @@ static bool follow_changes(ViewRefresh *view, Stage *stage, GError **error)
         return true;
 
     view->is_following = true;
-    Refresh refresh = refresh_from_changes(run->plan, stage);
+    Refresh refresh;
     int64_t touched = 0;
-    if (!stage_refresh_prepare(run, &refresh, error) || !count_touched_rows(job, &refresh, &touched, error))
+    if (!view_changes_plan_refresh(run, stage, &refresh, error) ||
+        !stage_refresh_prepare(run, &refresh, error) || !count_touched_rows(job, &refresh, &touched, error))
         return false;
     if (may_choose && cost_favours_recompute((double)touched, estimate.rows))
         return recompute_by_cost(view, stage, "the touched groups hold",

@@ -25,14 +25,21 @@ static Estimate estimate_join(const Rel *join, Estimate left, Estimate right)
     return (Estimate){MAX(size - MAX(deleted - inserted, 0), 0), inserted, deleted};
 }
 
+static Estimate estimate_leaf(const Scan *scan)
+{
+    const Input *input = scan->input;
+    double inserted = (double)input->inserted_rows, deleted = (double)input->deleted_rows;
+    double cancelled =
+        scan->net_changes ? (inserted + deleted - (double)input_of(scan->net_changes)->rows) / 2 : 0;
+    return (Estimate){(double)input->rows, inserted - cancelled, deleted - cancelled};
+}
+
 Estimate cost_estimate(const Rel *rel)
 {
     if (rel->kind == REL_VALUES)
         return (Estimate){list_length(rel->rows), 0, 0};
-    if (!rel->input) {
-        const Input *input = input_of(rel);
-        return (Estimate){(double)input->rows, (double)input->inserted_rows, (double)input->deleted_rows};
-    }
+    if (!rel->input)
+        return estimate_leaf(rel->binding);
     Estimate left = cost_estimate(rel->input);
     if (!rel->right)
         return left;

@@ -52,6 +52,7 @@ typedef struct {
     Share share;             /* of the files */
     const KeyLookup *lookup; /* plan/lookup.h: likewise, rows with other keys are not needed */
     GPtrArray *unused;       /* Column: those that no stage reads, and a lookup may give as NULL */
+    Rel *net_changes;        /* plan/changes.h: if set, a scan that stands for the input's changes */
     GPtrArray *only;         /* the engine's: if set, the files to read */
 } Scan;
 

@@ -1,6 +1,5 @@
 #include "plan/refresh.h"
 
-#include "plan/changes.h"
 #include "plan/expectations.h"
 #include "plan/lookup.h"
 #include "plan/merge.h"
@@ -41,10 +40,10 @@ static const WindowTail *tail_of(const Refresh *refresh)
     return refresh->strategy == STAGE_KEYS ? refresh->stage->tail : NULL;
 }
 
-Refresh refresh_from_changes(const Plan *plan, Stage *stage)
+Refresh refresh_from_changes(const Plan *plan, Stage *stage, const Keeper *keeper)
 {
     Tree *tree = plan->tree;
-    Changes changes = changes_of(tree, stage->kind == STAGE_ROWS ? stage->query : stage->input);
+    Changes changes = changes_of(tree, stage->kind == STAGE_ROWS ? stage->query : stage->input, keeper);
     Refresh refresh = {plan, stage, stage->kind, stage->reason, .retracts = changes.weight != NULL};
     if (!changes.rel)
         return refresh;

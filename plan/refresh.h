@@ -1,5 +1,5 @@
 #pragma once
-#include "plan/plan.h"
+#include "plan/changes.h"
 
 /* Bringing one stage up to date. The engine stores `delta` in a scratch table and puts a scan of that in its
  * place, runs refresh_measure and hands the numbers back, and then deletes the old rows and inserts the new
@@ -31,7 +31,7 @@ typedef struct {
 } Refresh;
 
 /* Follows the changes to the stage's inputs. */
-Refresh refresh_from_changes(const Plan *plan, Stage *stage);
+Refresh refresh_from_changes(const Plan *plan, Stage *stage, const Keeper *keeper);
 /* Compares stored rows with the `rows` that replace them, whose expectations are checked. `old` scans what
  * refresh_old_rows gave, or is NULL for all stored rows. */
 Refresh refresh_from_rows(const Plan *plan, Stage *stage, Rel *old, Rel *rows);

@@ -316,3 +316,21 @@ def test_a_streaming_aggregate_outlives_a_new_column_upstream(daemon, write, cal
     sources.add_rows([{"g": 1, "v": 3, "z": 0}])
     assert only_job(pipeline.update(), "summary")["strategy"] == strategy
     assert daemon.numbers("SELECT x FROM summary") == [2]
+
+
+def test_a_join_passes_over_updates_of_columns_that_it_does_not_read(daemon, write):
+    feed = "SELECT * FROM STREAM read_files('${input}', format => 'json', schema => '%s')"
+    sources = write(
+        f"CREATE TEMPORARY VIEW feed AS {feed % 'g INT, seq INT, rate DOUBLE, seen INT'};"
+        "CREATE STREAMING TABLE rates;"
+        "CREATE FLOW f AS AUTO CDC INTO rates FROM STREAM(feed) KEYS (g) SEQUENCE BY seq;"
+        + view("facts", "SELECT id, id % 2 AS g FROM (SELECT explode(sequence(1, 60000)) AS id)")
+        + view("priced", "SELECT id, string(rate) AS rate FROM facts JOIN rates USING (g)")
+    )
+    pipeline = daemon.define(sources)
+    for seq, rate in enumerate((0.0, 0.0, -0.0)):
+        sources.add_rows({"g": g, "seq": seq, "rate": rate, "seen": seq} for g in range(2))
+        job = jobs_of(pipeline.update(), "priced")[-1]
+        assert daemon.rows("SELECT rate, count(*) FROM priced GROUP BY 1") == [[str(rate), "60000"]]
+        if seq == 1:
+            assert (job["strategy"], job["rows_out"]) == ("row_by_row", 0)
