@@ -41,6 +41,11 @@ weir = executable('weir', 'cli/main.c', link_whole: archive, dependencies: libra
 
 executable('time-functions', 'bench/time_functions.c', dependencies: core)
 
+# scripts/fuzz builds these. They are named here so that clang-tidy knows their flags.
+foreach name : ['files', 'http', 'spec', 'sql']
+  static_library(name + '_fuzz', 'tests/fuzz' / name + '_fuzz.c', dependencies: core, build_by_default: false)
+endforeach
+
 subdir('packaging')
 subdir('tests/faults')
 subdir('tests/unit')

@@ -7,13 +7,14 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 #define FLAT "a STRING, b BIGINT, c DOUBLE, d DECIMAL(9, 2), e DATE, f TIMESTAMP, g BOOLEAN, h BINARY"
-#define NESTED FLAT ", i ARRAY<INT>, j MAP<STRING, FLOAT>, k STRUCT<a: STRING, i: ARRAY<STRUCT<b: TINYINT>>>"
+static const char nested[] =
+    FLAT ", i ARRAY<INT>, j MAP<STRING, FLOAT>, k STRUCT<a: STRING, i: ARRAY<STRUCT<b: TINYINT>>>";
 
 /* The names and values of read_files' arguments. seeds.py knows their order. */
 static const char *const calls[][9] = {
-    {"format", "json", "schema", NESTED},
-    {"format", "json", "schema", NESTED, "multiLine", "true", "rescuedDataColumn", "rescued"},
-    {"format", "json", "schema", NESTED, "allowComments", "true", "allowSingleQuotes", "true"},
+    {"format", "json", "schema", nested},
+    {"format", "json", "schema", nested, "multiLine", "true", "rescuedDataColumn", "rescued"},
+    {"format", "json", "schema", nested, "allowComments", "true", "allowSingleQuotes", "true"},
     {"format", "csv", "schema", FLAT},
     {"format", "csv", "schema", FLAT, "multiLine", "true", "rescuedDataColumn", "rescued"},
     {"format", "csv", "schema", FLAT, "encoding", "UTF-16", "sep", "||"},
@@ -46,9 +47,8 @@ static void add_argument(Tree *tree, Rel *call, const char *name, const char *va
 
 static FileSource *source_for(Tree *tree, const char *const *words)
 {
-    Rel call = {REL_FILES,
-                {source_new(tree->arena, "fuzz.sql", 1, "", NULL, NULL)},
-                .arguments = arena_list(tree->arena)};
+    Rel call = {
+        REL_FILES, {source_new(tree->arena, path, 1, "", NULL, NULL)}, .arguments = arena_list(tree->arena)};
     add_argument(tree, &call, NULL, path);
     for (; *words; words += 2)
         add_argument(tree, &call, words[0], words[1]);

@@ -7,7 +7,7 @@ import json
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -74,7 +74,7 @@ NOTIFICATION = {"alerts": ["on-update-success"], "webhook_urls": ["http://127.0.
 TASK = {"task_key": "a", "pipeline_task": {"pipeline_id": "p"}, "timeout_seconds": 1}
 LATER_TASK = {**TASK, "task_key": "b", "depends_on": [{"task_key": "a"}], "run_if": "ALL_DONE"}
 PARAMETER = {"name": "a", "value": "1", "type": "INT"}
-BODIES = {
+BODIES: dict[str, list[object]] = {
     "pipelines|validate|p": [SPEC, {**SPEC, "dry_run": True, "notifications": [NOTIFICATION]}],
     "updates": [{"full_refresh": True}, {"refresh_selection": ["v"], "parameters": {"a": "b"}}],
     "restore": [{"version": 0, "dry_run": True}, {"time": 4e12, "force": True}],
@@ -171,12 +171,13 @@ def files_words() -> set[str]:
 
 
 def main() -> None:
-    seeds, words = {
+    makers: dict[str, tuple[Callable[[], Iterator[str | bytes]], Callable[[], set[str]]]] = {
         "sql": (sql_seeds, sql_words),
         "spec": (spec_seeds, spec_words),
         "http": (http_seeds, http_words),
         "files": (files_seeds, files_words),
-    }[sys.argv[1]]
+    }
+    seeds, words = makers[sys.argv[1]]
     folder = Path(sys.argv[2])
     (folder / "seeds").mkdir(parents=True, exist_ok=True)
     for seed in seeds():
