@@ -38,6 +38,7 @@ def nothing_new(bench: Bench) -> None:
                 raise RuntimeError(f"the daemon answered {response.status}: {reply}")
             return reply
 
+        pipeline.update()
         await_idle(pipeline.daemon)
         for _ in range(CALLS_PER_UPDATE * bench.settings.updates):
             with ours.measure():

@@ -1,5 +1,6 @@
 #include "daemon/publisher.h"
 
+#include "daemon/log.h"
 #include "daemon/mending.h"
 #include "storage/delta_log.h"
 
@@ -76,6 +77,8 @@ static void take_result(void *context)
     bool is_news = !publisher->is_handed_over && g_hash_table_contains(daemon->unpublished, table);
     if (is_news && failure)
         mending_note_publish(daemon->mending, table, failure);
+    else if (failure)
+        log_warning("%s", failure->message);
     else if (is_news && !is_waiting(publisher, table))
         g_hash_table_remove(daemon->unpublished, table);
     start_next(publisher);

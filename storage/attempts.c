@@ -2,11 +2,13 @@
 
 int64_t attempts_start(Db *db, const AttemptStart *start, int64_t now_ms)
 {
-    return db_int(db,
-                  "INSERT INTO attempts (uuid, update_id, flow, table_name, lane, reason, start_ms, state,"
-                  " unswept) VALUES (?1, nullif(?2, 0), ?3, ?4, ?5, ?6, ?7, 'RUNNING', 1) RETURNING id",
-                  DB_TEXT(start->uuid), DB_INT(start->update_id), DB_TEXT(start->flow), DB_TEXT(start->table),
-                  DB_TEXT(start->lane), DB_TEXT(start->reason), DB_INT(now_ms));
+    db_run(db,
+           "INSERT INTO attempts (uuid, update_id, flow, table_name, lane, reason, start_ms, state,"
+           " unswept) VALUES (?1, nullif(?2, 0), ?3, ?4, ?5, ?6, ?7, 'RUNNING', 1)",
+           DB_TEXT(start->uuid), DB_INT(start->update_id), DB_TEXT(start->flow), DB_TEXT(start->table),
+           DB_TEXT(start->lane), DB_TEXT(start->reason), DB_INT(now_ms));
+    /* RETURNING would open a temporary table, which takes longer than the insert. */
+    return db_int(db, "SELECT last_insert_rowid()");
 }
 
 void attempts_end(Db *db, int64_t id, const AttemptEnd *end, int64_t now_ms)

@@ -32,9 +32,12 @@ void events_add(Db *db, const Event *event, int64_t time_ms)
         add_error(body, event->error, g_str_equal(level, "ERROR"));
     g_autofree char *text = json_print(body);
     g_autofree char *uuid = g_uuid_string_random();
+    /* As one INSERT ... SELECT, this would first copy every page that it touches to a statement journal. */
+    if (!db_int(db, "SELECT 1 FROM pipelines WHERE id = ?1", DB_TEXT(event->origin.pipeline_id)))
+        return;
     db_run(db,
            "INSERT INTO events (uuid, pipeline_id, update_uuid, time_ms, level, type, body)"
-           " SELECT ?1, id, ?3, ?4, ?5, ?6, ?7 FROM pipelines WHERE id = ?2",
+           " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
            DB_TEXT(uuid), DB_TEXT(event->origin.pipeline_id), DB_TEXT(event->origin.update_uuid),
            DB_INT(time_ms), DB_TEXT(level), DB_TEXT(event->type), DB_TEXT(text));
 }
