@@ -30,6 +30,7 @@ sources += files(
   'quarantine_names.c',
   'quarantine_rows.c',
   'query_job.c',
+  'read_ahead.c',
   'rebuild.c',
   'refresh_guard.c',
   'rejects.c',

@@ -13,6 +13,8 @@ enum {
     HASH_SLICE_BYTES_PER_ROW = 100,
     MAX_HASH_SLICE_ROWS = 32000000,
     MAX_MERGE_SLICE_ROWS = 100000000,
+    /* With fewer groups the read is most of the work, and a slice of hashes would save a stop none of it. */
+    FEW_GROUPS = 100000,
     MAX_FULL_READS = 16,
 };
 
@@ -124,8 +126,10 @@ static bool count_shares(FlowRun *run, const Stage *stage, int64_t rows, int64_t
     /* A merge holds its groups in memory, not its rows, so one more read may spare many. */
     const int64_t *groups = run_numbers(run->job, slice_group_estimate(run->job->tree, stage), error);
     if (groups)
-        *count = MAX(hash_slices_for(run, *groups),
-                     MIN(slices_for(rows, flow_run_slice_rows(run, MAX_MERGE_SLICE_ROWS)), *count));
+        *count = *groups < FEW_GROUPS && rows > MAX_MERGE_SLICE_ROWS
+                     ? hash_slices_for(run, *groups)
+                     : MAX(hash_slices_for(run, *groups),
+                           MIN(slices_for(rows, flow_run_slice_rows(run, MAX_MERGE_SLICE_ROWS)), *count));
     return groups != NULL;
 }
 

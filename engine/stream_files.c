@@ -5,6 +5,7 @@
 #include "engine/file_probe.h"
 #include "engine/inference/inference.h"
 #include "engine/lull.h"
+#include "engine/read_ahead.h"
 #include "engine/source_loss.h"
 
 enum {
@@ -23,6 +24,8 @@ typedef struct {
     guint digested;
     int64_t bytes;
     ClockJump jump;
+    GPtrArray *next; /* SourceFile: about what the next slice will read */
+    int64_t next_bytes;
 } Picker;
 
 static void report_waiting(const Picker *picker, const char *path, const char *reason)
@@ -231,6 +234,10 @@ static bool take_rows(Picker *picker, Arrival *arrival, FileRecord record, GErro
         return false;
     if (is_full(picker)) {
         batch_leave(batch, store_rows_in_bytes(MAX(file->bytes - record.digest.bytes, 1)));
+        if (picker->next_bytes < picker->bytes && record.digest.bytes == 0) {
+            g_ptr_array_add(picker->next, (void *)file);
+            picker->next_bytes += file->bytes;
+        }
         return true;
     }
     Portion *portion = ARENA_NEW(picker->job->arena, Portion);
@@ -352,7 +359,12 @@ typedef struct {
 bool stream_files_choose(const Chooser *chooser, Input *input, int source_number, GError **error)
 {
     Job *job = chooser->run->job;
-    Picker picker = {chooser, job, store_of(input)->source, source_number, arena_list(job->arena)};
+    Picker picker = {chooser,
+                     job,
+                     store_of(input)->source,
+                     source_number,
+                     arena_list(job->arena),
+                     .next = arena_list(job->arena)};
     int64_t fresh_since_ns = (g_get_real_time() - (int64_t)TICK_MS * 1000) * 1000;
     db_begin(job->session->db);
     picker.jump = clock_jumps_last(job->session->db);
@@ -364,6 +376,8 @@ bool stream_files_choose(const Chooser *chooser, Input *input, int source_number
             return false;
     if (!digest_chosen(&picker, error))
         return false;
+    if (job->session->options->heavy)
+        read_ahead(picker.next);
     GPtrArray *ranges = arena_list(job->arena);
     FOR_EACH (Portion, portion, picker.chosen) {
         Reading *reading = ARENA_NEW(job->arena, Reading);
