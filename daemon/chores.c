@@ -140,7 +140,7 @@ static bool wants_job(Chores *chores, const char *table)
         return false;
     g_autoptr(GError) error = NULL;
     bool due = false;
-    if (!tables_publish(daemon, table, &error) ||
+    if (tables_publish(daemon, table, NULL) &&
         !upkeep_is_due(daemon->db, table, upkeep_time(daemon), &due, &error))
         log_warning("no upkeep for %s: %s", table, error->message);
     return due;

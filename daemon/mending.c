@@ -11,10 +11,11 @@ enum { FIRST_RETRY_MS = 500, RETRY_DOUBLINGS = 5 };
 
 struct Mending {
     Daemon *daemon;
-    GHashTable *lagging; /* the tables that were last reported as unpublished */
+    GHashTable *lagging; /* the tables whose last publish failed */
+    GHashTable *news;    /* those that have no event yet, each to its error */
     int rounds;          /* since the last that went well */
     bool has_failed;     /* since this round began */
-    Timer *next_round;
+    Timer *next_round, *next_report;
 };
 
 static void retry_later(Mending *mending, const GError *error)
@@ -47,6 +48,16 @@ static void report(Daemon *daemon, const char *table, const GError *error)
     (void)step_end(daemon, NULL);
 }
 
+static void report_news(void *context)
+{
+    Mending *mending = context;
+    g_autoptr(GList) tables = g_hash_table_get_keys(mending->news);
+    for (GList *table = tables; table; table = table->next) {
+        report(mending->daemon, table->data, g_hash_table_lookup(mending->news, table->data));
+        g_hash_table_remove(mending->news, table->data);
+    }
+}
+
 void mending_note_removal(Mending *mending, const GError *error)
 {
     log_warning("unused files stay for now: %s", error->message);
@@ -57,17 +68,17 @@ void mending_note_publish(Mending *mending, const char *table, const GError *err
 {
     log_warning("%s", error->message);
     retry_later(mending, error);
-    if (error_code(error) == WEIR_ERROR_PASSING && g_hash_table_add(mending->lagging, g_strdup(table)))
-        report(mending->daemon, table, error);
+    if (error_code(error) != WEIR_ERROR_PASSING || g_hash_table_contains(mending->lagging, table))
+        return;
+    g_hash_table_add(mending->lagging, g_strdup(table));
+    g_hash_table_insert(mending->news, g_strdup(table), g_error_copy(error));
+    timer_set(mending->next_report, 0);
 }
 
 static void publish_again(Mending *mending, const char *table)
 {
-    g_autoptr(GError) error = NULL;
-    if (!tables_publish(mending->daemon, table, &error)) {
-        mending_note_publish(mending, table, error);
+    if (!tables_publish(mending->daemon, table, NULL))
         return;
-    }
     report(mending->daemon, table, NULL);
     chores_consider(mending->daemon->chores, table);
     g_hash_table_remove(mending->lagging, table);
@@ -76,6 +87,7 @@ static void publish_again(Mending *mending, const char *table)
 static void make_round(void *context)
 {
     Mending *mending = context;
+    report_news(mending);
     mending->rounds++;
     mending->has_failed = false;
     g_autoptr(GList) tables = g_hash_table_get_keys(mending->lagging);
@@ -93,15 +105,20 @@ static void make_round(void *context)
 Mending *mending_new(Daemon *daemon)
 {
     Mending *mending = g_new(Mending, 1);
-    *mending = (Mending){.daemon = daemon,
-                         .lagging = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                         .next_round = timer_new(daemon->loop, make_round, mending)};
+    *mending = (Mending){
+        .daemon = daemon,
+        .lagging = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .news = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_error_free),
+        .next_report = timer_new(daemon->loop, report_news, mending),
+        .next_round = timer_new(daemon->loop, make_round, mending)};
     return mending;
 }
 
 void mending_free(Mending *mending)
 {
     g_hash_table_unref(mending->lagging);
+    g_hash_table_unref(mending->news);
+    timer_free(mending->next_report);
     timer_free(mending->next_round);
     g_free(mending);
 }

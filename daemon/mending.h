@@ -8,7 +8,7 @@ typedef struct Mending Mending;
 Mending *mending_new(Daemon *daemon);
 void mending_free(Mending *mending);
 
-/* These two log the failure. Call outside a step. */
+/* These two log the failure. */
 void mending_note_removal(Mending *mending, const GError *error);
 /* Also tells the table's event log, now and when the Delta log has caught up. */
 void mending_note_publish(Mending *mending, const char *table, const GError *error);

@@ -15,17 +15,20 @@
 bool tables_publish(Daemon *daemon, const char *table, GError **error)
 {
     publisher_hand_over(daemon->publisher, table);
-    if (g_hash_table_contains(daemon->unpublished, table) && !delta_log_publish(daemon->db, table, error))
+    g_autoptr(GError) failure = NULL;
+    if (g_hash_table_contains(daemon->unpublished, table) &&
+        !delta_log_publish(daemon->db, table, &failure)) {
+        mending_note_publish(daemon->mending, table, failure);
+        g_propagate_error(error, g_steal_pointer(&failure));
         return false;
+    }
     g_hash_table_remove(daemon->unpublished, table);
     return true;
 }
 
 static void publish_or_warn(Daemon *daemon, void *table)
 {
-    g_autoptr(GError) error = NULL;
-    if (!tables_publish(daemon, table, &error))
-        mending_note_publish(daemon->mending, table, error);
+    (void)tables_publish(daemon, table, NULL);
 }
 
 static void publish_in_background(Daemon *daemon, void *table)

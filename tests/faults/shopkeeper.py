@@ -82,10 +82,10 @@ class Shopkeeper:
             error.add_note(f"The last complaints: {self.complaints[-3:]}")
             raise
 
-    def define(self) -> None:
+    def define(self, **settings: object) -> None:
         def attempt() -> bool:
             return self.daemon.request("GET", self.pipeline.route).status == 200 or self.shop.define(
-                self.daemon
+                self.daemon, **settings
             )
 
         self.insist(attempt, "the pipeline to be created")

@@ -1,14 +1,16 @@
 """A crash or a power cut before any call that changes the data folder loses nothing and doubles nothing."""
 
 import re
+import sqlite3
 import tempfile
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
 
-from disk import KILL, Call, Disk, Image
-from shop import VACUUMED, Shop
+from disk import KILL, Call, Disk, Image, write_image
+from shop import VACUUMED, Shop, check_history, table_folder
 from shopkeeper import Shopkeeper, recover
 from sweep import run_all, share
 
@@ -21,7 +23,7 @@ KILLS = [
     ("link .*/latest/_delta_log/0+1.json", "sync .*/latest/_delta_log$"),
     ("sync .*/totals/deletion_vector", "write state.db-wal"),
 ]
-ENTRY = re.compile(r"tables/main/default/(\w+)/_delta_log/\d+\.json")
+ENTRY = re.compile(r"tables/main/default/(\w+)/_delta_log/(\d+)\.json")
 
 
 @dataclass
@@ -107,6 +109,30 @@ def check_recovery(shop: Shop, crash: Crash, scratch: Path) -> None:
         recover(shop, crash.image, data, crash.is_defined, crash.acknowledged)
         for path, pages in crash.entries.items():
             assert (data / path).read_bytes() == b"".join(pages), f"{path} has changed"
+
+
+def check_order(crash: Crash, scratch: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        data = Path(folder) / "data"
+        write_image(crash.image, data)
+        check_history(data)
+        if not crash.is_defined:
+            return
+        with closing(sqlite3.connect(data / "state.db")) as state:
+            versions = dict(state.execute("SELECT name, version FROM tables"))
+            files = state.execute(
+                "SELECT name, path, bytes FROM tables JOIN (SELECT table_id, path, bytes FROM files UNION "
+                "SELECT table_id, path, bytes FROM changes) ON table_id = id"
+            ).fetchall()
+        for table, path, size in files:
+            assert (table_folder(data, table.split(".")[2]) / path).stat().st_size == size
+        for entry in filter(None, map(ENTRY.fullmatch, crash.image | crash.entries)):
+            assert int(entry[2]) <= versions[f"main.default.{entry[1]}"], f"{entry[0]} is not committed"
+
+
+def test_nothing_is_committed_or_published_before_it_is_synced(recording, everything, seed, tmp_path):
+    """It starts no daemon, so a larger share fits."""
+    run_all(lambda crash: check_order(crash, tmp_path), share(recording[1], 100, everything, seed))
 
 
 def test_recovery_from_a_crash_at_any_step(recording, everything, seed, tmp_path):

@@ -84,8 +84,11 @@ def test_a_data_file_fails_the_update_by_name(cause, paths, shop, disk):
 def test_the_delta_log_catches_up_by_itself(cause, shop, disk, keeper):
     spoil(disk, "totals/_delta_log", cause)
     shop.add_file()
-    keeper.update()
-    assert re.search(f"'main.default.totals' lags .*{os.strerror(cause)}", messages(keeper, "WARN"))
+    update = keeper.pipeline.wait(keeper.pipeline.start())
+    assert update["state"] == "FAILED"
+    assert re.search(f"totals/_delta_log.*{os.strerror(cause)}", update["errors"][0])
+    warning = f"'main.default.totals' lags .*{os.strerror(cause)}"
+    wait_for(lambda: re.search(warning, messages(keeper, "WARN")), "the warning")
     assert published(disk.folder)["totals"] != shop.expected()["totals"]
     mend(disk)
     wait_for(lambda: "has caught up" in messages(keeper, "INFO"), "the event")

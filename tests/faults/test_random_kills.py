@@ -60,7 +60,7 @@ def run_round(shop: Shop, keeper: Shopkeeper, chance: random.Random, count: int)
                 keeper.insist(
                     partial(keeper.daemon.request, "POST", f"{route}/updates", request), "an answer"
                 )
-                time.sleep(0.1)
+                time.sleep(0.2)
         finally:
             over.set()
     keeper.update()
@@ -79,7 +79,7 @@ def test_random_kills(shop, data, everything, seed):
     for count in [KILLS_A_ROUND] * 10 if everything else [15]:
         with keeper:
             shop.add_file()
-            keeper.define()
+            keeper.define(**{"weir.sliceRows": 1000})
             kills += run_round(shop, keeper, chance, count)
         shop.check(data)
         assert entries.items() <= log_entries(data).items()
