@@ -177,9 +177,9 @@ def test_files_that_cannot_be_removed_are_removed_later(shop, disk, keeper):
 def test_a_query_that_cannot_spill_says_so(disk, serve):
     cause = errno.ENOSPC
     daemon = serve("--memory", "512M", "--incremental-workers", "1", **disk.environment)
-    rows = "SELECT explode(sequence(1, 2000)) AS n"
+    rows = "SELECT explode(sequence(1, 300)) AS n"
     query = f"""SELECT max(place) FROM (
-        SELECT row_number() OVER (ORDER BY concat(repeat(string(b.n), 20), a.n)) AS place
+        SELECT row_number() OVER (ORDER BY concat(repeat(string(b.n), 1500), a.n)) AS place
         FROM ({rows}) a CROSS JOIN ({rows}) b)"""
     disk.fault = lambda call: cause if call.kind == "write" and call.path.startswith("tmp/spill") else None
     statement = daemon.call(
