@@ -6,7 +6,6 @@
 #include "engine/scan.h"
 #include "engine/spark/spark.h"
 #include "plan/shape.h"
-#include "sql/print_duckdb.h"
 
 static DuckThreads threads_needed(const Job *job)
 {
@@ -23,7 +22,7 @@ char *run_print(Job *job, const char *before, const Rel *rel, const char *after,
     /* Printing a lookup runs statements of its own. */
     int64_t outer_rows = job->printed_rows;
     job->printed_rows = 0;
-    bool is_printed = print_duckdb_query(job->tree, rel, &(LeafPrinter){scan_print, job}, sql, error) &&
+    bool is_printed = scan_print_query(job, rel, sql, error) &&
                       duck_use_threads(job->session->duck, threads_needed(job), error);
     job->printed_rows = outer_rows;
     if (!is_printed)

@@ -137,43 +137,49 @@ bool scan_is_narrower(Job *job, const Rel *leaf, const DataFile *file)
     return file->types != stored_form_digest(job->arena, leaf->columns, count);
 }
 
+/* Files are numbered by the store's list, whatever was pruned. */
+static void print_file_number(const guint *positions, guint file_count, GString *out)
+{
+    for (guint i = 0; i < file_count; i++)
+        g_string_append_printf(out, "%s%u", i ? ", " : "CAST([", positions[i]);
+    g_string_append(out, "][CAST(file_index AS BIGINT) + 1] AS BIGINT)");
+}
+
 /* For files like `first`, or with NULL for none. */
-static void print_columns(Job *job, const Rel *leaf, const DataFile *first, const guint *positions,
-                          guint file_count, GString *out)
+static void print_columns(Job *job, const Rel *leaf, const GPtrArray *columns, const DataFile *first,
+                          const guint *positions, guint file_count, GString *out)
 {
     const Scan *scan = leaf->binding;
     guint stored = leaf->columns->len - (scan->mode == SCAN_PLACED && positions ? 2 : 0);
     guint width = first ? first->width : 0;
     bool is_narrower = first && scan_is_narrower(job, leaf, first);
-    for (guint i = 0; i < stored; i++) {
-        const Type *type = ((Column *)leaf->columns->pdata[i])->type;
-        g_string_append(out, i ? ", " : "SELECT ");
-        if (i < width && is_narrower)
-            g_string_append(out, form_apply(job->arena, retype_duckdb(job->arena, type),
-                                            arena_printf(job->arena, "p%u", i)));
-        else if (i < width)
-            stored_form_print_read(type, arena_printf(job->arena, "p%u", i), out);
+    FOR_EACH (Column, column, columns) {
+        guint i = column_position(leaf->columns, column);
+        const char *name = arena_printf(job->arena, "p%u", i);
+        g_string_append(out, column_index ? ", " : "SELECT ");
+        if (i == stored)
+            print_file_number(positions, file_count, out);
+        else if (i > stored)
+            g_string_append(out, "file_row_number");
+        else if (i >= width)
+            print_null(column->type, out);
+        else if (is_narrower)
+            g_string_append(out, form_apply(job->arena, retype_duckdb(job->arena, column->type), name));
         else
-            print_null(type, out);
+            stored_form_print_read(column->type, name, out);
     }
-    if (stored == leaf->columns->len)
-        return;
-    /* Files are numbered by the store's list, whatever was pruned. */
-    for (guint i = 0; i < file_count; i++)
-        g_string_append_printf(out, "%s%u", i ? ", " : ", CAST([", positions[i]);
-    g_string_append(out, "][CAST(file_index AS BIGINT) + 1] AS BIGINT), file_row_number");
 }
 
 /* Columns go by position, which also keeps users' names from hiding DuckDB's file_index and file_row_number.
  */
-static bool print_files(Job *job, const Rel *leaf, const GPtrArray *files, const guint *positions,
-                        GString *out, GError **error)
+static bool print_files(Job *job, const Rel *leaf, const GPtrArray *columns, const GPtrArray *files,
+                        const guint *positions, GString *out, GError **error)
 {
     const Scan *scan = leaf->binding;
     const Table *table = store_of(scan->input)->table;
     guint width = ((DataFile *)files->pdata[0])->width;
     job->printed_rows += files_live_rows(files);
-    print_columns(job, leaf, files->pdata[0], positions, files->len, out);
+    print_columns(job, leaf, columns, files->pdata[0], positions, files->len, out);
     FOR_EACH (DataFile, file, files) {
         g_string_append(out, file_index ? ", " : " FROM read_parquet([");
         duck_print_path(arena_printf(job->arena, "%s/%s", table->folder, file->path), out);
@@ -193,12 +199,12 @@ static bool have_same_columns(const DataFile *a, const DataFile *b)
     return a->width == b->width && a->types == b->types;
 }
 
-static bool print_table(Job *job, const Rel *leaf, GString *out, GError **error)
+static bool print_table(Job *job, const Rel *leaf, const GPtrArray *columns, GString *out, GError **error)
 {
     g_autoptr(GArray) positions = g_array_new(false, false, sizeof(guint));
     const GPtrArray *files = scan_choose_files(job, leaf, positions);
     if (files->len == 0) {
-        print_columns(job, leaf, NULL, NULL, 0, out);
+        print_columns(job, leaf, columns, NULL, NULL, 0, out);
         g_string_append(out, " WHERE false");
     }
     /* One read_parquet for each run of files with the same columns. */
@@ -206,7 +212,7 @@ static bool print_table(Job *job, const Rel *leaf, GString *out, GError **error)
         while (end < files->len && have_same_columns(files->pdata[end], files->pdata[first]))
             end++;
         g_string_append(out, first ? " UNION ALL " : "");
-        if (!print_files(job, leaf, list_slice(job->tree, files, first, end),
+        if (!print_files(job, leaf, columns, list_slice(job->tree, files, first, end),
                          &g_array_index(positions, guint, first), out, error))
             return false;
     }
@@ -232,22 +238,42 @@ static GPtrArray *choose_source_files(Job *job, const Scan *scan)
     return chosen;
 }
 
-bool scan_print(void *context, const Rel *leaf, GString *out, GError **error)
+static bool print_some(void *context, const Rel *leaf, const GPtrArray *columns, GString *out, GError **error)
 {
     Job *job = context;
     const Store *store = store_of(input_of(leaf));
     if (store->table && ((const Scan *)leaf->binding)->lookup) {
-        const Rel *rows = search_rows(job, leaf, error);
-        return rows && print_duckdb_query(job->tree, rows, &(LeafPrinter){scan_print, job}, out, error);
+        Rel *rows = search_rows(job, leaf, error);
+        if (rows && rows->kind == REL_TABLE)
+            return print_some(job, rows, columns, out, error);
+        GPtrArray *values = expr_columns(job->tree, columns);
+        return rows &&
+               scan_print_query(job, rel_project(job->tree, rows, columns_like(job->tree, columns), values),
+                                out, error);
     }
     if (store->table)
-        return print_table(job, leaf, out, error);
+        return print_table(job, leaf, columns, out, error);
+    g_string_append(out, columns == leaf->columns ? "SELECT *" : "SELECT ");
+    for (guint i = 0; columns != leaf->columns && i < columns->len; i++)
+        g_string_append_printf(out, "%s#%d", i ? ", " : "",
+                               column_position(leaf->columns, columns->pdata[i]) + 1);
     if (store->source) {
         file_scan_print(job->tree, store->source, choose_source_files(job, leaf->binding),
-                        quarantine_rejects(job), out);
+                        quarantine_rejects(job), g_string_append(out, " FROM ("));
+        g_string_append_c(out, ')');
         return true;
     }
     job->printed_rows += input_of(leaf)->rows;
-    g_string_append_printf(out, "SELECT * FROM %s", store->scratch);
+    g_string_append_printf(out, " FROM %s", store->scratch);
     return true;
+}
+
+static bool print_all(void *job, const Rel *leaf, GString *out, GError **error)
+{
+    return print_some(job, leaf, leaf->columns, out, error);
+}
+
+bool scan_print_query(Job *job, const Rel *rel, GString *out, GError **error)
+{
+    return print_duckdb_query(job->tree, rel, &(LeafPrinter){print_all, job, print_some}, out, error);
 }

@@ -1,8 +1,8 @@
 #pragma once
 #include "engine/store.h"
 
-/* The SQL that reads a leaf. A LeafPrinter's `print`, with the Job as its context. */
-bool scan_print(void *job, const Rel *leaf, GString *out, GError **error);
+/* Appends `rel` as DuckDB's SQL, with what reads its leaves. */
+bool scan_print_query(Job *job, const Rel *rel, GString *out, GError **error);
 
 /* The DataFiles that a table's leaf must read. Appends to `positions`, which may be NULL, the guint place of
  * each in the store's list. */

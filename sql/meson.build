@@ -65,6 +65,7 @@ sources += files(
   'script.c',
   'session.c',
   'signature.c',
+  'slim.c',
   'source.c',
   'type.c',
   'values/calendar.c',

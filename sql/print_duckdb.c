@@ -1,6 +1,7 @@
 #include "sql/build.h"
 #include "sql/cast_duckdb.h"
 #include "sql/printer.h"
+#include "sql/slim.h"
 
 static void print_values(Printer *printer, const Rel *values)
 {
@@ -39,5 +40,5 @@ bool print_duckdb_query(Tree *tree, const Rel *rel, const LeafPrinter *leaves, G
 {
     static const Dialect duckdb = {print_duckdb_expr,         print_duckdb_condition, print_duckdb_sort_key,
                                    print_duckdb_frame_offset, print_values,           print_generated};
-    return print_query(&(Printer){&duckdb, tree, leaves, out, error}, rel);
+    return print_query(&(Printer){&duckdb, tree, leaves, out, error}, rel_slim(tree, rel));
 }

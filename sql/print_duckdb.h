@@ -8,6 +8,9 @@ typedef struct {
     /* Appends a SELECT with one column for each of `leaf`'s, in order, under any names. */
     bool (*print)(void *context, const Rel *leaf, GString *out, GError **error);
     void *context;
+    /* Optional: the same for just `columns`, which are the leaf's, in any order and perhaps repeated. */
+    bool (*print_some)(void *context, const Rel *leaf, const GPtrArray *columns, GString *out,
+                       GError **error);
 } LeafPrinter;
 
 /* Appends a SELECT of `rel`'s columns, in order. Fails only if `leaves` does. */

@@ -2,6 +2,7 @@
 #include "sql/build.h"
 #include "sql/function.h"
 #include "sql/printer.h"
+#include "sql/slim.h"
 
 void print_expr(Printer *printer, const Expr *expr)
 {
@@ -85,11 +86,34 @@ static bool is_set_operation(const Rel *rel)
     return rel->kind == REL_UNION_ALL || rel->kind == REL_INTERSECT || rel->kind == REL_EXCEPT;
 }
 
+static bool is_part_of_leaf(const Printer *printer, const Rel *rel)
+{
+    if (!rel_only_picks(rel) || (rel->input->kind != REL_TABLE && rel->input->kind != REL_FILES) ||
+        !printer->leaves->print_some)
+        return false;
+    /* A subquery may pick a column of the query around it. */
+    FOR_EACH (Expr, expr, rel->exprs)
+        if (!g_ptr_array_find(rel->input->columns, expr->column, NULL))
+            return false;
+    return true;
+}
+
+static bool print_leaf(Printer *printer, const Rel *rel)
+{
+    const LeafPrinter *leaves = printer->leaves;
+    if (rel->kind != REL_PROJECT)
+        return leaves->print(leaves->context, rel, printer->out, printer->error);
+    GPtrArray *columns = arena_list(printer->tree->arena);
+    FOR_EACH (Expr, expr, rel->exprs)
+        g_ptr_array_add(columns, expr->column);
+    return leaves->print_some(leaves->context, rel->input, columns, printer->out, printer->error);
+}
+
 /* Whether the node's own SQL gives its columns by position only. */
-static bool is_positional(const Rel *rel)
+static bool is_positional(const Printer *printer, const Rel *rel)
 {
     return rel->kind == REL_TABLE || rel->kind == REL_FILES || rel->kind == REL_VALUES ||
-           is_set_operation(rel);
+           is_set_operation(rel) || is_part_of_leaf(printer, rel);
 }
 
 static void print_positional(Printer *printer, const Rel *rel)
@@ -105,11 +129,10 @@ static void print_positional(Printer *printer, const Rel *rel)
         put(printer, rel->kind == REL_UNION_ALL || rel->all ? " ALL (" : " (");
         print_positional(printer, rel->right);
         put(printer, ")");
-    } else if (!is_positional(rel)) {
+    } else if (!is_positional(printer, rel)) {
         print_select(printer, rel);
     } else if (!printer->failed) {
-        printer->failed =
-            !printer->leaves->print(printer->leaves->context, rel, printer->out, printer->error);
+        printer->failed = !print_leaf(printer, rel);
     }
 }
 
@@ -122,7 +145,7 @@ static void print_source(Printer *printer, const Rel *rel)
         put(printer, "(");
         print_positional(printer, rel);
         put(printer, ")");
-        if (!is_positional(rel) || !list_length(rel->columns))
+        if (!is_positional(printer, rel) || !list_length(rel->columns))
             return;
         g_string_append_printf(printer->out, " t%d(", ++printer->last_alias);
         print_columns(printer, rel->columns);
@@ -187,8 +210,10 @@ void print_select(Printer *printer, const Rel *rel)
         printer->dialect->generate(printer, rel);
         return;
     }
-    print_items(printer, rel, arena_concat(printer->tree->arena, rel->keys, rel->exprs));
-    bool is_own_source = is_positional(rel) || rel->kind == REL_JOIN || rel->kind == REL_FILTER;
+    print_items(printer, rel,
+                is_positional(printer, rel) ? NULL
+                                            : arena_concat(printer->tree->arena, rel->keys, rel->exprs));
+    bool is_own_source = is_positional(printer, rel) || rel->kind == REL_JOIN || rel->kind == REL_FILTER;
     print_from_where(printer, is_own_source ? rel : rel->input);
     for (guint i = 0; i < list_length(rel->keys); i++)
         g_string_append_printf(printer->out, "%s%u", i ? ", " : " GROUP BY ", i + 1);
