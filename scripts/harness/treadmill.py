@@ -8,7 +8,8 @@ from harness.daemon import STATEMENTS, Daemon, Pipeline
 
 SQL = """
 CREATE STREAMING TABLE orders (CONSTRAINT paid EXPECT (amount > 0) ON VIOLATION DROP ROW) {properties}
-AS SELECT * FROM STREAM read_files('{input}', format => 'json', schema => 'id BIGINT, customer BIGINT, amount BIGINT');
+AS SELECT * FROM STREAM read_files('{input}', format => 'json',
+    schema => 'id BIGINT, customer BIGINT, amount BIGINT');
 
 CREATE MATERIALIZED VIEW totals {properties}
 AS SELECT customer, count(*) AS orders, sum(amount) AS amount FROM orders GROUP BY customer;
@@ -52,7 +53,7 @@ class Treadmill:
             "* FROM orders": [*paid],
             "count(*) FROM orders_quarantine": [(len(self._orders) - len(paid),)],
             "* FROM totals": [(customer, *total) for customer, total in totals.items()],
-            "* FROM latest": [
+            "customer, id FROM latest": [
                 (customer, number) for customer, (number, amount) in last.items() if amount != 1
             ],
         }
