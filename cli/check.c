@@ -27,7 +27,7 @@ static void print_report(const cJSON *report)
         terminal_print(stdout, "Sound: state.db and %s files\n", files->str);
 }
 
-static cJSON *check(const char *data, bool decodes, GError **error)
+static cJSON *check(const char *data, bool is_thorough, GError **error)
 {
     /* Tables without a state.db are damage, which the report names. */
     if (!folder_check_exists(data, error) && error_code(*error) != WEIR_ERROR_DAMAGED)
@@ -36,7 +36,7 @@ static cJSON *check(const char *data, bool decodes, GError **error)
     g_autofree char *folder = realpath(data, NULL);
     if (!folder)
         fail_errno(error, "cannot open %s", data);
-    return folder ? audit_folder(folder, decodes, error) : NULL;
+    return folder ? audit_folder(folder, is_thorough, error) : NULL;
 }
 
 int command_check(int argc, char **argv)
@@ -46,7 +46,7 @@ int command_check(int argc, char **argv)
     const GOptionEntry options[] = {
         FOLDER_OPTIONS(call),
         {"quick", 0, 0, G_OPTION_ARG_NONE, &is_quick,
-         "Judge Parquet files by their size and footer, without reading their rows", NULL},
+         "Judge Parquet files by their size and footer, not by their checksum", NULL},
         {0},
     };
     const Usage usage = {"[FOLDER]",

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "engine/duck.h"
+#include "engine/index/format.h"
 #include "storage/deletion_vector.h"
 #include "storage/delta_log.h"
 #include "storage/inventory.h"
@@ -18,7 +19,7 @@ enum { DUCKDB_BYTES = 1 << 30 };
 typedef struct {
     Arena *arena;
     const char *folder;
-    bool decodes;
+    bool is_thorough;
     Db *db;
     Duck *duck;
     GHashTable *problems; /* a path to what is wrong with it */
@@ -52,13 +53,11 @@ static bool check_database(const Audit *audit, GError **error)
            (!has_strays || fail(error, WEIR_ERROR_DAMAGED, "has records that refer to missing ones"));
 }
 
-static bool read_parquet(const Audit *audit, const Item *item, const char *path, GError **error)
+static bool read_footer(const Audit *audit, const Item *item, const char *path, GError **error)
 {
-    g_autoptr(GString) sql =
-        g_string_new(audit->decodes ? "SELECT count(*), max(hash(COLUMNS(*))) FROM read_parquet("
-                                    : "SELECT num_rows FROM parquet_file_metadata(");
+    g_autoptr(GString) sql = g_string_new("SELECT num_rows FROM parquet_file_metadata(");
     duck_print_path(path, sql);
-    g_string_append(sql, audit->decodes ? ", hive_partitioning = false)" : ")");
+    g_string_append_c(sql, ')');
     g_autoptr(DuckRows) rows = duck_query(audit->duck, sql->str, error);
     int64_t count = rows && duck_rows_next(rows) ? duck_rows_int(rows, 0) : 0;
     return rows && (item->kind != ITEM_DATA || count == item->file.rows ||
@@ -69,9 +68,12 @@ static bool read_parquet(const Audit *audit, const Item *item, const char *path,
 static bool read_vector(const Item *item, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    const roaring_bitmap_t *deleted = deletion_vector_read(arena, item->table, &item->file, error);
-    return deleted && ((int64_t)roaring_bitmap_get_cardinality(deleted) == item->file.vector.deleted_rows ||
-                       fail(error, WEIR_ERROR_DAMAGED, "it marks other rows than state.db says"));
+    if (deletion_vector_read(arena, item->table, &item->file, error))
+        return true;
+    if (error_code(*error) != WEIR_ERROR_DAMAGED)
+        return false;
+    g_clear_error(error);
+    return fail(error, WEIR_ERROR_DAMAGED, "it is cut short or fails its checksum");
 }
 
 static bool read_lines(const Item *item, const char *path, GError **error)
@@ -83,15 +85,8 @@ static bool read_lines(const Item *item, const char *path, GError **error)
     length = MIN(length, (size_t)item->bytes ?: length);
     if (length == 0 || text[length - 1] != '\n')
         return fail(error, WEIR_ERROR_DAMAGED, "its last line is cut short");
-    /* Pushed lines may be malformed: those are for the quarantine. */
-    for (char *line = text, *end; item->kind == ITEM_LOG_ENTRY && line < text + length; line = end + 1) {
-        end = memchr(line, '\n', text + length - line);
-        *end = '\0';
-        g_autoptr(cJSON) action = json_parse(line, NULL);
-        if (!cJSON_IsObject(action))
-            return fail(error, WEIR_ERROR_DAMAGED, "a line is not JSON");
-    }
-    return true;
+    return item->kind != ITEM_LOG_ENTRY || delta_log_stamp_entry(item->table, item->version, text, length) ||
+           fail(error, WEIR_ERROR_DAMAGED, "it fails its checksum");
 }
 
 /* Sets `problem` unless the file is sound. */
@@ -112,15 +107,21 @@ static bool examine(const Audit *audit, const Item *item, const char **problem, 
         return true;
     }
     g_autoptr(GError) trouble = NULL;
-    if (item->kind == ITEM_VECTOR ? read_vector(item, &trouble)
-        : item->kind == ITEM_LOG_ENTRY || item->kind == ITEM_PUSHED
-            ? read_lines(item, path, &trouble)
-            : read_parquet(audit, item, path, &trouble))
+    bool is_parquet = item->kind == ITEM_DATA || item->kind == ITEM_LOG_CHECKPOINT;
+    if (is_parquet && audit->is_thorough) {
+        *problem = seal_verify(path, item->file.seal.checksum, &trouble)
+                       ? NULL
+                       : arena_strdup(audit->arena, trouble->message);
+        return true;
+    }
+    if (is_parquet                  ? read_footer(audit, item, path, &trouble)
+        : item->kind == ITEM_VECTOR ? read_vector(item, &trouble)
+                                    : read_lines(item, path, &trouble))
         return true;
     *problem = arena_printf(audit->arena, "cannot be read: %.*s", (int)strcspn(trouble->message, "\n"),
                             trouble->message);
     return error_code(trouble) != WEIR_ERROR_OUT_OF_MEMORY ||
-           fail(error, WEIR_ERROR_OUT_OF_MEMORY, "reading %s takes too much memory; try --quick", path);
+           fail(error, WEIR_ERROR_OUT_OF_MEMORY, "reading %s takes too much memory", path);
 }
 
 static bool examine_all(const Audit *audit, const Inventory *inventory, GError **error)
@@ -145,6 +146,9 @@ static const char *remedy_for(const Audit *audit, const Item *item)
 {
     if (item->kind == ITEM_PUSHED)
         return FROM_BACKUP ". Its table cannot be updated without it.";
+    if (item->kind == ITEM_LOG_ENTRY && item->version > table_oldest_version(item->table))
+        return FROM_BACKUP "; or stop the daemon and delete this entry and the later ones, which it then "
+                           "writes again. Delta readers need it, Weir's own queries do not.";
     if (item->kind == ITEM_LOG_ENTRY || item->kind == ITEM_LOG_CHECKPOINT)
         return FROM_BACKUP ". Weir's own queries do not need it, but Delta readers may.";
     return arena_printf(audit->arena,
@@ -171,10 +175,25 @@ static void report_problems(const Audit *audit, const Inventory *inventory)
     }
 }
 
+/* A checkpoint that is being made may be named before state.db knows it, so only its file is looked for. */
+static void check_pointer(const Audit *audit, const Table *table)
+{
+    const char *path = arena_printf(audit->arena, "%s/_delta_log/_last_checkpoint", table->folder);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return;
+    g_autoptr(cJSON) pointer = json_parse(text, NULL);
+    if (!json_int(pointer, "size") ||
+        access(delta_log_checkpoint_path(audit->arena, table, json_int(pointer, "version")), F_OK) != 0)
+        add_finding(audit, "faults", path, "names no checkpoint",
+                    "Delete it: Delta readers then list the log.");
+}
+
 /* Only a log that is still ahead of a later reading of state.db was not overtaken by a commit. */
 static bool check_logs(const Audit *audit, const Inventory *inventory, GError **error)
 {
     FOR_EACH (Table, table, inventory->tables) {
+        check_pointer(audit, table);
         if (delta_log_check(table, NULL))
             continue;
         db_begin(audit->db);
@@ -208,7 +227,8 @@ static void list_files(const Audit *audit, const char *relative, GPtrArray *path
 static bool is_orphan(const Audit *audit, GHashTable *known, const char *path, const GPtrArray *attempts)
 {
     const char *log = strstr(path, "/_delta_log/");
-    if (g_hash_table_contains(known, path) ||
+    /* Indexes are made again at will. */
+    if (g_hash_table_contains(known, path) || strstr(path, "/" INDEX_FOLDER "/") ||
         (log && g_hash_table_contains(known, arena_printf(audit->arena, "%.*s", (int)(log - path), path))))
         return false;
     FOR_EACH (char, uuid, attempts)
@@ -252,7 +272,7 @@ static bool conclude(const Audit *audit, GError **error)
     return check_logs(audit, &inventory, error);
 }
 
-cJSON *audit_folder(const char *folder, bool decodes, GError **error)
+cJSON *audit_folder(const char *folder, bool is_thorough, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(cJSON) report = cJSON_CreateObject();
@@ -262,7 +282,7 @@ cJSON *audit_folder(const char *folder, bool decodes, GError **error)
     g_autoptr(Duck) duck = duck_open(&(DuckOptions){DUCKDB_BYTES}, error);
     if (!duck)
         return NULL;
-    const Audit audit = {arena, folder, decodes, db, duck, problems, report};
+    const Audit audit = {arena, folder, is_thorough, db, duck, problems, report};
     cJSON_AddArrayToObject(report, "faults");
     cJSON_AddArrayToObject(report, "notes");
     Inventory inventory;

@@ -23,7 +23,7 @@ static const char schema[] =
     " \"protocol\": {\"minReaderVersion\": \"INTEGER\", \"minWriterVersion\": \"INTEGER\","
     " \"readerFeatures\": [\"VARCHAR\"], \"writerFeatures\": [\"VARCHAR\"]}}]";
 
-bool log_checkpoint_write(Job *job, const Table *table, GError **error)
+bool log_checkpoint_write(Job *job, const Table *table, Seal *seal, GError **error)
 {
     Db *db = job->session->db;
     db_begin(db);
@@ -42,5 +42,6 @@ bool log_checkpoint_write(Job *job, const Table *table, GError **error)
     print_duckdb_string(draft, sql);
     g_string_append(sql, " (FORMAT parquet)");
     return duck_run(job->session->duck, sql->str, error) && fs_sync(draft, error) &&
+           seal_take(draft, seal, error) &&
            delta_log_adopt_checkpoint(table, draft, cJSON_GetArraySize(actions), error);
 }

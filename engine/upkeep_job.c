@@ -49,7 +49,7 @@ static bool compact(Target *target, const GPtrArray *chosen, GError **error)
     return part_rewrite(part, files, error);
 }
 
-static bool tidy(Job *job, const Table *table, const Upkeep *upkeep, GError **error)
+static bool tidy(Job *job, const Table *table, Upkeep *upkeep, GError **error)
 {
     if (!fs_remove_all_for_good(upkeep->trash, error))
         return false;
@@ -59,7 +59,7 @@ static bool tidy(Job *job, const Table *table, const Upkeep *upkeep, GError **er
         job_explain(job, "vacuum", "files and log entries have outlived their retention");
     else
         job_explain(job, "skip", "nothing is due");
-    return (!upkeep->checkpoint || log_checkpoint_write(job, table, error)) &&
+    return (!upkeep->checkpoint || log_checkpoint_write(job, table, &upkeep->checkpoint_seal, error)) &&
            delta_log_clean(table, upkeep->first_log_version, error);
 }
 

@@ -27,6 +27,7 @@ static void describe_files(cJSON *commit, const char *key, const GPtrArray *file
         json_add_string(item, "vector_path", file->vector.path);
         json_add_int(item, "vector_offset", file->vector.offset);
         json_add_int(item, "vector_bytes", file->vector.bytes);
+        json_add_int(item, "vector_checksum", file->vector.checksum);
         json_add_int(item, "deleted_rows", file->vector.deleted_rows);
     }
 }
@@ -60,14 +61,15 @@ static void add_files(Db *db, const Table *table, const cJSON *commit, DbValue v
         db_run(
             db,
             "INSERT INTO files (table_id, part, path, bytes, rows, width, stats, vector_path, vector_offset,"
-            " vector_bytes, deleted_rows, added, types, checksum, modified_ns)"
-            " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
+            " vector_bytes, deleted_rows, added, types, checksum, modified_ns, vector_checksum)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
             DB_INT(table->id), DB_INT(json_int(file, "part")), DB_TEXT(json_string(file, "path")),
             DB_INT(json_int(file, "bytes")), DB_INT(json_int(file, "rows")), DB_INT(json_int(file, "width")),
             DB_TEXT(json_string(file, "stats")), DB_TEXT(json_string(file, "vector_path")),
             DB_INT(json_int(file, "vector_offset")), DB_INT(json_int(file, "vector_bytes")),
             DB_INT(json_int(file, "deleted_rows")), version, DB_INT(json_int(file, "types")),
-            DB_INT(json_wide_int(file, "checksum")), DB_INT(json_wide_int(file, "modified_ns")));
+            DB_INT(json_wide_int(file, "checksum")), DB_INT(json_wide_int(file, "modified_ns")),
+            DB_INT(json_int(file, "vector_checksum")));
 }
 
 static void add_changes(Db *db, const Table *table, const cJSON *files, int sign)

@@ -33,7 +33,10 @@ static roaring_bitmap_t *decode(GMappedFile *mapped, const VectorPlace *place)
         place->offset + bytes + 2 * sizeof(uint32_t) > g_mapped_file_get_length(mapped))
         return NULL;
     const char *data = g_mapped_file_get_contents(mapped) + place->offset + sizeof(uint32_t);
-    if (read_big_endian(data + bytes) != crc32_z(0, (const Bytef *)data, bytes))
+    if (*g_mapped_file_get_contents(mapped) != FILE_FORMAT ||
+        read_big_endian(data - sizeof(uint32_t)) != bytes ||
+        read_big_endian(data + bytes) != place->checksum ||
+        (int64_t)crc32_z(0, (const Bytef *)data, bytes) != place->checksum)
         return NULL;
     return roaring_bitmap_portable_deserialize_safe(data + sizeof(Header), bytes - sizeof(Header));
 }
@@ -73,7 +76,8 @@ VectorPlace deletion_vector_append(GByteArray *contents, const char *path, roari
     Header header = {.magic = GUINT32_TO_LE(MAGIC_NUMBER), .bucket_count_low = GUINT32_TO_LE(1)};
     memcpy(contents->data + start, &header, sizeof header);
     roaring_bitmap_portable_serialize(deleted, (char *)contents->data + start + sizeof header);
-    append_big_endian(contents, crc32_z(0, contents->data + start, bytes));
+    place.checksum = (int64_t)crc32_z(0, contents->data + start, bytes);
+    append_big_endian(contents, place.checksum);
     return place;
 }
 

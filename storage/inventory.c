@@ -21,19 +21,20 @@ static void add_item(const Taker *taker, Item item)
 
 static void add_data(const Taker *taker, const Table *table)
 {
-    g_autoptr(DbRows) rows = db_query(
-        taker->db,
-        "SELECT path, bytes, rows, min(old) FROM (SELECT path, bytes, rows, removed IS NOT NULL AS old"
-        " FROM files WHERE table_id = ?1 UNION ALL SELECT path, bytes, rows, 1 FROM changes"
-        " WHERE table_id = ?1) GROUP BY path",
-        DB_INT(table->id));
+    g_autoptr(DbRows) rows = db_query(taker->db,
+                                      "SELECT path, bytes, rows, min(old), checksum FROM (SELECT path, "
+                                      "bytes, rows, removed IS NOT NULL AS old,"
+                                      " checksum FROM files WHERE table_id = ?1 UNION ALL SELECT path, "
+                                      "bytes, rows, 1, checksum FROM changes"
+                                      " WHERE table_id = ?1) GROUP BY path",
+                                      DB_INT(table->id));
     while (db_rows_next(rows))
         add_item(taker, (Item){ITEM_DATA,
                                arena_printf(taker->arena, "%s/%s", table->folder, db_rows_text(rows, 0)),
                                table,
                                db_rows_int(rows, 1),
-                               {.rows = db_rows_int(rows, 2)},
-                               db_rows_int(rows, 3)});
+                               {.rows = db_rows_int(rows, 2), .seal.checksum = db_rows_int(rows, 4)},
+                               .is_history = db_rows_int(rows, 3)});
 }
 
 static void add_vectors(const Taker *taker, const Table *table)
@@ -41,12 +42,12 @@ static void add_vectors(const Taker *taker, const Table *table)
     g_autoptr(DbRows) rows =
         db_query(taker->db,
                  "SELECT vector_path, vector_offset, vector_bytes, deleted_rows,"
-                 " min(removed IS NOT NULL) AS old FROM files"
+                 " min(removed IS NOT NULL) AS old, vector_checksum FROM files"
                  " WHERE table_id = ?1 AND vector_path IS NOT NULL GROUP BY 1, 2 ORDER BY old",
                  DB_INT(table->id));
     while (db_rows_next(rows)) {
         VectorPlace place = {arena_strdup(taker->arena, db_rows_text(rows, 0)), db_rows_int(rows, 1),
-                             db_rows_int(rows, 2), db_rows_int(rows, 3)};
+                             db_rows_int(rows, 2), db_rows_int(rows, 3), db_rows_int(rows, 5)};
         add_item(taker, (Item){ITEM_VECTOR, arena_printf(taker->arena, "%s/%s", table->folder, place.path),
                                table, .file.vector = place, .is_history = db_rows_int(rows, 4)});
     }
@@ -86,13 +87,14 @@ static void add_log(const Taker *taker, const Table *table)
     int64_t first = first_entry(taker, table), last = last_entry(taker, table);
     for (int64_t version = first; version <= table->version; version++)
         add_item(taker, (Item){ITEM_LOG_ENTRY, delta_log_entry_path(taker->arena, table, version), table,
-                               .is_pending = version > last});
-    g_autoptr(DbRows) rows =
-        db_query(taker->db, "SELECT version FROM log_checkpoints WHERE table_id = ?1 AND version >= ?2",
-                 DB_INT(table->id), DB_INT(first));
+                               .version = version, .is_pending = version > last});
+    g_autoptr(DbRows) rows = db_query(
+        taker->db, "SELECT version, checksum FROM log_checkpoints WHERE table_id = ?1 AND version >= ?2",
+        DB_INT(table->id), DB_INT(first));
     while (db_rows_next(rows))
         add_item(taker, (Item){ITEM_LOG_CHECKPOINT,
-                               delta_log_checkpoint_path(taker->arena, table, db_rows_int(rows, 0)), table});
+                               delta_log_checkpoint_path(taker->arena, table, db_rows_int(rows, 0)), table,
+                               .file.seal.checksum = db_rows_int(rows, 1), .version = db_rows_int(rows, 0)});
 }
 
 static void add_pushed(const Taker *taker)

@@ -10,7 +10,8 @@ typedef struct {
     const char *path;   /* relative to the data folder. Several vectors may share one. */
     const Table *table; /* NULL for pushed rows */
     int64_t bytes;      /* 0 where state.db does not say */
-    DataFile file;      /* of data and vectors */
+    DataFile file;      /* of data and vectors; a checkpoint has only its checksum */
+    int64_t version;    /* of a log entry or checkpoint */
     bool is_history;    /* only earlier versions need it */
     bool may_grow;      /* the last segment of pushed rows, whose `bytes` are only those that count */
     bool is_pending;    /* a log entry that has yet to be published */

@@ -35,7 +35,7 @@ const char schema_of_tables[] =
     /* The versions that have a checkpoint in the Delta log. */
     "CREATE TABLE log_checkpoints ("
     " table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, version INTEGER NOT NULL,"
-    " PRIMARY KEY (table_id, version)) STRICT, WITHOUT ROWID;"
+    " checksum INTEGER NOT NULL, PRIMARY KEY (table_id, version)) STRICT, WITHOUT ROWID;"
 
     /* A Parquet file with one deletion vector, live from `added` until `removed`; `added` is NULL while it is
      * staged. Part 0 is the table that readers see; the others are its private state. width is its number of
@@ -46,7 +46,7 @@ const char schema_of_tables[] =
     " width INTEGER NOT NULL, types INTEGER NOT NULL, stats TEXT NOT NULL, vector_path TEXT, vector_offset "
     "INTEGER NOT NULL,"
     " vector_bytes INTEGER NOT NULL, deleted_rows INTEGER NOT NULL, added INTEGER, removed INTEGER,"
-    " checksum INTEGER NOT NULL, modified_ns INTEGER NOT NULL) STRICT;"
+    " vector_checksum INTEGER NOT NULL, checksum INTEGER NOT NULL, modified_ns INTEGER NOT NULL) STRICT;"
     "CREATE INDEX files_by_removal ON files (table_id, removed);"
     "CREATE INDEX files_by_addition ON files (table_id, added);"
     "CREATE INDEX files_by_path ON files (path);"

@@ -4,7 +4,7 @@
 
 #define SELECT_FILES                                                                                         \
     "SELECT id, part, path, bytes, rows, width, stats, vector_path, vector_offset, vector_bytes, "           \
-    "deleted_rows, types, checksum, modified_ns"                                                             \
+    "deleted_rows, types, checksum, modified_ns, vector_checksum"                                            \
     " FROM files WHERE table_id = ?1 AND "
 
 static const char *const kind_names[] = {
@@ -99,7 +99,7 @@ static GPtrArray *read_files(Arena *arena, DbRows *rows)
             .types = (int)db_rows_int(rows, 11),
             .stats = arena_strdup(arena, db_rows_text(rows, 6)),
             .vector = {arena_strdup(arena, db_rows_text(rows, 7)), db_rows_int(rows, 8), db_rows_int(rows, 9),
-                       db_rows_int(rows, 10)},
+                       db_rows_int(rows, 10), db_rows_int(rows, 14)},
             .seal = {db_rows_int(rows, 12), db_rows_int(rows, 13)},
         };
         g_ptr_array_add(files, file);
@@ -139,7 +139,7 @@ static GPtrArray *change_files(Arena *arena, Db *db, const Table *table, int64_t
         db_query(
             db,
             "SELECT 0, 0, path, bytes, rows, width, NULL, NULL, 0, 0, 0, types, checksum,"
-            " modified_ns FROM changes WHERE table_id = ?1 AND version = ?2 AND sign = ?3 ORDER BY rowid",
+            " modified_ns, 0 FROM changes WHERE table_id = ?1 AND version = ?2 AND sign = ?3 ORDER BY rowid",
             DB_INT(table->id), DB_INT(version), DB_INT(sign)));
 }
 

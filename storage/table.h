@@ -13,6 +13,7 @@ enum { VERSION_NONE = -1, VERSION_STAGED = -2 };
 typedef struct {
     const char *path; /* NULL: no row is deleted */
     int64_t offset, bytes, deleted_rows;
+    int64_t checksum; /* the file has it too, which does not tell it from another file */
 } VectorPlace;
 
 /* Paths are relative to the table's folder. */

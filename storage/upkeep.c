@@ -132,6 +132,7 @@ cJSON *upkeep_to_json(const Upkeep *upkeep)
 {
     cJSON *done = cJSON_CreateObject();
     cJSON_AddBoolToObject(done, "checkpoint", upkeep->checkpoint);
+    json_add_wide_int(done, "checksum", upkeep->checkpoint_seal.checksum);
     json_add_int(done, "first_version", upkeep->first_version);
     json_add_int(done, "first_log_version", upkeep->first_log_version);
     return done;
@@ -153,7 +154,8 @@ void upkeep_record(Arena *arena, Db *db, const Table *table, const cJSON *done)
 {
     trash_forget_table(arena, db, table);
     if (json_bool(done, "checkpoint"))
-        db_run(db, "INSERT INTO log_checkpoints VALUES (?1, ?2)", DB_INT(table->id), DB_INT(table->version));
+        db_run(db, "INSERT INTO log_checkpoints VALUES (?1, ?2, ?3)", DB_INT(table->id),
+               DB_INT(table->version), DB_INT(json_wide_int(done, "checksum")));
     if (json_int(done, "first_log_version"))
         forget_log(db, table, json_int(done, "first_log_version"));
     int64_t first = json_int(done, "first_version");

@@ -17,6 +17,7 @@ bool upkeep_is_due(Db *db, const char *table, UpkeepTime time, bool *due, GError
 typedef struct {
     GPtrArray *compact;        /* DataFile: files of one part, to be rewritten together */
     bool checkpoint;           /* of the newest version */
+    Seal checkpoint_seal;      /* once that is written */
     int64_t first_version;     /* let go of the files that only older versions need */
     int64_t first_log_version; /* remove older log entries */
     GPtrArray *trash;          /* absolute paths to remove */

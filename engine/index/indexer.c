@@ -22,6 +22,7 @@ static const uint64_t spared_disk_bytes = UINT64_C(2) << 30;
 typedef struct {
     char *path, *data_path, *sql;
     uint32_t rows;
+    int64_t checksum; /* of the data file */
     GArray *types; /* Type, none of them nested */
 } Order;
 
@@ -46,6 +47,8 @@ static void order_free(void *data)
 
 static bool write_rows(Indexer *indexer, const Order *order, FILE *out, const IndexOrigin *origin)
 {
+    if (!seal_verify(order->data_path, order->checksum, NULL))
+        return false;
     if (!indexer->duck && !(indexer->duck = duck_open(&(DuckOptions){DUCKDB_BYTES, 1}, NULL)))
         return false;
     g_autoptr(DuckRows) rows = duck_stream(indexer->duck, order->sql, NULL);
@@ -126,14 +129,14 @@ void indexer_free(Indexer *indexer)
     g_free(indexer);
 }
 
-void indexer_order(Indexer *indexer, const char *path, const char *data_path, int64_t rows, const char *sql,
+void indexer_order(Indexer *indexer, const char *path, const char *data_path, const DataFile *file, const char *sql,
                    const GPtrArray *columns)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&indexer->lock);
-    if (rows > INDEX_MOST_ROWS || g_hash_table_contains(indexer->orders, path))
+    if (file->rows > INDEX_MOST_ROWS || g_hash_table_contains(indexer->orders, path))
         return;
     Order *order = g_new(Order, 1);
-    *order = (Order){g_strdup(path), g_strdup(data_path), g_strdup(sql), (uint32_t)rows,
+    *order = (Order){g_strdup(path), g_strdup(data_path), g_strdup(sql), (uint32_t)file->rows, file->seal.checksum,
                      g_array_new(false, false, sizeof(Type))};
     FOR_EACH (Column, column, columns)
         g_array_append_vals(order->types, column->type, 1);

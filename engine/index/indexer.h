@@ -12,7 +12,7 @@ void indexer_free(Indexer *indexer);
 
 /* Copies its arguments. `sql` gives the data file's `rows` as index_writer_add takes them; `columns` holds
  * Column. */
-void indexer_order(Indexer *indexer, const char *path, const char *data_path, int64_t rows, const char *sql,
+void indexer_order(Indexer *indexer, const char *path, const char *data_path, const DataFile *file, const char *sql,
                    const GPtrArray *columns);
 /* Starts on the orders. Called between jobs, since the thread would slow the job that gave them. */
 void indexer_start(Indexer *indexer);

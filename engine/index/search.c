@@ -234,7 +234,7 @@ static void order_index(const Search *search, const DataFile *file)
     const char *sql = job->session->indexer ? run_print(job, "", rows, "", NULL) : NULL;
     if (sql)
         indexer_order(job->session->indexer, index_path(job->arena, search->table, file, search->kind),
-                      data_path(search, file), file->rows, sql, search->held);
+                      data_path(search, file), file, sql, search->held);
 }
 
 /* For one key DuckDB has a filter of its own. */

@@ -166,7 +166,7 @@ def test_check_names_each_fault(data):
     report = check(data, status=1)
     problems = {fault["path"]: fault["problem"].split()[0] for fault in report["faults"]}
     expected = {small: "is", first: "is", ahead: "is", cut: "has", segment: "has"}
-    expected |= dict.fromkeys((large, vector, second), "cannot")
+    expected |= {large: "fails", vector: "cannot", second: "cannot"}
     assert problems == {str(path): word for path, word in expected.items()}
     assert {note["path"] for note in report["notes"]} == {str(orphan), str(unpublished)}
     shown = weir("check", "--data", data, status=1).stdout
