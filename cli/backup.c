@@ -7,6 +7,7 @@
 #include "cli/report.h"
 #include "cli/terminal.h"
 #include "daemon/folder.h"
+#include "storage/high_water.h"
 #include "storage/replica.h"
 
 #include <errno.h>
@@ -15,8 +16,8 @@
 #include <unistd.h>
 
 /* state.db leaves first and comes last, so a folder that is caught half way is refused, not served. */
-static const char *const state_files[] = {"state.db", "state.db-wal", "state.db-shm", "state.db-journal",
-                                          NULL};
+static const char *const state_files[] = {"state.db",         "state.db-wal",  "state.db-shm",
+                                          "state.db-journal", HIGH_WATER_FILE, NULL};
 static const char *const state_folders[] = {"pushed", "tables", NULL};
 
 typedef struct {

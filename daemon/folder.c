@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fs.h"
+#include "storage/high_water.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,8 +64,7 @@ static bool check_state_is_there(const char *path, GError **error)
     return !listing || !g_dir_read_name(listing) ||
            fail(error, WEIR_ERROR_DAMAGED,
                 "%s is missing or empty, but %s holds tables. Nothing was deleted. Restore state.db, or move "
-                "the "
-                "tables folder away to start afresh.",
+                "the tables folder and " HIGH_WATER_FILE " away to start afresh.",
                 state, tables);
 }
 

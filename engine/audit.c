@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 #define FROM_BACKUP "Copy it back from a backup that has it"
-#define STATE_REMEDY "Stop the daemon, and run `weir restore BACKUP --replace`."
+/* How the integrity check speaks of SQLITE_IOERR_DATA. */
+#define CHECKSUM_VERDICT "error code=8202"
 
 enum { DUCKDB_BYTES = 1 << 30 };
 
@@ -44,12 +45,13 @@ static bool check_database(const Audit *audit, GError **error)
 {
     db_begin(audit->db);
     DbRows *rows = db_query(audit->db, "PRAGMA integrity_check(1)");
-    const char *verdict = db_rows_next(rows) ? arena_strdup(audit->arena, db_rows_text(rows, 0)) : "";
+    char *verdict = db_rows_next(rows) ? arena_strdup(audit->arena, db_rows_text(rows, 0)) : arena_strdup(audit->arena, "");
     db_rows_free(rows);
-    bool has_strays = db_int(audit->db, "SELECT count(*) FROM pragma_foreign_key_check");
+    bool is_sound = g_str_equal(verdict, "ok");
+    bool has_strays = is_sound && db_int(audit->db, "SELECT count(*) FROM pragma_foreign_key_check");
     return db_end(audit->db, error) &&
-           (g_str_equal(verdict, "ok") ||
-            fail(error, WEIR_ERROR_DAMAGED, "fails SQLite's integrity check: %s", verdict)) &&
+           (is_sound ||
+            fail(error, WEIR_ERROR_DAMAGED, "fails SQLite's integrity check: %s", strstr(verdict, CHECKSUM_VERDICT) ? "a page fails its checksum" : g_strdelimit(verdict, "\n", ' '))) &&
            (!has_strays || fail(error, WEIR_ERROR_DAMAGED, "has records that refer to missing ones"));
 }
 
@@ -272,6 +274,25 @@ static bool conclude(const Audit *audit, GError **error)
     return check_logs(audit, &inventory, error);
 }
 
+static bool report_state(const Audit *audit, const GError *trouble, GError **error)
+{
+    const char *state = path_of(audit, "state.db"), *problem = trouble->message;
+    if (access(state, F_OK) != 0 && errno == ENOENT)
+        problem = "is missing";
+    else if (error_code(trouble) == WEIR_ERROR_PASSING)
+        return fail(error, WEIR_ERROR_PASSING, "%s", problem);
+    if (g_str_has_prefix(problem, state)) {
+        problem += strlen(state);
+        problem = *problem == ':' ? arena_printf(audit->arena, "cannot be read%s", problem) : problem + 1;
+    }
+    /* A message of several sentences has its own remedy. */
+    const char *stop = strstr(problem, ". ");
+    add_finding(audit, "faults", state,
+                stop ? arena_printf(audit->arena, "%.*s", (int)(stop - problem), problem) : problem,
+                stop ? stop + strlen(". ") : STATE_REMEDY);
+    return true;
+}
+
 cJSON *audit_folder(const char *folder, bool is_thorough, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -286,17 +307,9 @@ cJSON *audit_folder(const char *folder, bool is_thorough, GError **error)
     cJSON_AddArrayToObject(report, "faults");
     cJSON_AddArrayToObject(report, "notes");
     Inventory inventory;
-    if (db && check_database(&audit, &trouble) && inventory_take(arena, db, folder, &inventory, &trouble))
+    if (db && db_check_is_whole(db, &trouble) && check_database(&audit, &trouble) &&
+        inventory_take(arena, db, folder, &inventory, &trouble))
         return examine_all(&audit, &inventory, error) && conclude(&audit, error) ? g_steal_pointer(&report)
                                                                                  : NULL;
-    const char *state = path_of(&audit, "state.db"), *problem = trouble->message;
-    bool is_missing = access(state, F_OK) != 0 && errno == ENOENT;
-    if (!is_missing && error_code(trouble) == WEIR_ERROR_PASSING) {
-        g_propagate_error(error, g_steal_pointer(&trouble));
-        return NULL;
-    }
-    if (g_str_has_prefix(problem, state))
-        problem = arena_printf(arena, "cannot be read%s", problem + strlen(state));
-    add_finding(&audit, "faults", state, is_missing ? "is missing" : problem, STATE_REMEDY);
-    return g_steal_pointer(&report);
+    return report_state(&audit, trouble, error) ? g_steal_pointer(&report) : NULL;
 }

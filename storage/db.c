@@ -2,9 +2,11 @@
 
 #include "base/error.h"
 #include "base/fs.h"
+#include "storage/high_water.h"
+#include "storage/page_checksums.h"
 #include "storage/schema.h"
 
-#include <sqlite3.h>
+#include <unistd.h>
 
 enum { BUSY_TIMEOUT_MS = 10000 };
 
@@ -13,6 +15,7 @@ struct Db {
     char *folder;
     GHashTable *idle_statements; /* SQL text to sqlite3_stmt */
     int depth;
+    int high_water_fd;
     GError *failure;
     bool disk_has_failed, is_in_doubt; /* since the last commit that wrote */
 };
@@ -39,9 +42,14 @@ static void record_failure(Db *db)
     if (db->failure)
         return;
     int code = sqlite3_errcode(db->connection);
-    WeirError kind = code == SQLITE_CORRUPT || code == SQLITE_NOTADB     ? WEIR_ERROR_DAMAGED
-                     : code == SQLITE_ERROR || code == SQLITE_CONSTRAINT ? WEIR_ERROR_INTERNAL
-                                                                         : WEIR_ERROR_PASSING;
+    bool fails_checksum = sqlite3_extended_errcode(db->connection) == SQLITE_IOERR_DATA;
+    if (fails_checksum || code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
+        fail(&db->failure, WEIR_ERROR_DAMAGED, "%s/state.db: %s. " STATE_REMEDY, db->folder,
+             fails_checksum ? "a page fails its checksum" : sqlite3_errmsg(db->connection));
+        return;
+    }
+    WeirError kind =
+        code == SQLITE_ERROR || code == SQLITE_CONSTRAINT ? WEIR_ERROR_INTERNAL : WEIR_ERROR_PASSING;
     db->disk_has_failed = db->disk_has_failed || kind == WEIR_ERROR_PASSING;
     int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? last_errno(db) : 0;
     fail(&db->failure, kind, "%s/state.db: %s%s%s", db->folder, sqlite3_errmsg(db->connection),
@@ -85,17 +93,43 @@ static void finalize_statement(void *statement)
     sqlite3_finalize(statement);
 }
 
+bool db_check_is_whole(Db *db, GError **error)
+{
+    int64_t noted = high_water_read(db->folder);
+    db_begin(db);
+    int64_t held = db_int(db, "PRAGMA user_version") ? db_int(db, "SELECT count FROM transactions") : 0;
+    return db_end(db, error) && high_water_check(db->folder, noted, held, error);
+}
+
+/* Closing a database that is refused must leave its write-ahead log as it was found. */
+static void refuse_unless_whole(Db *db)
+{
+    GError *damage = NULL;
+    if (db->failure)
+        return;
+    (void)sqlite3_db_config(db->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    page_checksums_reserve(db->connection);
+    if (!db_check_is_whole(db, &damage)) {
+        db->failure = damage;
+        return;
+    }
+    (void)sqlite3_db_config(db->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    db->high_water_fd = high_water_open(db->folder);
+}
+
 Db *db_open(const char *folder, bool writes, GError **error)
 {
     g_autoptr(Db) db = g_new0(Db, 1);
     db->folder = g_strdup(folder);
+    db->high_water_fd = -1;
     db->idle_statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize_statement);
     g_autofree char *path = g_build_filename(folder, "state.db", NULL);
     int mode = writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-    if (sqlite3_open_v2(path, &db->connection, mode | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+    if (sqlite3_open_v2(path, &db->connection, mode | SQLITE_OPEN_NOMUTEX, page_checksums_vfs()) != SQLITE_OK)
         record_failure(db);
     sqlite3_busy_timeout(db->connection, BUSY_TIMEOUT_MS);
     if (writes) {
+        refuse_unless_whole(db);
         run_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
         /* Otherwise a nested transaction that touches 16 pages journals them to a file. */
         run_script(db, "PRAGMA temp_store = MEMORY");
@@ -115,6 +149,8 @@ void db_close(Db *db)
         return;
     g_hash_table_unref(db->idle_statements);
     sqlite3_close(db->connection);
+    if (db->high_water_fd >= 0)
+        (void)close(db->high_water_fd);
     g_clear_error(&db->failure);
     g_free(db->folder);
     g_free(db);
@@ -160,7 +196,10 @@ bool db_end(Db *db, GError **error)
 {
     bool commits =
         db->depth == 1 && !db->failure && sqlite3_txn_state(db->connection, NULL) == SQLITE_TXN_WRITE;
+    int64_t count = commits ? db_int(db, "UPDATE transactions SET count = count + 1 RETURNING count") : 0;
     db_run(db, "RELEASE step");
+    if (commits && !db->failure)
+        high_water_note(db->high_water_fd, count);
     if (commits) {
         /* A commit that found no room never wrote its last page. */
         db->is_in_doubt = db->failure && (db->is_in_doubt || sqlite3_errcode(db->connection) != SQLITE_FULL);

@@ -7,10 +7,16 @@
  * it, so nothing that was read may be acted on outside the database until db_end has succeeded. */
 typedef struct Db Db;
 
+/* How the message about a damaged state.db ends. */
+#define STATE_REMEDY "Stop the daemon, and run `weir restore BACKUP --replace`."
+
 /* A writing connection creates or migrates the schema. `folder` is absolute. */
 Db *db_open(const char *folder, bool writes, GError **error);
 void db_close(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
+
+/* WEIR_ERROR_DAMAGED if it has lost transactions. A writing connection opens only if it has not. */
+bool db_check_is_whole(Db *db, GError **error);
 
 const char *db_folder(const Db *db);
 

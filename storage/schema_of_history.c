@@ -17,6 +17,9 @@ const char schema_of_history[] =
     " stamp INTEGER, inode INTEGER, modified_ns INTEGER, facts TEXT,"
     " PRIMARY KEY (table_id, version, flow, source, path)) STRICT, WITHOUT ROWID;"
 
+    /* How many have written to this database: see storage/high_water.h. */
+    "CREATE TABLE transactions (count INTEGER NOT NULL) STRICT; INSERT INTO transactions VALUES (0);"
+
     /* A ClockJump, once there has been one. */
     "CREATE TABLE clock ("
     " id INTEGER PRIMARY KEY CHECK (id = 1), lead_ms INTEGER NOT NULL, jump_ms INTEGER NOT NULL,"

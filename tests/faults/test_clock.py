@@ -58,7 +58,9 @@ def test_tables_history_and_order_come_through_jumps(serve, shop, data, clock):
         update = pipeline.update()
         assert update["end_time"] >= update["creation_time"]
         ids.append(update["update_id"])
-    assert [update["update_id"] for update in daemon.call("GET", f"{pipeline.route}/updates")["updates"]] == ids[::-1]
+    assert [
+        update["update_id"] for update in daemon.call("GET", f"{pipeline.route}/updates")["updates"]
+    ] == ids[::-1]
     assert execute(daemon, "SELECT * FROM totals VERSION AS OF 0")["status"]["state"] == "SUCCEEDED"
     # Nothing stays in the future, where the first jump put it.
     entries = sorted(table_folder(data, "totals").glob("_delta_log/*.json"))
@@ -127,7 +129,11 @@ def test_a_jump_times_out_no_run(serve, files, clock):
     sources = Sources(files / "s", NUMBERS + ENDLESS)
     sources.add(range(ENDLESS_ROWS))
     daemon = serve(**clock.environment)
-    task = {"task_key": "one", "pipeline_task": {"pipeline_id": define(daemon, sources).id}, "timeout_seconds": HOUR}
+    task = {
+        "task_key": "one",
+        "pipeline_task": {"pipeline_id": define(daemon, sources).id},
+        "timeout_seconds": HOUR,
+    }
     run = daemon.call("POST", "/api/2.2/jobs/runs/submit", {"tasks": [task], "timeout_seconds": HOUR})
 
     def state():
@@ -137,7 +143,9 @@ def test_a_jump_times_out_no_run(serve, files, clock):
     clock.set(5 * HOUR)
     # Another run makes the daemon look at all of them.
     other = daemon.call("POST", "/api/2.2/jobs/runs/submit", {"tasks": [task | {"timeout_seconds": 0}]})
-    wait_for(lambda: daemon.call("GET", "/api/2.2/jobs/runs/get", **other)["state"]["state_message"], "a look")
+    wait_for(
+        lambda: daemon.call("GET", "/api/2.2/jobs/runs/get", **other)["state"]["state_message"], "a look"
+    )
     assert state() == "RUNNING"
 
 
@@ -154,10 +162,13 @@ def test_a_jump_forwards_does_not_make_half_a_line_look_abandoned(serve, files, 
 
 
 def test_a_last_line_from_the_future_is_read_by_a_continuous_update(serve, files, clock):
-    query = "SELECT * FROM STREAM read_files('${input}', format => 'csv', schema => 'n BIGINT', header => false)"
+    query = "SELECT * FROM STREAM read_files('${input}', format => 'csv', schema => 'n INT', header => false)"
     sources = Sources(files / "s", stream("numbers", query))
     (sources.input / "a.csv").write_text("1\n2")
     clock.set(-YEAR)
     daemon = serve(**clock.environment)
     define(daemon, sources, continuous=True)
-    wait_for(lambda: execute(daemon, "SELECT sum(n) FROM numbers").get("result", {}).get("data_array") == [["3"]], "both lines")
+    wait_for(
+        lambda: execute(daemon, "SELECT sum(n) FROM numbers").get("result", {}).get("data_array") == [["3"]],
+        "both lines",
+    )

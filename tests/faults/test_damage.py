@@ -71,7 +71,8 @@ def test_check_names_every_kind_of_file_with_every_harm(stocked, data, seed, eve
     entries, vectors = sorted(log.glob("*.json")), sorted(data.glob("tables/**/*.bin"))
     with closing(sqlite3.connect(f"file:{data}/state.db?mode=ro", uri=True)) as state:
         [(checkpoint,)] = state.execute(
-            "SELECT min(c.version) FROM log_checkpoints c JOIN tables ON id = table_id WHERE name LIKE '%.totals'"
+            "SELECT min(c.version) FROM log_checkpoints c JOIN tables ON id = table_id"
+            " WHERE name LIKE '%.totals'"
         )
     vector = live(data, "latest", "vector_path")[0]
     targets = {
@@ -121,7 +122,9 @@ def test_a_full_refresh_needs_none_of_the_damaged_files(stocked, shop, data):
 
 
 def test_compaction_does_not_copy_a_changed_value(serve, files, data):
-    sources = Sources(files / "s", NUMBERS.replace(" AS\n", " TBLPROPERTIES ('weir.compactAtFiles' = '2') AS\n"))
+    sources = Sources(
+        files / "s", NUMBERS.replace(" AS\n", " TBLPROPERTIES ('weir.compactAtFiles' = '2') AS\n")
+    )
     daemon = serve()
     pipeline, value = daemon.create("s", sources.root, {"input": sources.input}), 0x0123456789ABCDEF
     sources.add([value])
@@ -171,7 +174,9 @@ def test_a_changed_value_in_the_state_database_is_noticed(stocked, shop, data):
 
 
 @pytest.mark.parametrize("name", ["state.db", "state.db-wal"])
-def test_a_state_database_that_lost_something_is_refused(stocked, shop, data, tmp_path, seed, everything, name):
+def test_a_state_database_that_lost_something_is_refused(
+    stocked, shop, data, tmp_path, seed, everything, name
+):
     chance, daemon = random.Random(seed), stocked.daemon
     shutil.copy(data / "state.db", tmp_path / "older")
     daemon.start()

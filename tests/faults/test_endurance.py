@@ -1,4 +1,4 @@
-"""Updates in a row leave behind only what retention keeps. bench/endurance.py runs thousands, and times them."""
+"""Updates in a row leave behind only what retention keeps. The benchmark times thousands."""
 
 from harness.daemon import wait_for
 from harness.footprint import footprint

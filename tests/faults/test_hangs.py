@@ -4,7 +4,7 @@ import fcntl
 import os
 import signal
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from harness.daemon import STATEMENTS, wait_for
 from harness.processes import cpu_ticks, is_running
@@ -38,23 +38,25 @@ def test_stopped_workers_are_replaced(serve, shop, data):
 
 
 @contextmanager
-def unanswered(file):
-    """Under a lease, whoever else opens the file waits."""
-    before = signal.signal(signal.SIGIO, signal.SIG_IGN)
-    with file.open("rb") as held:
-        fcntl.fcntl(held, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+def unanswered(files):
+    """Under a lease, whoever else opens a file waits."""
+    with ExitStack() as stack:
+        stack.callback(signal.signal, signal.SIGIO, signal.signal(signal.SIGIO, signal.SIG_IGN))
+        for file in files:
+            fcntl.fcntl(stack.enter_context(file.open("rb")), fcntl.F_SETLEASE, fcntl.F_WRLCK)
         yield
-    signal.signal(signal.SIGIO, before)
 
 
 def test_a_file_that_never_answers_fails_the_update_until_it_does(serve, shop, data):
     daemon = serve(*IMPATIENT)
-    pipeline = shop.define(daemon, **{"pipelines.maxFlowRetryAttempts": 0, "pipelines.numUpdateRetryAttempts": 0})
+    pipeline = shop.define(
+        daemon, **{"pipelines.maxFlowRetryAttempts": 0, "pipelines.numUpdateRetryAttempts": 0}
+    )
     shop.add_file()
     pipeline.update()
     daemon.stop()
     daemon.start()
-    with unanswered(max(table_folder(data, "orders").glob("*.parquet"), key=lambda file: file.stat().st_size)):
+    with unanswered(table_folder(data, "orders").glob("*.parquet")):
         update = pipeline.wait(pipeline.start(full_refresh_selection=["totals"]))
     assert update["state"] == "FAILED"
     assert "got no answer from a file or folder for 1 s" in errors(update)[0]

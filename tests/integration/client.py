@@ -1,7 +1,9 @@
 """The tests' daemon, whose every reply is held against openapi.yaml, and ways to look into it."""
 
 import json
+import sqlite3
 import subprocess
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from contract import check_reply
@@ -80,6 +82,17 @@ def weir(*arguments: str | Path, status: int = 0, **options) -> subprocess.Compl
 
 def query(data: Path, text: str) -> list[Json]:
     return json.loads(weir("sql", "--data", data, "--format", "json", text).stdout)
+
+
+@contextmanager
+def edited_state(data: Path):
+    """A stopped daemon's state.db, to write to. Its pages then lose their checksums, which would not fit."""
+    with closing(sqlite3.connect(data / "state.db")) as db, db:
+        yield db
+    content = bytearray((data / "state.db").read_bytes())
+    for end in range(4096, len(content) + 1, 4096):
+        content[end - 8 : end] = bytes(8)
+    (data / "state.db").write_bytes(content)
 
 
 def upkeep_done(pipeline: Pipeline) -> list[str]:

@@ -8,7 +8,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from client import flow_states, query, weir
+from client import edited_state, flow_states, query, weir
 from harness import WEIR
 from harness.daemon import PATIENCE_SECONDS, Pipeline, wait_for
 from sources import NUMBERS, TOTAL, jobs_of, stream, view
@@ -231,7 +231,7 @@ def test_only_the_latest_jobs_and_events_are_kept(daemon, write, data):
     pipeline = daemon.define(sources, continuous=True)
     await_states(pipeline, "IDLE")
     daemon.stop()
-    with closing(sqlite3.connect(data / "state.db")) as db, db:
+    with edited_state(data) as db:
         many = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 25000) "
         db.execute(
             f"{many} INSERT INTO events (uuid, pipeline_id, update_uuid, time_ms, level, type, body)"

@@ -1,12 +1,11 @@
 """The Jobs API, idempotent updates and schedules."""
 
 import json
-import sqlite3
-from contextlib import closing
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
+from client import edited_state
 from harness.daemon import PIPELINES, wait_for
 from sources import ENDLESS, ENDLESS_ROWS, NUMBERS, view
 
@@ -147,7 +146,7 @@ def test_what_cannot_be_run_is_refused_by_name(daemon, good):
 
 def while_stopped(daemon, sql, *values):
     assert daemon.stop() == 0
-    with closing(sqlite3.connect(daemon.data / "state.db")) as db, db:
+    with edited_state(daemon.data) as db:
         db.execute(sql, values)
     daemon.start()
 
