@@ -26,8 +26,8 @@ class Trial:
     occurrence: int
 
     def may_pass_in_silence(self) -> bool:
-        """SQLite's checkpoint and a new folder's marker are retried unasked. An index only saves time."""
-        return bool(re.search(r"state\.db$|^remove .*\.making|_weir_index", self.site))
+        """SQLite's checkpoint and a new folder's marker are retried unasked. An index or a count only helps."""
+        return bool(re.search(r"state\.db(-count)?$|^remove .*\.making|_weir_index", self.site))
 
 
 def verdicts_for(call: Call, in_worker: bool) -> list[int]:
