@@ -93,6 +93,10 @@ static GPtrArray *measured_keys(const Refresh *refresh)
 
 Rel *refresh_measure(const Refresh *refresh)
 {
+    /* A merge reads only its own stored rows, and so few take less time than the measures. */
+    enum { FEW_ROWS = 10000 };
+    if (refresh->strategy == STAGE_MERGE && refresh->stage->output.rows < FEW_ROWS)
+        return NULL;
     Tree *tree = refresh->plan->tree;
     GPtrArray *calls = arena_list(tree->arena);
     Expr *deletes = NULL;
@@ -154,7 +158,7 @@ static Rel *join_delta(const Refresh *refresh, JoinKind kind, Rel *rows, const G
     bool has_nulls = false;
     FOR_EACH (Column, key, keys) {
         const Range *range =
-            key_index < refresh->key_ranges->len ? refresh->key_ranges->pdata[key_index] : NULL;
+            key_index < list_length(refresh->key_ranges) ? refresh->key_ranges->pdata[key_index] : NULL;
         if (range && narrow_ordinal(tree, key))
             rows = narrow_to_range(tree, rows, key, *range);
         /* Plain equality lets the engine filter the scan by the delta's keys. */

@@ -109,6 +109,12 @@ Facts facts_of_number(Text text)
         return facts_of_integer(whole, is_negative);
     if (!text_length(whole) && *rest.at != '.')
         return (Facts){SEEN_SPECIAL};
+    /* Most fractions are short enough for a DOUBLE to give every digit back. */
+    if (text_length(text) <= DBL_DIG && text_length(whole) && *whole.at != '0' && text_take(&rest, '.')) {
+        int scale = (int)text_length(text_take_all_digits(&rest));
+        if (!text_length(rest))
+            return (Facts){SEEN_FRACTION, (int)text_length(whole), scale};
+    }
     if (text_length(text) >= MAX_NUMBER_BYTES)
         return (Facts){SEEN_TEXT};
     Digits number;
