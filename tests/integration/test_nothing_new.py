@@ -1,6 +1,7 @@
 """Once a flow has found nothing new in its files, it gets no job until something changes."""
 
 import os
+import shutil
 
 import pytest
 
@@ -76,11 +77,14 @@ def test_an_edit_takes_effect_even_if_an_update_left_its_flow_out(daemon, source
 
 
 def test_a_view_follows_a_file_that_goes_and_fails_when_its_folder_does(daemon, sources, pipeline):
+    sources.add([3])
+    for _ in range(3):
+        pipeline.update()
     (sources.input / "00000.json").unlink()
     pipeline.update()
-    assert numbers_in(daemon, "copy") == []
+    assert numbers_in(daemon, "copy") == [3]
     pipeline.update()
-    sources.input.rmdir()
+    shutil.rmtree(sources.input)
     assert "finds nothing" in pipeline.wait(pipeline.start())["errors"][0]
 
 
