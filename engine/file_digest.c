@@ -1,9 +1,8 @@
 #include "engine/file_digest.h"
 
 #include "base/error.h"
+#include "base/xxh3.h"
 #include "engine/files/bytes.h"
-
-#include <xxhash.h>
 
 enum { BLOCK_BYTES = 64 * 1024 };
 

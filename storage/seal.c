@@ -1,12 +1,12 @@
 #include "storage/seal.h"
 
 #include "base/error.h"
+#include "base/xxh3.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 /* Small enough to stay in the processor's cache between the copy and the hash. */
 enum { BLOCK_BYTES = 64 * 1024 };
