@@ -6,7 +6,7 @@ import random
 import shutil
 import sqlite3
 import subprocess
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 
@@ -118,6 +118,7 @@ def test_a_full_refresh_needs_none_of_the_damaged_files(stocked, shop, data):
             file.write_bytes(b"")
     stocked.daemon.start()
     stocked.update(full_refresh=True)
+    stocked.daemon.stop()
     assert published(data) == shop.expected()
 
 
@@ -142,12 +143,31 @@ def test_compaction_does_not_copy_a_changed_value(serve, files, data):
     assert daemon.call("POST", STATEMENTS, body)["result"]["data_array"] == [[str(value + 1)]]
 
 
+def test_damaged_indexes_are_passed_over(serve, shop, data):
+    daemon = serve()
+    pipeline = shop.define(daemon, **{"weir.indexAtRows": 1})
+
+    def indexes_after_an_update():
+        shop.add_file()
+        pipeline.update()
+        return [file for file in data.glob("tables/**/_weir_index/*") if file.suffix != ".draft"]
+
+    for number, index in enumerate(wait_for(indexes_after_an_update, "an index")):
+        with suppress(FileNotFoundError), index.open("r+b") as file:
+            file.truncate(100) if number % 2 else file.write(bytes(index.stat().st_size))
+    indexes_after_an_update()
+    daemon.stop()
+    assert published(data) == shop.expected()
+    assert faults(data) == []
+
+
 def test_damaged_log_entries_are_written_again_once_they_are_deleted(stocked, shop, data):
     entries = sorted(table_folder(data, "totals").glob("_delta_log/*.json"))
     contents = [entry.read_bytes() for entry in entries]
     for entry in entries[1:]:
         entry.unlink()
     stocked.daemon.start()
+    stocked.daemon.stop()
     assert [entry.read_bytes() for entry in entries] == contents
     assert published(data) == shop.expected()
 
@@ -170,6 +190,7 @@ def test_a_changed_value_in_the_state_database_is_noticed(stocked, shop, data):
     daemon.start()
     shop.add_file()
     stocked.update()
+    daemon.stop()
     assert published(data) == shop.expected()
 
 

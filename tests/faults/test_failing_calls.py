@@ -26,7 +26,7 @@ class Trial:
     occurrence: int
 
     def may_pass_in_silence(self) -> bool:
-        """SQLite's checkpoint and a new folder's marker are retried unasked. An index or a count only helps."""
+        """SQLite's checkpoint and a new folder's marker are retried unasked. Indexes and counts only help."""
         return bool(re.search(r"state\.db(-count)?$|^remove .*\.making|_weir_index", self.site))
 
 
