@@ -17,8 +17,8 @@ static void forget_through(Db *db, const char *pipeline_id, int64_t number)
            DB_TEXT(pipeline_id), DB_INT(number));
     db_run(
         db,
-        "DELETE FROM events WHERE pipeline_id = ?1 AND id < (SELECT min(id) FROM events WHERE update_uuid ="
-        " (SELECT uuid FROM updates WHERE pipeline_id = ?1 AND number = ?2 + 1))",
+        "DELETE FROM events WHERE pipeline_id = ?1 AND id <= (SELECT max(events.id) FROM updates"
+        " CROSS JOIN events ON update_uuid = updates.uuid WHERE updates.pipeline_id = ?1 AND number <= ?2)",
         DB_TEXT(pipeline_id), DB_INT(number));
     db_run(db, "DELETE FROM updates WHERE pipeline_id = ?1 AND number <= ?2", DB_TEXT(pipeline_id),
            DB_INT(number));
