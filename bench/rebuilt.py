@@ -34,7 +34,13 @@ def _report(work: str, ours: list[Timings], theirs: Timings) -> None:
         )
 
 
-def time_load(bench: Bench, load: Load) -> None:
+def time_sizes(bench: Bench, make_load: Callable[[int], Load], small: int) -> None:
+    # Comparing takes longer than the work, so the tables of `weir run` are compared only when small.
+    time_load(bench, make_load(small), ("served", "lone"))
+    time_load(bench, make_load(10 * small), ("served",))
+
+
+def time_load(bench: Bench, load: Load, checked: tuple[str, ...]) -> None:
     folder = bench.folder / "load"
     sources, landing, out = folder / "sources", folder / "landing", folder / "out"
     for path in (sources, landing, out):
@@ -62,8 +68,8 @@ def time_load(bench: Bench, load: Load) -> None:
         print("    results NOT checked")
     else:
         tables = sorted(file.stem for file in out.iterdir())
-        for data in (served, lone):
+        for data in map(folder.joinpath, checked):
             with Daemon(data):
                 workload.assert_matches_baseline(data, out, tables)
-        print(f"    all {len(tables)} tables equal the rebuilt ones, both ways")
+        print(f"    all {len(tables)} tables equal the rebuilt ones")
     shutil.rmtree(folder)

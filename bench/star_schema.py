@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from harness.duck import Duck, fill
-from rebuilt import Load, time_load
+from rebuilt import Load, time_sizes
 from scenarios import Bench
 
 SQL = Path(__file__).with_name("star")
@@ -22,6 +22,4 @@ def star_load(facts: int) -> Load:
 
 def star(bench: Bench) -> None:
     """change capture into a star schema with join views, with a 50th and a 5th of --events as facts"""
-    facts = max(bench.settings.events // 50, 100)
-    for scale in (1, 10):
-        time_load(bench, star_load(facts * scale))
+    time_sizes(bench, star_load, max(bench.settings.events // 50, 100))

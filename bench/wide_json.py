@@ -5,7 +5,7 @@ from pathlib import Path
 from string import Template
 
 from harness.duck import Duck, fill
-from rebuilt import Load, time_load
+from rebuilt import Load, time_sizes
 from scenarios import Bench
 
 SQL = Path(__file__).with_name("wide")
@@ -43,6 +43,4 @@ def wide_load(files: int) -> Load:
 
 def wide(bench: Bench) -> None:
     """108 nested fields and 200 views, with a small file for every 20,000 and every 2,000 of --events"""
-    files = max(bench.settings.events // 20_000, 1)
-    for scale in (1, 10):
-        time_load(bench, wide_load(files * scale))
+    time_sizes(bench, wide_load, max(bench.settings.events // 20_000, 1))
