@@ -16,6 +16,8 @@
 enum {
     MEMORY_WATCH_MS = 20,
     STALL_WATCH_MS = 500,
+    /* A worker grows with each job, and DuckDB caches even deleted files, so workers are replaced. */
+    JOBS_PER_WORKER = 500,
     EXIT_GRACE_MS = 5000,
     READ_BYTES = 1 << 16,
     REST_MS = 10 * 1000,
@@ -30,6 +32,7 @@ struct Worker {
     struct event *readable;
     GString *line; /* what has come since the last newline */
     void *job;
+    int jobs_done;
     int64_t peak_memory_bytes; /* in this job */
     Stall *stall;              /* likewise */
     bool gives_way;
@@ -97,6 +100,8 @@ static void take_message(Worker *worker, const char *line)
     g_autoptr(cJSON) message = json_parse(line, NULL);
     const cJSON *progress = json_get(message, "progress");
     if (worker->job && json_string(message, "outcome")) {
+        if (++worker->jobs_done == JOBS_PER_WORKER && worker->lane == LANE_LIGHT)
+            close_input(worker);
         /* DuckDB keeps its spill file after a write to it fails, and that may be what fills the disk. */
         if (error_code_from_name(json_string(json_get(message, "error"), "code")) == WEIR_ERROR_PASSING)
             close_input(worker);
