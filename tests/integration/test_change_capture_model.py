@@ -81,7 +81,7 @@ def test_the_table_depends_only_on_the_set_of_events(daemon, write, data, seed):
     events += random.sample(events, 20)
     random.shuffle(events)
     sources = write(pipeline_text(random))
-    pipeline = daemon.define(sources)
+    pipeline = daemon.define(sources, {"weir.indexAtRows": 1} if seed % 2 else {})
     start = 0
     for end in [*sorted(random.sample(range(1, len(events)), 3)), len(events)]:
         sources.add_rows(events[start:end])
