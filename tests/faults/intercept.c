@@ -81,6 +81,7 @@ static long report(int test, long result)
     return result;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own.
 /* Defines `name` as a function that puts `question`, and then makes the real call unless that is refused. */
 #define INTERCEPT(type, name, parameters, arguments, question)                                               \
     type name parameters                                                                                     \
@@ -88,6 +89,7 @@ static long report(int test, long result)
         int test = question;                                                                                 \
         return test == REFUSED ? -1 : (type)report(test, REAL(name) arguments);                              \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 static size_t total_length(const struct iovec *pieces, int count)
 {
