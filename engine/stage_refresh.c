@@ -5,6 +5,7 @@
 #include "engine/quarantine.h"
 #include "engine/run.h"
 #include "plan/cost.h"
+#include "plan/distinct_in_memory.h"
 #include "plan/expectations.h"
 #include "plan/shape.h"
 
@@ -86,6 +87,9 @@ static bool replace_rows(FlowRun *run, const Refresh *refresh, Rel *old, GError 
 {
     Part *part = target_part(run->target, refresh->stage->part);
     Rel *rows = refresh_new_rows(refresh, old);
+    /* Groups too large for a light slot have been sent to the heavy lane. */
+    if (refresh->strategy == STAGE_KEYS && !run->job->session->options->heavy && !run->job->spark)
+        rows = distinct_in_memory(run->job->tree, refresh->stage, rows);
     /* Rows that were compared have been checked already. */
     return (!old || part_delete(part, old, error)) &&
            (refresh->strategy == STAGE_RECOMPUTE ? part_insert(part, rows, error)
