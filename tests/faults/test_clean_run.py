@@ -21,7 +21,9 @@ def test_a_clean_run_gives_the_expected_tables(serve, shop, data):
         return {event["details"]["maintenance_progress"]["strategy"] for event in events["events"]}
 
     wait_for(lambda: upkeep() >= {"compact", "vacuum"}, "upkeep")
+    wait_for(
+        lambda: any(table_folder(data, "orders").glob("_delta_log/*.checkpoint.parquet")), "a checkpoint"
+    )
     assert daemon.stop() == 0
     shop.check(data)
     assert all(list(table_folder(data, table).glob("deletion_vector_*")) for table in ("totals", "latest"))
-    assert list(table_folder(data, "orders").glob("_delta_log/*.checkpoint.parquet"))

@@ -79,6 +79,10 @@ class Recorder:
             )
 
 
+def upkeep_done(keeper: Shopkeeper) -> set[str]:
+    return {event["details"].get("maintenance_progress", {}).get("strategy") for event in keeper.events()}
+
+
 @pytest.fixture(scope="module")
 def recording(tmp_path_factory):
     folder = tmp_path_factory.mktemp("recording")
@@ -87,13 +91,15 @@ def recording(tmp_path_factory):
         keeper = Shopkeeper(shop, disk.folder, disk.environment)
         disk.fault = recorder = Recorder(disk, keeper)
         with keeper:
-            for act in keeper.acts():
+            *earlier, full_refresh = keeper.acts()
+            for act in earlier:
                 act()
                 disk.await_quiet()
-            upkeep = [event["details"].get("maintenance_progress", {}) for event in keeper.events()]
+            keeper.insist(lambda: upkeep_done(keeper) >= {"compact", "vacuum"}, "upkeep")
+            full_refresh()
+            disk.await_quiet()
         recorder.note("the end")
     assert recorder.kills == []
-    assert {job.get("strategy") for job in upkeep} >= {"compact", "vacuum"}
     # Had a call escaped the library, its file would never count as synced.
     present, synced = disk.after_kill(), disk.after_power_cut()
     kept = [path for path in present if path.startswith("tables") and "_weir_index" not in path]
