@@ -45,13 +45,15 @@ static bool check_database(const Audit *audit, GError **error)
 {
     db_begin(audit->db);
     DbRows *rows = db_query(audit->db, "PRAGMA integrity_check(1)");
-    char *verdict = db_rows_next(rows) ? arena_strdup(audit->arena, db_rows_text(rows, 0)) : arena_strdup(audit->arena, "");
+    char *verdict = db_rows_next(rows) ? arena_strdup(audit->arena, db_rows_text(rows, 0))
+                                       : arena_strdup(audit->arena, "");
     db_rows_free(rows);
     bool is_sound = g_str_equal(verdict, "ok");
     bool has_strays = is_sound && db_int(audit->db, "SELECT count(*) FROM pragma_foreign_key_check");
     return db_end(audit->db, error) &&
-           (is_sound ||
-            fail(error, WEIR_ERROR_DAMAGED, "fails SQLite's integrity check: %s", strstr(verdict, CHECKSUM_VERDICT) ? "a page fails its checksum" : g_strdelimit(verdict, "\n", ' '))) &&
+           (is_sound || fail(error, WEIR_ERROR_DAMAGED, "fails SQLite's integrity check: %s",
+                             strstr(verdict, CHECKSUM_VERDICT) ? "a page fails its checksum"
+                                                               : g_strdelimit(verdict, "\n", ' '))) &&
            (!has_strays || fail(error, WEIR_ERROR_DAMAGED, "has records that refer to missing ones"));
 }
 

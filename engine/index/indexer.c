@@ -23,7 +23,7 @@ typedef struct {
     char *path, *data_path, *sql;
     uint32_t rows;
     int64_t checksum; /* of the data file */
-    GArray *types; /* Type, none of them nested */
+    GArray *types;    /* Type, none of them nested */
 } Order;
 
 struct Indexer {
@@ -129,15 +129,15 @@ void indexer_free(Indexer *indexer)
     g_free(indexer);
 }
 
-void indexer_order(Indexer *indexer, const char *path, const char *data_path, const DataFile *file, const char *sql,
-                   const GPtrArray *columns)
+void indexer_order(Indexer *indexer, const char *path, const char *data_path, const DataFile *file,
+                   const char *sql, const GPtrArray *columns)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&indexer->lock);
     if (file->rows > INDEX_MOST_ROWS || g_hash_table_contains(indexer->orders, path))
         return;
     Order *order = g_new(Order, 1);
-    *order = (Order){g_strdup(path), g_strdup(data_path), g_strdup(sql), (uint32_t)file->rows, file->seal.checksum,
-                     g_array_new(false, false, sizeof(Type))};
+    *order = (Order){g_strdup(path),       g_strdup(data_path), g_strdup(sql),
+                     (uint32_t)file->rows, file->seal.checksum, g_array_new(false, false, sizeof(Type))};
     FOR_EACH (Column, column, columns)
         g_array_append_vals(order->types, column->type, 1);
     g_hash_table_insert(indexer->orders, order->path, order);
