@@ -107,15 +107,10 @@ class Daemon:
     ) -> Reply:
         """Sends the daemon's own token unless given another, or "" for none."""
         token = self.token if token is None else token
+        own = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        content = json.dumps(body).encode() if isinstance(body, dict) else body
         with closing(HTTPConnection(urlsplit(self.address).netloc, timeout=PATIENCE_SECONDS)) as connection:
-            connection.request(
-                method,
-                path,
-                json.dumps(body).encode() if isinstance(body, dict) else body,
-                {"Content-Type": "application/json"}
-                | ({"Authorization": f"Bearer {token}"} if token else {})
-                | (headers or {}),
-            )
+            connection.request(method, path, content, {**own, **(headers or {})})
             response = connection.getresponse()
             kind, text = response.headers.get_content_type(), response.read().decode()
             return Reply(response.status, json.loads(text) if kind == "application/json" else {kind: text})

@@ -30,9 +30,9 @@ COLUMNS = ", ".join(
 VIEWS = {
     "latest": f"SELECT id, {', '.join(f'max({name}) AS {name}' for name in VALUES)} FROM events GROUP BY id",
     "copied": "SELECT * FROM latest",
-    "by_text": "SELECT name, date_trunc('hour', time) AS hour, median(id) AS middle FROM events GROUP BY 1, 2",
+    "by_text": "SELECT name, date_trunc('hour', time) AS hour, median(id) AS mid FROM events GROUP BY 1, 2",
     "sets": "SELECT tiny, count(DISTINCT name) AS names FROM events GROUP BY tiny",
-    "joined": "SELECT e.n, l.huge, l.bytes FROM events e LEFT JOIN latest l ON CAST(e.other AS BIGINT) = l.id",
+    "joined": "SELECT n, l.huge, l.bytes FROM events e LEFT JOIN latest l ON bigint(e.other) = l.id",
     "ranked": "SELECT n, row_number() OVER (PARTITION BY name ORDER BY n) AS place FROM events",
     "nested": "SELECT id, sort_array(collect_list(n)) AS all FROM events GROUP BY id",
 }
@@ -72,11 +72,12 @@ class Loaded:
 
     def assert_right(self):
         assert [job for job in self.jobs if job["strategy"] == "recompute"] == []
-        for name, query in VIEWS.items():
-            query = query.replace(
+        for name, local_query in VIEWS.items():
+            # Queries run in UTC, whose hours begin halfway through the pipeline's.
+            query = local_query.replace(
                 "date_trunc('hour', time)", "date_trunc('hour', time + INTERVAL 30 MINUTES)"
             )
-            stored = "SELECT name, hour + INTERVAL 30 MINUTES, middle" if name == "by_text" else "SELECT *"
+            stored = "SELECT name, hour + INTERVAL 30 MINUTES, mid" if name == "by_text" else "SELECT *"
             stored += f" FROM {name}"
             differences = f"({stored} EXCEPT ALL {query}) UNION ALL ({query} EXCEPT ALL {stored})"
             assert self.daemon.rows(f"SELECT * FROM ({differences}) LIMIT 3") == [], name

@@ -58,7 +58,7 @@ def test_a_window_looks_back_as_far_as_each_partition_needs(daemon, write):
 
 def test_distinct_counts_of_a_snapshot_equal_a_query(daemon, write):
     """Groups of every size, with repeats and NULLs, and whole vectors of one key."""
-    counts = "count(DISTINCT a) AS a, count(DISTINCT wide) FILTER (WHERE n % 3 = 0) AS wide, count(DISTINCT t) AS t"
+    counts = "count(DISTINCT a) a, count(DISTINCT wide) FILTER (WHERE n % 3 = 0) wide, count(DISTINCT t) t"
     views = {
         f"by_{key}": f"SELECT {key}, {counts} FROM facts GROUP BY {key}"
         for key in ("day", "size", "constant")
