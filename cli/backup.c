@@ -159,6 +159,7 @@ static void print_transfer(const Transfer *transfer, const char *verb)
         json_add_int(result, "files", size->files);
         json_add_int(result, "bytes", size->bytes);
         json_add_int(result, "copied_bytes", size->copied_bytes);
+        json_add_int(result, "lost_files", size->lost_files);
         json_add_string(result, "replaced", transfer->aside);
         print_json(result);
         return;
@@ -170,6 +171,11 @@ static void print_transfer(const Transfer *transfer, const char *verb)
     if (size->bytes > size->copied_bytes)
         terminal_print(stdout, "%s is shared with %s through hard links; --copy shares nothing\n", linked,
                        transfer->from);
+    if (size->lost_files)
+        terminal_print(stdout,
+                       "Left out %" G_GINT64_FORMAT
+                       " lost %s of earlier versions or Delta logs; see `weir check`\n",
+                       size->lost_files, size->lost_files == 1 ? "file" : "files");
     if (transfer->aside)
         terminal_print(stdout, "The former state is in %s\n", transfer->aside);
 }

@@ -1,6 +1,7 @@
 #include "daemon/tables.h"
 
 #include "base/arena.h"
+#include "base/error.h"
 #include "daemon/chores.h"
 #include "daemon/continuous.h"
 #include "daemon/job.h"
@@ -70,8 +71,29 @@ void tables_note_dropped(Daemon *daemon, const cJSON *names)
         step_then(daemon, tables_empty_trash, NULL, NULL);
 }
 
+/* What a daemon wrote to a bare mount point would be hidden once the disk is back. */
+static bool check_tables_are_there(Db *db, GError **error)
+{
+    g_autofree char *path = g_build_filename(db_folder(db), "tables", NULL);
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(GDir) listing = g_dir_open(path, 0, &trouble);
+    if (listing ? g_dir_read_name(listing) != NULL : trouble->code != G_FILE_ERROR_NOENT)
+        return true;
+    db_begin(db);
+    bool has_files = db_int(db, "SELECT EXISTS (SELECT 1 FROM files)");
+    return db_end(db, error) &&
+           (!has_files ||
+            fail(error, WEIR_ERROR_DAMAGED,
+                 "%s is missing or empty, but state.db has tables. Mount it or put it back, or run `weir "
+                 "restore BACKUP --replace`. "
+                 "If they are lost for good, run `mkdir -p %s/main`, and give each pipeline a full refresh.",
+                 path, path));
+}
+
 bool tables_recover(Daemon *daemon, GError **error)
 {
+    if (!check_tables_are_there(daemon->db, error))
+        return false;
     g_autoptr(GPtrArray) tables = catalog_table_names(daemon->db, error);
     if (!tables)
         return false;

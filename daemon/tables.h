@@ -4,7 +4,7 @@
 /* Keeps the tables' folders in step with state.db. Call outside a step, unless it says otherwise. */
 
 /* At start-up: publishes what a crash left unpublished, and empties the trash. A table whose log is ahead of
- * state.db is only reported. */
+ * state.db is only reported. WEIR_ERROR_DAMAGED if the folder of all tables is gone. */
 bool tables_recover(Daemon *daemon, GError **error);
 
 /* Within a step that has committed to the table. */

@@ -52,7 +52,7 @@ static bool check_database(const Audit *audit, GError **error)
     bool has_strays = is_sound && db_int(audit->db, "SELECT count(*) FROM pragma_foreign_key_check");
     return db_end(audit->db, error) &&
            (is_sound || fail(error, WEIR_ERROR_DAMAGED, "fails SQLite's integrity check: %s",
-                             strstr(verdict, CHECKSUM_VERDICT) ? "a page fails its checksum"
+                             strstr(verdict, CHECKSUM_VERDICT) ? "a page fails its checksum. " PAGE_REMEDY
                                                                : g_strdelimit(verdict, "\n", ' '))) &&
            (!has_strays || fail(error, WEIR_ERROR_DAMAGED, "has records that refer to missing ones"));
 }
@@ -157,7 +157,8 @@ static const char *remedy_for(const Audit *audit, const Item *item)
         return FROM_BACKUP ". Weir's own queries do not need it, but Delta readers may.";
     return arena_printf(audit->arena,
                         item->is_history ? FROM_BACKUP
-                            ". Only earlier versions of %s, and readers that are behind, need it."
+                            ". Only earlier versions of %s, and readers that are behind, need it. Otherwise "
+                            "the fault ends with the table's delta.deletedFileRetentionDuration."
                                          : FROM_BACKUP ", or give %s a full refresh.",
                         item->table->name);
 }
@@ -207,7 +208,7 @@ static bool check_logs(const Audit *audit, const Inventory *inventory, GError **
         if (later && later->id == table->id && later->version == table->version)
             add_finding(audit, "faults", arena_printf(audit->arena, "%s/_delta_log", table->folder),
                         "is ahead of state.db, which must be an older copy",
-                        "Put the newer state.db back, or run `weir restore BACKUP --replace`.");
+                        arena_printf(audit->arena, LOG_AHEAD_REMEDY, table->version));
     }
     return true;
 }

@@ -37,15 +37,21 @@ static int last_errno(Db *db)
     return cause ?: sqlite3_system_errno(db->connection);
 }
 
+static int primary_code(int extended_code)
+{
+    return extended_code & UINT8_MAX;
+}
+
 static void record_failure(Db *db)
 {
     if (db->failure)
         return;
-    int code = sqlite3_errcode(db->connection);
+    int code = primary_code(sqlite3_extended_errcode(db->connection));
     bool fails_checksum = sqlite3_extended_errcode(db->connection) == SQLITE_IOERR_DATA;
     if (fails_checksum || code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
-        fail(&db->failure, WEIR_ERROR_DAMAGED, "%s/state.db: %s. " STATE_REMEDY, db->folder,
-             fails_checksum ? "a page fails its checksum" : sqlite3_errmsg(db->connection));
+        fail(&db->failure, WEIR_ERROR_DAMAGED, "%s/state.db: %s. %s", db->folder,
+             fails_checksum ? "a page fails its checksum" : sqlite3_errmsg(db->connection),
+             fails_checksum ? PAGE_REMEDY : STATE_REMEDY);
         return;
     }
     WeirError kind =
@@ -84,7 +90,7 @@ static void secure_last_commits(Db *db)
     if (db->failure)
         return;
     int code = sqlite3_wal_checkpoint_v2(db->connection, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
-    if (code != SQLITE_OK && code != SQLITE_FULL && code != SQLITE_BUSY)
+    if (code != SQLITE_OK && code != SQLITE_FULL && primary_code(code) != SQLITE_BUSY)
         record_failure(db);
 }
 
@@ -127,6 +133,8 @@ Db *db_open(const char *folder, bool writes, GError **error)
     int mode = writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     if (sqlite3_open_v2(path, &db->connection, mode | SQLITE_OPEN_NOMUTEX, page_checksums_vfs()) != SQLITE_OK)
         record_failure(db);
+    /* Otherwise a page of the schema that fails its checksum is reported as any I/O error. */
+    sqlite3_extended_result_codes(db->connection, true);
     sqlite3_busy_timeout(db->connection, BUSY_TIMEOUT_MS);
     if (writes) {
         refuse_unless_whole(db);
@@ -168,7 +176,7 @@ bool db_copy_into(Db *db, const char *path, GError **error)
     sqlite3_free(sql);
     if (!db->failure)
         return true;
-    g_propagate_prefixed_error(error, g_steal_pointer(&db->failure), "cannot write %s from ", path);
+    g_propagate_prefixed_error(error, g_steal_pointer(&db->failure), "cannot make %s from ", path);
     return false;
 }
 

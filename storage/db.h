@@ -9,6 +9,10 @@ typedef struct Db Db;
 
 /* How the message about a damaged state.db ends. */
 #define STATE_REMEDY "Stop the daemon, and run `weir restore BACKUP --replace`."
+/* Such a VACUUM leaves every page without a checksum. */
+#define PAGE_REMEDY                                                                                          \
+    STATE_REMEDY " If the cause is that another program wrote to it, `sqlite3 state.db VACUUM` accepts "     \
+                 "what it wrote."
 
 /* A writing connection creates or migrates the schema. `folder` is absolute. */
 Db *db_open(const char *folder, bool writes, GError **error);

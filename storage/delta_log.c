@@ -62,8 +62,8 @@ bool delta_log_check(const Table *table, GError **error)
         return true;
     return fail(error, WEIR_ERROR_DAMAGED,
                 "the Delta log in %s is ahead of state.db, which ends at version %" G_GINT64_FORMAT
-                ". Nothing was deleted: restore the matching state.db",
-                table->folder, table->version);
+                ". Nothing was deleted. " LOG_AHEAD_REMEDY,
+                table->folder, table->version, table->version);
 }
 
 bool delta_log_check_latest(Db *db, const Table *table, GError **error)

@@ -6,6 +6,12 @@
  * WEIR_ERROR_DAMAGED if the log is ahead of state.db; jobs for that table then fail with the same message. */
 bool delta_log_publish(Db *db, const char *table, GError **error);
 
+/* A format, which takes the table's version. */
+#define LOG_AHEAD_REMEDY                                                                                     \
+    "Put the newer state.db back, or run `weir restore BACKUP --replace`. To go on from this state.db "      \
+    "instead, stop the daemon, and delete from that _delta_log the file _last_checkpoint and all that are "  \
+    "numbered above %" G_GINT64_FORMAT "."
+
 /* WEIR_ERROR_DAMAGED if the table's log has a version that state.db does not know. */
 bool delta_log_check(const Table *table, GError **error);
 /* The same for a worker, since the daemon may have committed and published after `table` was read: a

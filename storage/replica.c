@@ -19,8 +19,10 @@ typedef struct {
     Db *source;
     const char *folder, *earlier; /* of this pass, and of the one before */
     bool may_link;
+    GHashTable *absent; /* the paths of dispensable files that any pass has missed */
     ReplicaSize size;
-    const char *missed; /* the first thing that was gone, or NULL */
+    const char *missed; /* the first other thing that was gone, or NULL */
+    bool is_stale;      /* a dispensable file was gone for the first time */
 } Pass;
 
 static bool send_bytes(int from, int to, int64_t bytes)
@@ -48,22 +50,40 @@ static bool copy_file(const char *from_path, const char *to_path, const struct s
     return is_copied;
 }
 
+/* A full refresh mends a table but not its history, whose loss must not stand in the way of backups. */
+static bool is_dispensable(const Item *item)
+{
+    return item->is_history || item->kind == ITEM_LOG_ENTRY || item->kind == ITEM_LOG_CHECKPOINT;
+}
+
+static bool note_absent(Pass *pass, const Item *item, const char *path)
+{
+    if (!is_dispensable(item))
+        pass->missed = pass->missed ?: path;
+    else if (g_hash_table_add(pass->absent, g_strdup(path)))
+        pass->is_stale = true;
+    else
+        pass->size.lost_files++;
+    return true;
+}
+
 static bool fetch(Pass *pass, const Item *item, const char *from, const char *to, GError **error)
 {
     struct stat status;
     if (stat(from, &status) == 0) {
         int64_t bytes = item->bytes ?: status.st_size;
         if (item->may_grow ? status.st_size < bytes : status.st_size != bytes)
-            return fail(error, WEIR_ERROR_DAMAGED,
-                        "%s is not of the size that state.db records. `weir check` tells what to do", from);
+            return is_dispensable(item)
+                       ? note_absent(pass, item, from)
+                       : fail(error, WEIR_ERROR_DAMAGED,
+                              "%s is not of the size that state.db records. `weir check` tells what to do",
+                              from);
         /* The daemon writes on in the last segment of pushed rows. */
         if ((pass->may_link && !item->may_grow && link(from, to) == 0) || copy_file(from, to, &status, bytes))
             return true;
     }
-    if (errno != ENOENT)
-        return fail_errno(error, "cannot copy %s to %s", from, to);
-    pass->missed = pass->missed ?: from;
-    return true;
+    return errno == ENOENT ? note_absent(pass, item, from)
+                           : fail_errno(error, "cannot copy %s to %s", from, to);
 }
 
 static bool bring(Arena *arena, Pass *pass, const Item *item, GError **error)
@@ -134,15 +154,16 @@ char *replica_make(const char *source, const char *workspace, bool may_link, Rep
         return NULL;
     g_autofree char *folder = g_build_filename(workspace, "state", NULL);
     g_autofree char *earlier = g_build_filename(workspace, "earlier", NULL), *missed = NULL;
+    g_autoptr(GHashTable) absent = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int passes = 0; passes < MOST_PASSES; passes++) {
         g_autoptr(Arena) arena = arena_new();
-        Pass pass = {db, folder, earlier, may_link};
+        Pass pass = {db, folder, earlier, may_link, absent};
         if (!make_pass(arena, &pass, error))
             return NULL;
         *size = pass.size;
-        if (!pass.missed)
+        if (!pass.missed && !pass.is_stale)
             return sync_all(folder, error) ? g_steal_pointer(&folder) : NULL;
-        if (g_strcmp0(missed, pass.missed) == 0) {
+        if (missed && g_strcmp0(missed, pass.missed) == 0) {
             fail(error, WEIR_ERROR_DAMAGED, "%s is missing. `weir check` tells what to do", missed);
             return NULL;
         }

@@ -47,10 +47,30 @@ static const cJSON *metadata_then(Arena *arena, Db *db, const Table *table, int6
     return metadata;
 }
 
+static bool check_still_there(Arena *arena, const Table *table, const GPtrArray *files, GError **error)
+{
+    FOR_EACH (DataFile, file, files) {
+        const char *path = arena_printf(arena, "%s/%s", table->folder, file->path);
+        g_autoptr(GError) damage = NULL;
+        if (!seal_glance(path, file->bytes, &(Seal){0}, &damage))
+            return fail(error, WEIR_ERROR_CONFLICT,
+                        "%s %s. Put it back from a backup, or choose another version.", path,
+                        damage->message);
+        const char *vector =
+            file->vector.path ? arena_printf(arena, "%s/%s", table->folder, file->vector.path) : NULL;
+        if (vector && !g_file_test(vector, G_FILE_TEST_EXISTS))
+            return fail(error, WEIR_ERROR_CONFLICT,
+                        "%s is missing. Put it back from a backup, or choose another version.", vector);
+    }
+    return true;
+}
+
 static bool commit_version(Arena *arena, Db *db, const Table *table, int64_t version, GError **error)
 {
     const GPtrArray *then = table_files(arena, db, table, version);
     const GPtrArray *now = table_files(arena, db, table, table->version);
+    if (!check_still_there(arena, table, then, error))
+        return false;
     g_autoptr(cJSON) commit = commit_describe(&(TableChange){
         table, COMMIT_REPLACE, .restores = true, .metadata = metadata_then(arena, db, table, version),
         .added = files_not_in(arena, then, now), .removed = files_not_in(arena, now, then)});

@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -185,3 +186,66 @@ def test_check_finds_a_damaged_state(data, tmp_path):
         harm()
         assert [fault["path"] for fault in check(data, status=1)["faults"]] == [str(state)]
     assert "not a Weir data folder" in weir("check", "--data", tmp_path, status=1).stderr
+
+
+@pytest.mark.usefixtures("sources")
+@pytest.mark.parametrize("harm", [Path.unlink, lambda file: file.write_text("")])
+def test_lost_history_stops_no_backup_and_is_not_restored(data, tmp_path, harm):
+    files = list(data.glob("tables/main/default/numbers/*.parquet"))
+    for file in files:
+        harm(file)
+    weir("backup", tmp_path / "refused", "--data", data, status=1)
+    weir("start", "demo", "--data", data, "--full-refresh")
+    refusal = weir("restore-table", "demo", "numbers", "--version", "1", "--data", data, status=1).stderr
+    assert any(file.name in refusal for file in files)
+    assert f"Left out {len(files)} lost files" in weir("backup", tmp_path / "saved", "--data", data).stdout
+    restored = weir("restore", tmp_path / "saved", "--data", tmp_path / "new", "--json")
+    assert json.loads(restored.stdout)["lost_files"] == len(files)
+    assert column(tmp_path / "new", "numbers") == list(range(201))
+
+
+@pytest.mark.usefixtures("sources")
+def test_what_another_program_wrote_to_the_state_can_be_accepted(data):
+    def run(statement):
+        with closing(sqlite3.connect(data / "state.db")) as db:
+            db.execute(statement)
+
+    run("ANALYZE")
+    assert "VACUUM" in weir("list", "--data", data, status=1).stderr
+    [fault] = check(data, status=1)["faults"]
+    assert "checksum" in fault["problem"]
+    assert "VACUUM" in fault["remedy"]
+    run("VACUUM")
+    assert column(data, "numbers") == list(range(201))
+    assert check(data)["faults"] == []
+
+
+def test_an_older_state_goes_on_as_its_message_says(sources, data, tmp_path):
+    weir("backup", tmp_path / "older", "--data", data)
+    sources.add([201])
+    weir("start", "demo", "--data", data)
+    for file in data.glob("state.db*"):
+        file.unlink()
+    shutil.copy(tmp_path / "older/state.db", data)
+    assert "numbered above 1." in weir("start", "demo", "--data", data, status=1).stderr
+    for fault in check(data, status=1)["faults"]:
+        last = int(fault["remedy"].rstrip(".").split()[-1])
+        for file in Path(fault["path"]).glob("[0-9_]*"):
+            if file.name == "_last_checkpoint" or int(file.name[:20]) > last:
+                file.unlink()
+    weir("start", "demo", "--data", data)
+    assert column(data, "numbers") == list(range(202))
+    assert check(data)["faults"] == []
+
+
+@pytest.mark.usefixtures("sources")
+def test_nothing_is_written_in_place_of_tables_that_are_away(data):
+    tables = data / "tables"
+    shutil.rmtree(tables)
+    assert f"{tables} is missing or empty" in weir("start", "demo", "--data", data, status=1).stderr
+    tables.mkdir()
+    assert f"mkdir -p {tables}/main" in weir("start", "demo", "--data", data, status=1).stderr
+    assert not list(tables.iterdir())
+    (tables / "main").mkdir()
+    weir("start", "demo", "--data", data, "--full-refresh")
+    assert column(data, "numbers") == list(range(201))
