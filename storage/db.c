@@ -17,6 +17,7 @@ struct Db {
     int depth;
     int high_water_fd;
     GError *failure;
+    bool checkpoints_fail;
     bool disk_has_failed, is_in_doubt; /* since the last commit that wrote */
 };
 
@@ -94,6 +95,23 @@ static void secure_last_commits(Db *db)
         record_failure(db);
 }
 
+/* As SQLite would by itself, but it keeps a failure quiet while the write-ahead log grows. */
+static int checkpoint_when_due(void *context, sqlite3 *connection, const char *name, int pages)
+{
+    enum { DUE_AT_PAGES = 1000 };
+    Db *db = context;
+    if (pages < DUE_AT_PAGES)
+        return SQLITE_OK;
+    int code = sqlite3_wal_checkpoint(connection, name);
+    bool fails = code != SQLITE_OK && primary_code(code) != SQLITE_BUSY;
+    if (fails && !db->checkpoints_fail)
+        g_warning("%s/state.db-wal cannot be copied into state.db, which is tried again at each commit: %s",
+                  db->folder,
+                  primary_code(code) == SQLITE_IOERR ? g_strerror(last_errno(db)) : sqlite3_errstr(code));
+    db->checkpoints_fail = fails;
+    return SQLITE_OK;
+}
+
 static void finalize_statement(void *statement)
 {
     sqlite3_finalize(statement);
@@ -142,6 +160,7 @@ Db *db_open(const char *folder, bool writes, GError **error)
         /* Otherwise a nested transaction that touches 16 pages journals them to a file. */
         run_script(db, "PRAGMA temp_store = MEMORY");
         secure_last_commits(db);
+        sqlite3_wal_hook(db->connection, checkpoint_when_due, db);
     }
     if (db->failure) {
         g_propagate_error(error, g_steal_pointer(&db->failure));
