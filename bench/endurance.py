@@ -7,7 +7,7 @@ from statistics import median
 
 from harness.daemon import Daemon
 from harness.footprint import Footprint, footprint
-from harness.processes import cpu_ticks
+from harness.processes import cpu_ticks, ended_children_ticks
 from harness.treadmill import Treadmill
 from measure import MIB, await_idle
 from scenarios import Bench
@@ -28,7 +28,7 @@ class Sample:
 
 
 def _cpu_seconds(daemon: Daemon) -> float:
-    return sum(map(cpu_ticks, daemon.processes())) / 100
+    return sum(cpu_ticks(pid) + ended_children_ticks(pid) for pid in daemon.processes()) / 100
 
 
 def _print_row(label: str, values: Iterable[float], digits: int = 0) -> None:
@@ -54,8 +54,7 @@ def _report(samples: list[Sample]) -> None:
             _print_row(f"  {name}", (sample.held.state_rows[name] for sample in samples))
 
 
-def endurance(bench: Bench) -> None:
-    """small updates with no pause: time, memory, descriptors, files and the rows of state.db along the way"""
+def _run(bench: Bench, removes_files: bool) -> None:
     count = bench.settings.endurance_updates
     window = max(min(WINDOW, count // POINTS // 2), 1)
     points = {2 * window, *(count * point // POINTS for point in range(1, POINTS + 1))}
@@ -72,6 +71,9 @@ def endurance(bench: Bench) -> None:
         for number in range(1, count + 1):
             if number + window - 1 in points:
                 cpu_before = _cpu_seconds(daemon)
+            if removes_files:
+                for file in treadmill.input.iterdir():
+                    file.unlink()
             treadmill.deliver(BATCH)
             start = time.perf_counter()
             pipeline.update()
@@ -84,3 +86,13 @@ def endurance(bench: Bench) -> None:
         _report(samples)
         treadmill.check(daemon)
     print("  all tables hold what was delivered")
+
+
+def endurance(bench: Bench) -> None:
+    """small updates with no pause: time, memory, descriptors, files and the rows of state.db along the way"""
+    _run(bench, removes_files=False)
+
+
+def tidy_endurance(bench: Bench) -> None:
+    """the same, but each source file is removed once it has been read"""
+    _run(bench, removes_files=True)

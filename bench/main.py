@@ -10,7 +10,7 @@ from pathlib import Path
 from arrival import ARRIVAL_SCENARIOS
 from bundles import BUILD_SCENARIOS
 from change_capture import changes, one_change
-from endurance import endurance
+from endurance import endurance, tidy_endurance
 from features import features
 from harness import ROOT
 from harness.duck import Duck
@@ -31,7 +31,7 @@ SCENARIOS.update(
 )
 SCENARIOS.update(changes=changes, one_change=one_change, spark=spark)
 SCENARIOS.update(ARRIVAL_SCENARIOS)
-SCENARIOS.update(status=status, idle=idle, endurance=endurance)
+SCENARIOS.update(status=status, idle=idle, endurance=endurance, tidy_endurance=tidy_endurance)
 SCENARIOS.update(star=star, wide=wide, features=features)
 ALL_SCENARIOS = {**SCENARIOS, **BUILD_SCENARIOS}
 

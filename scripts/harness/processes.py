@@ -33,6 +33,10 @@ def cpu_ticks(pid: int) -> int:
     return sum(int(ticks) for ticks in _status(pid)[11:13])
 
 
+def ended_children_ticks(pid: int) -> int:
+    return sum(int(ticks) for ticks in _status(pid)[13:15])
+
+
 def resident_bytes(pid: int) -> int:
     return sum(int(pages) for pages in _read(pid, "statm").split()[1:2]) * os.sysconf("SC_PAGESIZE")
 
