@@ -22,18 +22,6 @@ def seed(request):
 
 
 @pytest.fixture
-def files(tmp_path):
-    """The one folder that the test's daemons may read."""
-    (tmp_path / "files").mkdir()
-    return tmp_path / "files"
-
-
-@pytest.fixture
-def data(tmp_path):
-    return tmp_path / "data"
-
-
-@pytest.fixture
 def shop(files):
     return Shop(files / "shop")
 

@@ -7,18 +7,6 @@ from sources import Sources
 
 
 @pytest.fixture
-def files(tmp_path):
-    """The one folder that the test's daemon may read."""
-    (tmp_path / "files").mkdir()
-    return tmp_path / "files"
-
-
-@pytest.fixture
-def data(tmp_path):
-    return tmp_path / "data"
-
-
-@pytest.fixture
 def write(files):
     """Makes a pipeline's sources."""
     return lambda sql, name="demo": Sources(files / name, sql)
